@@ -1,0 +1,5 @@
+"""`python -m cterm` runs the command line."""
+
+from cterm.cli import main
+
+main()

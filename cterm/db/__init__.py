@@ -1,0 +1,1 @@
+"""Opening, writing and querying the database file."""

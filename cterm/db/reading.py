@@ -1,0 +1,63 @@
+"""Open a database file without locking out other readers."""
+
+import tempfile
+import uuid
+from pathlib import Path
+
+import duckdb
+
+from cterm.db.session import CATALOG, Database, literal
+from cterm.errors import CtermError
+
+# The Alembic revisions, oldest first. They are listed here because a query does not import Alembic.
+FORMATS = ("0001",)
+
+
+def connect(spill: Path) -> duckdb.DuckDBPyConnection:
+    """An empty in-memory instance to attach a file to.
+
+    `duckdb.connect(path)` would share one instance within the process, and with it the contents
+    that the file had before a rebuild.
+    """
+    return duckdb.connect(
+        config={
+            "temp_directory": str(spill),
+            "autoinstall_known_extensions": False,
+            "python_enable_replacements": False,
+            # Up to this many keys, a join skips the row groups of a sorted table that hold none of them.
+            "dynamic_or_filter_threshold": 400,
+        }
+    )
+
+
+def open_any_format(path: Path) -> tuple[Database, str]:
+    """Open a cterm database of this or an earlier format read-only, and say which format it has."""
+    if not path.is_file():
+        raise CtermError(f"There is no database at {path}. Make one with: cterm build-db SOURCE --db {path}")
+    connection = connect(Path(tempfile.gettempdir(), f"cterm-{uuid.uuid4().hex}"))
+    foreign = f"{path} is not a cterm database. Pass another file with --db, or make one with cterm build-db."
+    newer = f"{path} was written by a newer version of cterm. Upgrade cterm to open it."
+    try:
+        connection.execute(f"ATTACH {literal(path.absolute())} AS {CATALOG} (READ_ONLY, TYPE duckdb)")
+        db = Database(connection)
+        version = db.value("SELECT version_num FROM alembic_version, meta WHERE key = 'cterm_version'")
+    except duckdb.Error as error:
+        connection.close()
+        if "lock" in str(error).lower().replace("block", ""):
+            raise CtermError(
+                f"Another program has {path} open for writing. Close it, or open the file read-only there."
+            ) from error
+        raise CtermError(newer if "version number" in str(error) else foreign) from error
+    if version not in FORMATS:
+        connection.close()
+        raise CtermError(foreign if version is None else newer)
+    return db, version
+
+
+def open_database(path: Path) -> Database:
+    """Open a cterm database read-only. It keeps showing the contents that the file had at this moment."""
+    db, version = open_any_format(path)
+    if version != FORMATS[-1]:
+        db.connection.close()
+        raise CtermError(f"{path} has an older format. Bring it up to date with: cterm migrate --db {path}")
+    return db

@@ -1,0 +1,1 @@
+"""The tables of short forms and their senses."""

@@ -1,0 +1,69 @@
+"""The tables that a vocabulary is loaded into."""
+
+from sqlalchemy import BigInteger, Boolean, Text
+
+from cterm.db.schema.base import TEXTS, table
+
+table(
+    "concepts",
+    "One row a concept, sorted by concept_id.",
+    concept_id=(Text, "Opaque text: a CUI, an RXCUI, HP:0001250, a local code."),
+    name=(Text, "The preferred name."),
+    semantic_types=(TEXTS, "Sorted TUIs, or the vocabulary's own type labels. Empty if it has none."),
+    semantic_groups=(TEXTS, "The sorted semantic groups of those types, such as DISO."),
+    origin=(Text, "vocabulary, or training for a labelled id that the vocabulary lacks."),
+)
+
+table(
+    "names",
+    "One row for each name that a source gives a concept, sorted by key.",
+    concept_id=(Text, "The concept."),
+    name=(Text, "The name as the source spells it."),
+    key=(Text, "fold(name): what terms are compared with. Never empty."),
+    source=(Text, "The source vocabulary (SAB)."),
+    code=(Text, "The source's code for the concept."),
+    term_type=(Text, "The source's kind of name (TTY)."),
+    is_preferred=(Boolean, "Whether this is the concept's preferred name."),
+    is_exact=(Boolean, "False for a broad, narrow or related synonym, which teaches no pattern."),
+    is_abbreviation=(Boolean, "Whether the source marks the name as a short form."),
+)
+
+table(
+    "codes",
+    "The source codes of each concept, sorted by concept_id.",
+    concept_id=(Text, "The concept."),
+    source=(Text, "The source vocabulary (SAB)."),
+    code=(Text, "The code there."),
+)
+
+table(
+    "retired_ids",
+    "Ids that are no longer concepts, sorted by retired_id.",
+    retired_id=(Text, "The old id."),
+    concept_id=(Text, "The loaded concept that it was merged into; null if there is none."),
+)
+
+table(
+    "semantic_types",
+    "The semantic types of the loaded concepts.",
+    semantic_type=(Text, "The TUI, or the vocabulary's own label."),
+    name=(Text, "Its name."),
+    semantic_group=(Text, "Its UMLS semantic group; null for a vocabulary's own label."),
+)
+
+table(
+    "sources",
+    "The source vocabularies that gave names or codes.",
+    source=(Text, "The abbreviation (SAB)."),
+    version=(Text, "The release, when the files say."),
+    names=(BigInteger, "How many rows of names are from it."),
+    codes=(BigInteger, "How many rows of codes are from it."),
+)
+
+table(
+    "lay_terms",
+    "The best plain wording of each concept that has one, sorted by concept_id.",
+    concept_id=(Text, "The concept."),
+    lay_term=(Text, "The wording."),
+    source=(Text, "Where it is from, such as CHV or HPO."),
+)

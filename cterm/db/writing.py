@@ -1,0 +1,146 @@
+"""Write a database all at once or not at all.
+
+DuckDB lets a writer lock out every reader. So a writer works on a copy in a folder beside the
+file, and renames it over the file on success. A lock makes writers take turns.
+"""
+
+import logging
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+from filelock import FileLock, Timeout
+
+import cterm
+from cterm.db.migrate import migrate
+from cterm.db.reading import connect, open_any_format
+from cterm.db.schema import metadata
+from cterm.db.session import CATALOG, Database, literal
+from cterm.errors import CtermError
+
+log = logging.getLogger("cterm")
+
+# Tables are sorted by their look-up key. With small row groups, the minimum and maximum that DuckDB
+# keeps for each one make an index that costs no memory to build.
+_ATTACH_OPTIONS = "TYPE duckdb, ROW_GROUP_SIZE 8192"
+
+
+@contextmanager
+def writer_lock(path: Path) -> Iterator[None]:
+    """Wait until no other process writes this database. One thread may hold the lock twice."""
+    path = path.resolve()
+    lock = FileLock(path.with_name(f".{path.name}.lock"), is_singleton=True)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        lock.acquire(timeout=0)
+    except Timeout:
+        log.warning("Waiting for another cterm to finish writing %s", path)
+        lock.acquire()
+    except OSError as error:
+        raise CtermError(f"Cannot write {path}: {error.strerror}. Choose another place with --db.") from error
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def creating(path: Path, *, replace: bool, memory_limit: str | None = None) -> Iterator[Database]:
+    """A new database. It starts with what users added to the one it replaces: the `kept` tables."""
+    with _workshop(path) as draft:
+        if path.exists():
+            open_any_format(path)[0].connection.close()
+            if not replace:
+                raise CtermError(f"{path} exists. Pass --replace to rebuild it, or another path with --db.")
+        migrate(draft)
+        with _drafting(draft, memory_limit) as db:
+            if path.exists():
+                _carry_over(db, path, draft.with_name("old.duckdb"))
+            yield db
+        _publish(draft, path)
+
+
+@contextmanager
+def updating(path: Path, *, source: Path | None = None) -> Iterator[Database]:
+    """Change a database, migrating it first. With `source`, start from a copy of that one instead."""
+    with _workshop(path) as draft:
+        _migrated_copy(source or path, draft)
+        compact = draft.with_name("compact.duckdb")
+        with _drafting(draft, None) as db:
+            yield db
+            # Deleted rows, which may be patient text, linger in a file's free blocks. A copy has none.
+            db.connection.execute(f"ATTACH {literal(compact)} AS compact ({_ATTACH_OPTIONS})")
+            db.connection.execute(f"COPY FROM DATABASE {CATALOG} TO compact")
+            db.connection.execute("CHECKPOINT compact")
+        _publish(compact, path)
+
+
+@contextmanager
+def _workshop(path: Path) -> Iterator[Path]:
+    """Hold the lock and give a path for the draft, in a folder that only its owner can enter."""
+    folder = path.resolve().with_name(f".{path.resolve().name}.writing")
+    with writer_lock(path):
+        shutil.rmtree(folder, ignore_errors=True)  # left by a writer that was killed
+        try:
+            folder.mkdir(mode=0o700)
+            yield folder / "draft.duckdb"
+        except duckdb.OutOfMemoryException as error:
+            raise CtermError(
+                f"Memory or disk ran out while writing {path}; nothing was changed. "
+                "Free some, or raise --memory-limit."
+            ) from error
+        except (OSError, duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
+            raise CtermError(
+                f"Could not write {path}; nothing was changed. Check the free space and permissions. ({error})"
+            ) from error
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+@contextmanager
+def _drafting(draft: Path, memory_limit: str | None) -> Iterator[Database]:
+    with connect(draft.with_name("spill")) as connection:
+        connection.execute(f"ATTACH {literal(draft)} AS {CATALOG} ({_ATTACH_OPTIONS})")
+        if memory_limit is not None:
+            try:
+                connection.execute(f"SET memory_limit = {literal(memory_limit)}")
+            except duckdb.Error as error:
+                raise CtermError(f'"{memory_limit}" is not a memory limit. Write it like 2GB.') from error
+        db = Database(connection)
+        db.run("macros")
+        db.run("db/interface")
+        db.set_meta(cterm_version=cterm.__version__)
+        yield db
+        private = [table.name for table in metadata.sorted_tables if table.info.get("private")]
+        if any(db.value(f"SELECT 1 FROM {table} LIMIT 1") for table in private):
+            draft.with_name("private").touch()
+        connection.execute(f"CHECKPOINT {CATALOG}")
+
+
+def _migrated_copy(source: Path, copy: Path) -> None:
+    open_any_format(source)[0].connection.close()
+    shutil.copyfile(source, copy)
+    migrate(copy)
+
+
+def _carry_over(db: Database, path: Path, copy: Path) -> None:
+    _migrated_copy(path, copy)
+    db.connection.execute(f"ATTACH {literal(copy)} AS old (READ_ONLY)")
+    for table in metadata.sorted_tables:
+        if table.info.get("kept"):
+            db.connection.execute(f"INSERT INTO {table.name} BY NAME FROM old.{table.name}")
+    db.connection.execute("DETACH old")
+    copy.unlink()
+
+
+def _publish(draft: Path, path: Path) -> None:
+    if draft.with_name("private").exists():
+        draft.chmod(0o600)
+    elif path.exists():
+        shutil.copymode(path, draft)
+    with draft.open("rb+") as file:
+        os.fsync(file.fileno())
+    draft.replace(path.resolve())

@@ -1,0 +1,1 @@
+"""The jobs that learn from a vocabulary and from labelled mentions."""

@@ -1,0 +1,65 @@
+"""Fixtures for all tests: a home of their own, a miniature release, and a way to run the command line."""
+
+import io
+import shutil
+import sys
+from dataclasses import dataclass
+
+import pytest
+from support import MINI, write_rrf
+
+import cterm
+from cterm.cli import main
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_home(tmp_path_factory):
+    """No test sees the user's databases, and all share one build of the starter."""
+    home = tmp_path_factory.mktemp("home")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("CTERM_DB", raising=False)
+        patch.setenv("HOME", str(home))
+        patch.setenv("XDG_DATA_HOME", str(home / "data"))
+        patch.setenv("XDG_CACHE_HOME", str(home / "cache"))
+        yield home
+
+
+@pytest.fixture(scope="session")
+def mini_release(tmp_path_factory):
+    return write_rrf(tmp_path_factory.mktemp("release"), MINI)
+
+
+@pytest.fixture(scope="session")
+def mini_db(tmp_path_factory, mini_release):
+    """The miniature release, built once. Do not change it: use `own_db`."""
+    path = tmp_path_factory.mktemp("db") / "mini.duckdb"
+    cterm.build([mini_release], db=path)
+    return path
+
+
+@pytest.fixture
+def own_db(mini_db, tmp_path):
+    return shutil.copy(mini_db, tmp_path / "own.duckdb")
+
+
+@dataclass
+class Run:
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(monkeypatch, capfd):
+    """Run `cterm ARGS...` in this process."""
+
+    def run(*args, stdin=""):
+        data = stdin.encode() if isinstance(stdin, str) else stdin
+        monkeypatch.setattr(sys, "argv", ["cterm", *map(str, args)])
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data), encoding="utf-8"))
+        capfd.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return Run(stop.value.code or 0, *capfd.readouterr())
+
+    return run

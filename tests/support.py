@@ -1,0 +1,45 @@
+"""Small invented vocabularies. A concept is (id, TUI, names), with the preferred name first."""
+
+MINI = [
+    ("C01", "T047", ["Myocardial Infarction", "Heart Attack", "MI", "Infarction, Myocardial"]),
+    ("C02", "T047", ["Hemolytic Anemia", "Anemia, Hemolytic"]),
+    ("C03", "T047", ["Anemia"]),
+    ("C04", "T047", ["Asthma", "Bronchial Asthma"]),
+    ("C05", "T047", ["Hypertension", "High Blood Pressure", "HTN"]),
+    ("C06", "T047", ["Type 2 Diabetes Mellitus", "Type 2 Diabetes"]),
+    ("C07", "T047", ["Rheumatoid Arthritis", "RA"]),
+    ("C08", "T023", ["Right Atrium", "RA"]),
+    ("C09", "T047", ["Pneumonia"]),
+    ("C10", "T184", ["Fever", "Pyrexia"]),
+    ("C11", "T184", ["Chest Pain"]),
+    ("C12", "T184", ["Dyspnea", "Shortness of Breath"]),
+    ("C13", "T191", ["Breast Neoplasms", "Breast Cancer"]),
+    ("C14", "T191", ["Ovarian Neoplasms", "Ovarian Cancer"]),
+    ("C15", "T191", ["Acute Lymphoblastic Leukemia", "ALL"]),
+    ("C16", "T121", ["Aspirin", "Acetylsalicylic Acid"]),
+    ("C17", "T121", ["Penicillin"]),
+    ("C18", "T061", ["Appendectomy"]),
+    ("C19", "T047", ["Common Cold", "Cold"]),
+    ("C20", "T070", ["Cold Temperature", "Cold"]),
+    ("C21", "T047", ["Sjögren's Syndrome"]),
+    ("C22", "T047", ["beta-Thalassemia"]),
+    ("C23", "T047", ["Hepatitis"]),
+    ("C24", "T047", ["Hepatitis A"]),
+    ("C25", "T047", ["Transient Ischemic Attack"]),
+    ("C26", "T047", ["Pleural Effusion"]),
+]
+
+
+def write_rrf(folder, concepts):
+    """Write concepts as MRCONSO and MRSTY, under the source TEST with the codes `code-ID`."""
+    folder.mkdir(parents=True, exist_ok=True)
+    names, types = [], []
+    for concept, tuis, synonyms in concepts:
+        for place, name in enumerate(synonyms):
+            status, kind = ("S", "SY") if place else ("P", "PT")
+            atom = f"A{len(names)}"
+            names.append(f"{concept}|ENG|{status}||PF||Y|{atom}||||TEST|{kind}|code-{concept}|{name}|0|N||\n")
+        types += [f"{concept}|{tui}||Type {tui}|||\n" for tui in tuis.split()]
+    (folder / "MRCONSO.RRF").write_text("".join(names), encoding="utf-8")
+    (folder / "MRSTY.RRF").write_text("".join(types), encoding="utf-8")
+    return folder
