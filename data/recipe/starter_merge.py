@@ -14,6 +14,14 @@ from starter_sources import Entry
 # Whose code becomes the id when there is no CUI, and whose semantic types are used.
 SOURCE_ORDER = ("MSH", "MONDO", "HPO")
 
+# Common conditions that the sources link although they differ (model-chosen, from samples).
+KEPT_APART = (
+    {"MONDO:0005300", "D007676"},  # chronic kidney disease, and its end stage
+    {"HP:0032505", "D011818"},  # hydrophobia, rabies
+    {"HP:0003118", "D003480"},  # high cortisol, Cushing syndrome
+    {"HP:0000722", "MONDO:0008114"},  # compulsive behaviors, obsessive-compulsive disorder
+)
+
 Concept = tuple[Entry, ...]
 """Entries that mean the same, in `SOURCE_ORDER`."""
 
@@ -117,9 +125,12 @@ def _one_to_one(links: list[Link]) -> list[Link]:
 
 
 def _joined(link: Link, concept_of: dict[Entry, Concept]) -> Concept:
-    """The concept that the link would make; empty if a source would be in it twice."""
+    """The concept that the link would make; empty if it would hold entries known to differ."""
     members = [member for entry in link for member in concept_of[entry]]
     if len({member.source for member in members}) < len(members):
+        return ()
+    codes = {member.code for member in members}
+    if any(pair <= codes for pair in KEPT_APART):
         return ()
     return tuple(sorted(members, key=lambda member: SOURCE_ORDER.index(member.source)))
 
@@ -139,7 +150,7 @@ def _identify(concepts: set[Concept]) -> dict[str, Concept]:
             concept,
         )
         for concept in concepts
-        for cui in {cui for entry in concept for cui in entry.cuis}
+        for cui in {cui for entry in concept for cui in _own_cuis(entry)}
     )
     by_id: dict[str, Concept] = {}
     without_id = set(concepts)
@@ -149,3 +160,8 @@ def _identify(concepts: set[Concept]) -> dict[str, Concept]:
             without_id.remove(concept)
     by_id.update({concept[0].code: concept for concept in without_id})
     return dict(sorted(by_id.items()))
+
+
+def _own_cuis(entry: Entry) -> tuple[str, ...]:
+    """None if HPO lists several: some are then only related (epilepsy's, for Seizure)."""
+    return () if entry.source == "HPO" and len(entry.cuis) > 1 else entry.cuis
