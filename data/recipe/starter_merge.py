@@ -101,10 +101,10 @@ def _names_a_label(link: Link) -> bool:
 
 
 def _sharing(entries: list[Entry], keys: Callable[[Entry], Iterable[str]]) -> set[Link]:
-    """Pairs of entries, of different sources, that have a key in common."""
+    """Pairs of entries, of different sources, that have a key in common, hyphens aside."""
     groups = defaultdict(list)
     for entry in entries:
-        for key in keys(entry):
+        for key in {key.replace("-", " ") for key in keys(entry)}:
             groups[key].append(entry)
     return {
         frozenset((first, second))
