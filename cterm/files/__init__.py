@@ -1,0 +1,1 @@
+"""Read the files that people save, and write files whole or not at all."""

@@ -1,0 +1,85 @@
+"""Read CSV, TSV and their relatives."""
+
+import csv
+import io
+from collections.abc import Collection
+from contextlib import suppress
+from itertools import islice, zip_longest
+
+import polars as pl
+
+from cterm.errors import CtermError
+from cterm.files.header import HEAD_ROWS, find_header, has_columns, under_header
+
+MAX_COLUMNS = 16_384
+
+csv.field_size_limit(2**31 - 1)  # a cell may hold a whole note
+
+
+def read_delimited(text: str, origin: object, columns: Collection[str], separators: str) -> pl.DataFrame:
+    """The table in a text, under whichever of the separators fits it best (the first, on a tie)."""
+    if not text.strip():
+        raise CtermError(f"{origin} is empty. It needs a header row, then the data.")
+    start = text[:1_000_000]
+    separator = max(separators, key=lambda each: _fit(_head(start, each), columns))
+    grid = _grid(text, separator, origin)
+    header = find_header(grid.head(HEAD_ROWS).rows(), columns)
+    head = _head(start, separator)
+    width = len(head[header]) if header < len(head) else grid.width
+    if 0 < width < grid.width:
+        beyond = grid.select(pl.any_horizontal(pl.col(grid.columns[width:]).is_not_null())).to_series()
+        if long := beyond.slice(header + 1).arg_true().head(1).to_list():
+            raise CtermError(
+                f"{origin}, row {header + 2 + long[0]} has more cells than the header in row {header + 1}. "
+                f"Put double quotes around a cell that holds {separator!r}."
+            )
+    return under_header(grid, header, columns, origin)
+
+
+def _head(text: str, separator: str) -> list[list[str]]:
+    return list(islice(csv.reader(io.StringIO(text, newline=""), delimiter=separator), HEAD_ROWS))
+
+
+def _fit(rows: list[list[str]], columns: Collection[str]) -> tuple[bool, bool, float]:
+    """How well rows make a table: has the columns, mostly has several of them, is even."""
+    header, *body = rows[find_header(rows, columns) :]
+    even = [len(cells) == len(header) for cells in body if cells]
+    share = sum(even) / len(even) if even else 1.0
+    return (
+        has_columns(header, columns),
+        len(header) > 1 and share >= 0.5,
+        share if len(header) > 1 else share - 1,
+    )
+
+
+def _grid(text: str, separator: str, origin: object) -> pl.DataFrame:
+    if separator == "\t":
+        # Spreadsheets quote TSV cells and most programs do not: quotes that enclose no cell are text.
+        with suppress(CtermError):
+            return _parse(text, separator, origin, quoted=True)
+    return _parse(text, separator, origin, quoted=separator != "\t")
+
+
+def _parse(text: str, separator: str, origin: object, *, quoted: bool) -> pl.DataFrame:
+    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    lines = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8", newline="")
+    reader = csv.reader(lines, delimiter=separator, quoting=quoting, strict=True)  # type: ignore[arg-type]
+    parts: list[pl.DataFrame] = []
+    while True:
+        rows: list[list[str]] = []
+        try:
+            rows.extend(islice(reader, 20_000))
+        except csv.Error as error:
+            row = sum(map(len, parts)) + len(rows) + 1
+            raise CtermError(
+                f"{origin}, row {row}: a cell opens with a double quote but does not end with one. "
+                "Quote the whole cell, and write a quote inside it twice."
+            ) from error
+        if not rows:
+            return pl.concat(parts, how="diagonal").with_columns(pl.all().replace("", None))
+        if max(map(len, rows)) > MAX_COLUMNS:
+            raise CtermError(f"{origin} has more than {MAX_COLUMNS:,} columns. Check its line ends.")
+        cells = list(zip_longest(*rows)) or [(None,) * len(rows)]
+        parts.append(
+            pl.DataFrame([pl.Series(str(place), each, pl.String) for place, each in enumerate(cells)])
+        )

@@ -1,0 +1,113 @@
+"""Read and write workbooks, with text kept as text."""
+
+import logging
+import math
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import IO, Any
+
+import fastexcel
+import polars as pl
+
+from cterm.errors import CtermError
+from cterm.files.header import HEAD_ROWS, find_header, has_columns, listing, under_header
+from cterm.files.text import read_bytes
+
+log = logging.getLogger("cterm")
+
+MAX_ROWS = 1_048_576
+MAX_CELL_LENGTH = 32_767
+
+
+def read_grids(path: Path) -> dict[str, pl.DataFrame]:
+    """Every sheet's cells as text, from row 1 on. Hidden sheets come last."""
+    try:
+        book = fastexcel.read_excel(read_bytes(path))
+        sheets = [
+            book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string") for name in book.sheet_names
+        ]
+        return {
+            each.name: each.to_polars() for each in sorted(sheets, key=lambda each: each.visible != "visible")
+        }
+    except fastexcel.FastExcelError as error:
+        raise CtermError(
+            f"{path} is not a workbook, is damaged or has a password. Save it again as .xlsx or .csv."
+        ) from error
+
+
+def read_sheet(path: Path, columns: Collection[str], sheet: str | None) -> pl.DataFrame:
+    """The table on the named sheet, else on the first sheet that has the columns."""
+    grids = read_grids(path)
+    if sheet is not None:
+        named = [name for name in grids if name.casefold() == sheet.casefold()]
+        if not named:
+            raise CtermError(
+                f'{path} has no sheet "{sheet}". Its sheets: {listing(list(grids))}. Pass one with --sheet.'
+            )
+        grids = {named[0]: grids[named[0]]}
+    heads = {name: grid.head(HEAD_ROWS).rows() for name, grid in grids.items() if not grid.is_empty()}
+    if not heads:
+        raise CtermError(f"{path} is empty. It needs a header row, then the data.")
+    headers = {name: find_header(rows, columns) for name, rows in heads.items()}
+    fitting = [name for name, place in headers.items() if has_columns(heads[name][place], columns)]
+    first, *others = fitting or headers
+    if others:
+        log.warning('Reading sheet "%s" of %s, not %s. Choose with --sheet.', first, path, listing(others))
+    return under_header(grids[first], headers[first], columns, path)
+
+
+@contextmanager
+def new_workbook(file: IO[bytes]) -> Iterator[Any]:
+    """A workbook to fill row by row, from the top."""
+    import xlsxwriter
+
+    book = xlsxwriter.Workbook(file, {"constant_memory": True, "use_zip64": True})
+    book.set_properties({"created": datetime(2000, 1, 1)})  # the same input gives the same bytes
+    try:
+        yield book
+    finally:
+        try:
+            book.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from error
+
+
+def add_sheet(book: Any, name: str, sample: pl.DataFrame) -> Any:
+    """A sheet with the header of `sample`, and columns that fit its cells."""
+    sheet = book.add_worksheet(name)
+    # In a cell formatted as text, what a person types stays as typed: 007 is not 7.
+    text = book.add_format({"num_format": "@"})
+    for place, values in enumerate(sample.head(200)):
+        longest = max([len(values.name) + 2, *(len(str(value)) for value in values)])
+        sheet.set_column(place, place, min(longest, 48) + 2, None if values.dtype.is_float() else text)
+    bold = book.add_format({"bold": True, "bottom": 1})
+    for place, header in enumerate(sample.columns):
+        _write_text(sheet, 0, place, header, bold)
+    sheet.freeze_panes(1, 0)
+    return sheet
+
+
+def add_rows(sheet: Any, first: int, rows: pl.DataFrame) -> None:
+    """Write rows of text and floats, from row index `first` on. No cell becomes a formula or a link."""
+    if first + rows.height > MAX_ROWS:
+        raise CtermError(f"A sheet holds {MAX_ROWS - 1:,} rows, and there are more. Write CSV or Parquet.")
+    for row, cells in enumerate(rows.iter_rows(), first):
+        for place, cell in enumerate(cells):
+            if isinstance(cell, float) and math.isfinite(cell):
+                sheet.write_number(row, place, cell)
+            elif cell is not None and cell != "":
+                _write_text(sheet, row, place, str(cell))
+
+
+def _write_text(sheet: Any, row: int, place: int, text: str, *style: Any) -> None:
+    if len(text) > MAX_CELL_LENGTH:
+        raise CtermError(
+            f"Row {row + 1}, column {place + 1} has {len(text):,} characters, and an Excel cell holds "
+            f"{MAX_CELL_LENGTH:,}. Write CSV or Parquet."
+        )
+    if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take this for its own markup
+        sheet.write_rich_string(row, place, text[0], text[1], text[2:], *style)
+    else:
+        sheet.write_string(row, place, text, *style)

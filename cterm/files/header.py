@@ -1,0 +1,79 @@
+"""Find the header in a grid of text cells, and columns by their names."""
+
+from collections.abc import Collection, Sequence
+
+import polars as pl
+
+from cterm.errors import CtermError
+
+# How far down a header is looked for.
+HEAD_ROWS = 200
+# The column that holds each row's number in its file. No header cell is read as this name.
+ROW = ""
+
+Cells = Sequence[str | None]
+
+
+def _plain(name: str | None) -> str:
+    """A header without case, extra blanks, or the # that makes a comment of a header line."""
+    return " ".join((name or "").casefold().split()).removeprefix("# ")
+
+
+def _filled(cells: Cells) -> int:
+    return sum(bool(cell and cell.strip()) for cell in cells)
+
+
+def has_columns(cells: Cells, columns: Collection[str]) -> bool:
+    """Whether a row holds all these headers."""
+    return set(map(_plain, columns)) <= set(map(_plain, cells))
+
+
+def find_header(rows: Sequence[Cells], columns: Collection[str]) -> int:
+    """The place of the header among the first rows: what is above it is a title.
+
+    It is the first row with the wanted columns, or else the first that is about as full as the fullest.
+    """
+    named = [place for place, cells in enumerate(rows) if columns and has_columns(cells, columns)]
+    if named:
+        # A title may be the very name of a column.
+        return next((place for place in named if _filled(rows[place]) > 1), named[0])
+    widest = max(map(_filled, rows), default=0)
+    return next((place for place, cells in enumerate(rows) if 2 * _filled(cells) > widest), 0)
+
+
+def under_header(grid: pl.DataFrame, header: int, columns: Collection[str], origin: object) -> pl.DataFrame:
+    """The rows below a grid's header that are not empty, with their numbers in the column ROW."""
+    cells = grid.row(header)
+    for wanted in columns:
+        if cells.count(wanted) > 1 or (
+            wanted not in cells and list(map(_plain, cells)).count(_plain(wanted)) > 1
+        ):
+            raise CtermError(f'{origin} has more than one column "{wanted}". Rename all but one.')
+    body = grid.slice(header + 1)
+    kept: dict[str, pl.Series] = {}
+    for place, (cell, values) in enumerate(zip(cells, body, strict=True), 1):
+        if cell or values.is_not_null().any():
+            name = cell or f"column_{place}"
+            while name in kept or (name != cell and name in cells):
+                name += "_"
+            kept[name] = values
+    # Under a header that is a comment, a bare # closes the comment.
+    empty = ["", "#"] if (cells[0] or "").startswith("# ") else [""]
+    filled = ~pl.all_horizontal(pl.all().exclude(ROW).fill_null("").str.strip_chars().is_in(empty))
+    return pl.DataFrame(kept).with_row_index(ROW, header + 2).filter(filled)
+
+
+def find_column(frame: pl.DataFrame, name: str, path: object, option: str | None = None) -> str:
+    """The column of that name, in any case. `option` is how the user chooses another."""
+    names = [column for column in frame.columns if column != ROW]
+    found = [name] if name in names else [column for column in names if _plain(column) == _plain(name)]
+    if len(found) == 1:
+        return found[0]
+    fault = "more than one column" if found else "no column"
+    fix = f"Pass one with {option}." if option else "Check its header."
+    raise CtermError(f'{path} has {fault} "{name}". Its columns: {listing(names)}. {fix}')
+
+
+def listing(names: Sequence[str]) -> str:
+    """Names for a message, cut short when they are many or long."""
+    return ", ".join(name[:60] for name in names[:40]) + (", ..." if len(names) > 40 else "")

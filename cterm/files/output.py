@@ -1,0 +1,147 @@
+"""Write tables, whole or not at all, with no cell that a spreadsheet would run."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
+from typing import IO
+
+import polars as pl
+
+from cterm.errors import CtermError
+
+TABLE_FORMATS = ("csv", "tsv", "xlsx", "parquet", "jsonl")
+
+
+@contextmanager
+def replacing(path: Path, *, inputs: Iterable[Path] = (), private: bool = False) -> Iterator[Path]:
+    """A path to write to, which becomes `path` on success. A `private` file is for its owner only."""
+    if path.is_dir():
+        raise CtermError(f"{path} is a folder. Name a file for the output.")
+    if path.exists():
+        if any(each.exists() and path.samefile(each) for each in inputs):
+            raise CtermError(f"{path} is an input, and would be lost. Name another file for the output.")
+        if not path.is_file():  # a pipe or a device is written to, never replaced
+            yield path
+            return
+    target = path.resolve()
+    draft = target.with_name(f".{os.urandom(6).hex()}.{target.name[-100:]}")
+    try:
+        mode = 0o600 if private else target.stat().st_mode & 0o777 if target.exists() else 0o666
+        draft.touch(mode | 0o200, exist_ok=False)
+        yield draft
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise CtermError(
+            f"Cannot write {path}: {error.strerror or error}. Nothing was changed. "
+            "Check the folder and its free space, and close the file if it is open."
+        ) from error
+    finally:
+        if draft.exists():
+            draft.unlink()
+
+
+def format_of(path: Path, formats: Iterable[str] = TABLE_FORMATS) -> str:
+    """The format that a file's extension names."""
+    extension = path.suffix.lower().removeprefix(".")
+    found = {"ndjson": "jsonl", "pq": "parquet", "tab": "tsv"}.get(extension, extension)
+    if found not in formats:
+        raise CtermError(
+            f"The name {path} does not say which format to write. End it in one of: {', '.join(formats)}."
+        )
+    return found
+
+
+def write_table(
+    frame: pl.DataFrame,
+    path: Path,
+    format: str | None = None,
+    *,
+    inputs: Iterable[Path] = (),
+    private: bool = False,
+) -> None:
+    """Write a frame in one of TABLE_FORMATS, by default the one that the extension names."""
+    format = format or format_of(path)
+    with replacing(path, inputs=inputs, private=private) as draft, draft.open("wb") as file:
+        write_batches([frame], file, format)
+
+
+def write_batches(batches: Iterable[pl.DataFrame], file: IO[bytes], format: str) -> None:
+    """Write one or more frames with the same columns as one table, holding one at a time."""
+    if format == "parquet":
+        _write_parquet(iter(batches), file)
+    elif format == "xlsx":
+        _write_workbook(batches, file)
+    elif format == "jsonl":
+        for batch in batches:
+            file.write(_rebuilt(batch, map(_without_bytes, batch)).write_ndjson().encode())
+    elif format in ("csv", "tsv"):
+        separator = "," if format == "csv" else "\t"
+        for number, batch in enumerate(batches):
+            cells = _rebuilt(batch, (defused(as_text(values)) for values in batch))
+            if number == 0:
+                header = pl.DataFrame([list(defused(pl.Series(batch.columns)))], orient="row")
+                file.write(header.write_csv(separator=separator, include_header=False).encode())
+            file.write(cells.write_csv(separator=separator, include_header=False).encode())
+    else:
+        raise CtermError(f'There is no format "{format}". The formats: {", ".join(TABLE_FORMATS)}.')
+
+
+def as_text(values: pl.Series) -> pl.Series:
+    """A column for a format without types: a list of text joined by |, other nested values as JSON."""
+    if values.dtype == pl.List(pl.String):
+        return values.list.join("|").replace("", None)
+    if values.dtype.is_nested():
+        wrapped = values.alias("v").to_frame().to_struct().struct.json_encode()
+        return wrapped.str.strip_prefix('{"v":').str.strip_suffix("}").replace("null", None)
+    if values.dtype == pl.Duration:
+        return values.dt.to_string()
+    return _without_bytes(values).cast(pl.String)
+
+
+def defused(cells: pl.Series) -> pl.Series:
+    """Text with an apostrophe before what would be a formula. A plain negative number is not one."""
+    cell = pl.first()
+    risky = cell.str.contains(r"^[-=+@\t\r]") & ~cell.str.contains(
+        r"^-([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][-+]?[0-9]+)?$"
+    )
+    if not cells.str.contains(r"^[-=+@\t\r]").any():
+        return cells
+    return cells.alias("cell").to_frame().select(pl.when(risky).then("'" + cell).otherwise(cell)).to_series()
+
+
+def _without_bytes(values: pl.Series) -> pl.Series:
+    return values.bin.encode("hex") if values.dtype == pl.Binary else values
+
+
+def _rebuilt(frame: pl.DataFrame, columns: Iterable[pl.Series]) -> pl.DataFrame:
+    # Column names are users' text, and an expression would read "*" or "^a$" as a pattern.
+    return pl.DataFrame(dict(zip(frame.columns, columns, strict=True)))
+
+
+def _write_parquet(batches: Iterator[pl.DataFrame], file: IO[bytes]) -> None:
+    first, second = next(batches), next(batches, None)
+    if second is None:
+        first.write_parquet(file)
+        return
+    import pyarrow.parquet as pq
+
+    with pq.ParquetWriter(file, first.head(0).to_arrow().schema, compression="zstd") as writer:
+        for batch in chain([first, second], batches):
+            writer.write_table(batch.to_arrow())
+
+
+def _write_workbook(batches: Iterable[pl.DataFrame], file: IO[bytes]) -> None:
+    from cterm.files.excel import add_rows, add_sheet, new_workbook
+
+    with new_workbook(file) as book:
+        sheet, written = None, 1
+        for batch in batches:
+            cells = _rebuilt(batch, (each if each.dtype == pl.Float64 else as_text(each) for each in batch))
+            sheet = sheet or add_sheet(book, "Results", cells)
+            add_rows(sheet, written, cells)
+            written += batch.height
+            sheet.autofilter(0, 0, written - 1, batch.width - 1)
