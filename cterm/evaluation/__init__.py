@@ -1,0 +1,1 @@
+"""Score answers against a labelled corpus: outcomes, measures, ablations, significance, the report."""
