@@ -1,0 +1,218 @@
+"""Find the files of a vocabulary in folders and zips, and read each as one stream of bytes."""
+
+import gzip
+import io
+import re
+import zipfile
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import product
+from pathlib import Path, PurePosixPath
+from string import ascii_lowercase
+from typing import IO, Any
+
+from cterm.errors import CtermError
+
+# A file's role in a release, by its name without .gz and the letters of a part.
+_ROLES = re.compile(
+    r"""(?P<rrf>MR(?:CONSO|STY|RANK|CUI|FILES|SAB)|RXN(?:CONSO|STY|CUI|SAB)|MG(?:CONSO|STY)|MERGED)\.RRF
+    | (?P<omop>CONCEPT|CONCEPT_SYNONYM|CONCEPT_RELATIONSHIP|VOCABULARY)\.CSV
+    | (?P<rf2>SCT2_CONCEPT|SCT2_DESCRIPTION)_SNAPSHOT.*\.TXT
+    | DER2_(?P<refset>CREFSET_(?:LANGUAGE|ASSOCIATION)|IISSSCCREFSET_EXTENDEDMAP).*SNAPSHOT.*\.TXT
+    | (?P<chv>CHV)_CONCEPTS_TERMS.*\.(?:TSV|TXT)
+    | .*\.(?P<obo>OBO)""",
+    re.VERBOSE,
+)
+_PART = re.compile(r"(.*\.RRF)\.([A-Z]{2})")
+_UNUSED_RRF = re.compile(r"(MR(?!CONSO)|RXN|MG|AMBIG)[A-Z_]*\.RRF")
+_ARCHIVES = (".zip", ".nlm")
+_DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError, RuntimeError)
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A file on disk or in a zip."""
+
+    label: str
+    folder: str
+    name: str
+    size: int
+    open: Callable[[], IO[bytes]]
+
+    @property
+    def whole_name(self) -> str:
+        """The name in upper case, without .gz and the letters of a part."""
+        name = self.name.upper().removesuffix(".GZ")
+        return part[1] if (part := _PART.fullmatch(name)) else name
+
+    @property
+    def part(self) -> str:
+        """aa, ab and so on; empty for a whole file."""
+        part = _PART.fullmatch(self.name.upper().removesuffix(".GZ"))
+        return part[2].lower() if part else ""
+
+
+@dataclass(frozen=True)
+class Input:
+    """One file of a vocabulary, which may be stored in several parts."""
+
+    role: str  # such as MRCONSO, CONCEPT, OBO or TABLE
+    pieces: tuple[Piece, ...]
+
+    def __str__(self) -> str:
+        first, last = self.pieces[0], self.pieces[-1]
+        return first.label if first is last else f"{first.label} to {last.name}"
+
+    @property
+    def name(self) -> str:
+        return self.pieces[0].name
+
+    @property
+    def folder(self) -> str:
+        return self.pieces[0].folder
+
+    def blocks(self, size: int) -> Iterator[tuple[bytes, float]]:
+        """Blocks of whole lines, each with the share of the file read so far."""
+        total = sum(piece.size for piece in self.pieces)
+        with _reading(str(self)), _Joined(self.pieces) as joined:
+            buffered = io.BufferedReader(joined, 1 << 20)
+            stream = gzip.GzipFile(fileobj=buffered) if self.name.lower().endswith(".gz") else buffered
+            while block := stream.read(size):
+                yield block + stream.readline(size), joined.position / total
+
+
+class _Joined(io.RawIOBase):
+    """Parts read one after another: a part can end in the middle of a row."""
+
+    def __init__(self, pieces: Sequence[Piece]) -> None:
+        self._waiting = list(pieces)
+        self._current: IO[bytes] = io.BytesIO()
+        self.position = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        while not (data := self._current.read(len(buffer))) and self._waiting:
+            self._current.close()
+            self._current = self._waiting.pop(0).open()
+        buffer[: len(data)] = data
+        self.position += len(data)
+        return len(data)
+
+    def close(self) -> None:
+        self._current.close()
+        super().close()
+
+
+@contextmanager
+def _reading(label: str) -> Iterator[None]:
+    try:
+        yield
+    except PermissionError as error:
+        raise CtermError(f"Cannot read {label}: {error.strerror}. Check its permissions.") from error
+    except _DAMAGE as error:
+        raise CtermError(f"{label} is cut off or damaged ({error}). Download or copy it again.") from error
+
+
+@contextmanager
+def find_inputs(sources: Sequence[Path]) -> Iterator[list[Input]]:
+    """The files to load from these folders, zips and files. The zips stay open until exit."""
+    with ExitStack() as archives:
+        groups: dict[tuple[str, str, str], list[Piece]] = defaultdict(list)
+        for source in sources:
+            for role, piece in _search(source, archives):
+                groups[role, piece.folder, piece.whole_name].append(piece)
+        yield [Input(role, _in_order(pieces)) for (role, _, _), pieces in groups.items()]
+
+
+def _role(piece: Piece) -> str | None:
+    found = None if piece.name.startswith(".") else _ROLES.fullmatch(piece.whole_name)
+    return found[found.lastgroup or 0] if found else None
+
+
+def _search(source: Path, archives: ExitStack) -> list[tuple[str, Piece]]:
+    if not source.exists():
+        raise CtermError(f"There is no file or folder {source}. Check the path.")
+    if not source.is_dir() and source.suffix.lower() not in _ARCHIVES:
+        piece = _on_disk(source)
+        if role := _role(piece):
+            return [(role, piece)]
+        if _UNUSED_RRF.fullmatch(piece.whole_name):  # as when the shell expands META/*.RRF
+            return []
+        return [("MRCONSO" if piece.whole_name.endswith(".RRF") else "TABLE", piece)]
+
+    files = sorted(path for path in source.rglob("*") if path.is_file()) if source.is_dir() else [source]
+    found = _with_roles([_on_disk(path) for path in files if _role(_on_disk(path))])
+    if not found:  # zips are opened only when nothing was unpacked
+        zips = [_on_disk(path) for path in files if path.suffix.lower() == ".nlm"]
+        zips = zips or [_on_disk(path) for path in files if path.suffix.lower() == ".zip"]
+        found = _with_roles([piece for each in zips for piece in _in_zip(each, archives)])
+    if not found:
+        raise CtermError(
+            f"{source} holds no vocabulary: no MRCONSO.RRF, RXNCONSO.RRF, MGCONSO.RRF, CONCEPT.csv, "
+            "sct2_Description_Snapshot or .obo file. To load a table, name the file itself."
+        )
+    return _nearest(source, found)
+
+
+def _with_roles(pieces: list[Piece]) -> list[tuple[str, Piece]]:
+    return [(role, piece) for piece in pieces if (role := _role(piece))]
+
+
+def _on_disk(path: Path) -> Piece:
+    return Piece(
+        str(path), str(path.absolute().parent), path.name, path.stat().st_size, lambda: path.open("rb")
+    )
+
+
+def _in_zip(file: Piece, archives: ExitStack) -> Iterator[Piece]:
+    with _reading(file.label):
+        archive = archives.enter_context(zipfile.ZipFile(archives.enter_context(file.open())))
+    # The parts of one file are spread over several .nlm archives, which therefore share their folders.
+    root = file.folder if file.name.lower().endswith(".nlm") else f"{file.folder}/{file.name}"
+    for entry in sorted(archive.infolist(), key=lambda entry: entry.filename):
+        path = PurePosixPath(entry.filename.replace("\\", "/"))
+        piece = Piece(
+            f"{file.label}/{path}",
+            f"{root}/{path.parent}",
+            path.name,
+            entry.file_size,
+            partial(archive.open, entry),
+        )
+        if path.suffix.lower() == ".nlm" and not path.name.startswith("."):
+            yield from _in_zip(piece, archives)
+        elif not entry.is_dir():
+            yield replace(piece, folder=piece.folder.removesuffix("/."))
+
+
+def _nearest(source: Path, found: list[tuple[str, Piece]]) -> list[tuple[str, Piece]]:
+    """Of the files with one name, those nearest the top: RxNorm has a subset of itself further down."""
+    folders: dict[str, set[str]] = defaultdict(set)
+    for _, piece in found:
+        folders[piece.whole_name].add(piece.folder)
+    chosen = {}
+    for name, places in folders.items():
+        first, *others = sorted(places, key=lambda place: (len(Path(place).parts), place))
+        if others and len(Path(others[0]).parts) == len(Path(first).parts):
+            raise CtermError(f"{source} has {name} in both {first} and {others[0]}. Name the folder to load.")
+        chosen[name] = first
+    return [(role, piece) for role, piece in found if piece.folder == chosen[piece.whole_name]]
+
+
+def _in_order(pieces: list[Piece]) -> tuple[Piece, ...]:
+    """The whole file if it is there, else its parts, none missing."""
+    by_part = {piece.part: piece for piece in sorted(pieces, key=lambda piece: piece.name, reverse=True)}
+    if "" in by_part:
+        return (by_part[""],)
+    for part, letters in zip(sorted(by_part), product(ascii_lowercase, repeat=2), strict=False):
+        if part != "".join(letters):
+            raise CtermError(
+                f"{by_part[part].label} is a part of a file whose part .{''.join(letters)} is missing. "
+                "Pass all the parts."
+            )
+    return tuple(by_part[part] for part in sorted(by_part))

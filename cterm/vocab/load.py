@@ -1,0 +1,80 @@
+"""Run the readers, check the filters against what they found, and fill the vocabulary's tables."""
+
+import logging
+from dataclasses import dataclass
+
+from cterm.db.session import Database
+from cterm.errors import CtermError
+from cterm.vocab.inputs import Input
+from cterm.vocab.obo import read_obo
+from cterm.vocab.options import Filters, TableLayout
+from cterm.vocab.rrf import read_rrf
+from cterm.vocab.staging import Staging
+
+log = logging.getLogger("cterm")
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """What a load read and left out."""
+
+    formats: tuple[str, ...]
+    release: str
+    dropped: dict[str, int]  # rows, by reason
+    digest: str  # of the tables' contents
+
+
+def load(db: Database, inputs: list[Input], filters: Filters, layout: TableLayout) -> Loaded:
+    """Fill concepts, names, codes, retired_ids, semantic_types, sources and lay_terms."""
+    with db.scratch() as work:
+        staging = Staging(work, filters)
+        read_rrf(staging, inputs)
+        for file in inputs:
+            if file.role == "OBO":
+                read_obo(staging, file)
+        log.info("Folding and sorting the names")
+        if len(staging.formats) > 1:
+            _separate_ids(work)
+        work.run("vocab/semantic_groups")
+        work.run("vocab/choose", types=",".join(filters.types))
+        _check_filters(work, filters)
+        work.run("vocab/store")
+        if not work.value("SELECT count(*) FROM names"):
+            raise _nothing_kept(work, "No name is left to load")
+        work.run("vocab/retire")
+        return Loaded(
+            formats=tuple(sorted(set(staging.formats))),
+            release=" + ".join(dict.fromkeys(staging.releases)),
+            dropped=dict(work.run("vocab/dropped").iter_rows()),
+            digest=work.run("vocab/digest").item(),
+        )
+
+
+def _separate_ids(db: Database) -> None:
+    for scheme, count, example in db.run("vocab/separate_ids").iter_rows():
+        log.warning(
+            "%s ids of %s are numbers that another of the vocabularies uses too. They are written like %s.",
+            f"{count:,}", scheme, example,
+        )  # fmt: skip
+
+
+def _present(db: Database, kind: str) -> list[str]:
+    return db.query("SELECT DISTINCT value FROM present WHERE kind = $kind ORDER BY 1", kind=kind)[
+        "value"
+    ].to_list()
+
+
+def _check_filters(db: Database, filters: Filters) -> None:
+    """Refuse a filter that names what is not there: with a slip in one name, the rest would hide it."""
+    for kind, wanted in [("language", filters.languages), ("source", filters.sabs), ("type", filters.types)]:
+        present = {value.upper() for value in _present(db, kind)}
+        if kind == "language" and filters.languages == Filters().languages:
+            continue  # the default, which nobody typed
+        if absent := [name for name in wanted if name not in present]:
+            raise _nothing_kept(db, f'The vocabulary has no {kind} "{absent[0]}"', with_types=kind == "type")
+
+
+def _nothing_kept(db: Database, fault: str, with_types: bool = False) -> CtermError:
+    kinds = ["type"] if with_types else ["source", "language"]
+    lists = [f"Its {kind}s: {', '.join(_present(db, kind)) or 'none stated'}." for kind in kinds]
+    return CtermError(f"{fault}. {' '.join(lists)} Check --sab, --language, --type and --include-suppressed.")

@@ -1,0 +1,83 @@
+"""Read UMLS, RxNorm and MedGen releases in Rich Release Format."""
+
+from pathlib import Path
+
+from cterm.errors import CtermError
+from cterm.vocab.inputs import Input
+from cterm.vocab.staging import Staging
+
+_NAMES = "CUI LAT TS LUI STT SUI ISPREF AUI SAUI SCUI SDUI SAB TTY CODE STR SRL SUPPRESS CVF"
+_TYPES = "CUI TUI STN STY ATUI CVF"
+_SOURCES = (
+    "VCUI RCUI VSAB RSAB SON SF SVER VSTART VEND IMETA RMETA SLC SCC SRL TFR CFR CXTY TTYL ATNL LAT CENC "
+    "CURVER SABIN SSN SCIT"
+)
+
+# role: (its columns, the SQL files that read it), in reading order: ranks come before the names they rank.
+Layouts = dict[str, tuple[str, str]]
+UMLS: Layouts = {
+    "MRFILES": ("FIL DES FMT CLS RWS BTS", "rrf_files"),
+    "MRRANK": ("RANK SAB TTY SUPPRESS", "rrf_ranks"),
+    "MRSAB": (_SOURCES, "rrf_sources"),
+    "MRCONSO": (_NAMES, "rrf_names stage"),
+    "MRSTY": (_TYPES, "rrf_types"),
+    "MRCUI": ("CUI1 VER REL RELA MAPREASON CUI2 MAPIN", "rrf_retired"),
+}
+RXNORM: Layouts = {
+    "RXNSAB": (_SOURCES, "rrf_sources"),
+    "RXNCONSO": (_NAMES, "rrf_names stage"),
+    "RXNSTY": (_TYPES, "rrf_types"),
+    "RXNCUI": ("CUI1 VER_START VER_END CARDINALITY CUI2", "rrf_merged"),
+}
+MEDGEN: Layouts = {
+    "MGCONSO": ("CUI TS STT ISPREF AUI SAUI SCUI SDUI SAB TTY CODE STR SUPPRESS", "rrf_names stage"),
+    "MGSTY": ("CUI TUI STN STY ATUI", "rrf_types"),
+    "MERGED": ("CUI1 CUI2", "rrf_merged"),
+}
+# format: (who issues its ids, the role of its names, its files)
+_FAMILIES = {
+    "umls": ("UMLS", "MRCONSO", UMLS),
+    "medgen": ("UMLS", "MGCONSO", MEDGEN),
+    "rxnorm": ("RXNORM", "RXNCONSO", RXNORM),
+}
+
+
+def read_rrf(staging: Staging, inputs: list[Input]) -> None:
+    """Stage every RRF file among the inputs."""
+    for format, (scheme, main, layouts) in _FAMILIES.items():
+        files = [file for role in layouts for file in inputs if file.role == role]
+        names = [file for file in files if file.role == main]
+        if not files:
+            continue
+        if not names:
+            raise CtermError(f"{files[0]} holds no names. Pass {main}.RRF too, or the folder that has both.")
+        staging.begin(format, scheme)
+        staging.db.run("vocab/rrf_tables")
+        listing = None  # the folder whose MRFILES was read last
+        for file in files:
+            columns, steps = layouts[file.role]
+            rows = staging.scan(file, columns.split(), *steps.split())
+            if file.role == "MRFILES":
+                listing = file.folder
+            elif file.folder == listing:
+                _check_count(staging, file, rows)
+            if file.role == main and not rows:
+                raise CtermError(f"{file} is empty. Download or copy it again.")
+        release = staging.db.value("SELECT max(release) FROM rrf_releases")
+        staging.releases += [f"{format.upper()} {release}"] if release else map(_named_by_folder, names)
+
+
+def _check_count(staging: Staging, file: Input, rows: int) -> None:
+    """A file cut at the end of a row looks whole: only MRFILES can tell."""
+    expected = staging.db.value("SELECT max(rows) FROM rrf_files WHERE file = $name", name=f"{file.role}.RRF")
+    if expected is not None and expected != rows:
+        raise CtermError(
+            f"{file} has {rows:,} rows, but MRFILES.RRF says {expected:,}. Download or copy it again; "
+            "if you changed it on purpose, move MRFILES.RRF away."
+        )
+
+
+def _named_by_folder(file: Input) -> str:
+    """2024AA, for .../2024AA/META/MRCONSO.RRF."""
+    folders = [name for name in Path(file.folder).resolve().parts[1:] if name.upper() not in ("META", "RRF")]
+    return folders[-1] if folders else file.name

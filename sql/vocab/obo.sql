@@ -1,0 +1,85 @@
+-- Offer the names, synonyms and cross-references of an ontology's terms, and stage its retired ids.
+-- Reads obo_lines. Writes obo_tags, obo_terms, offered, staged_types, staged_retired, staged_versions.
+CREATE OR REPLACE TEMP MACRO unescape(text) AS
+    regexp_replace(regexp_replace(text, '(^|[^\\])\\[nWt]', '\1 ', 'g'), '\\(.)', '\1', 'g');
+
+-- Prefixes are spelled as UMLS spells those sources, so that --sab and --to take the same names.
+CREATE OR REPLACE TEMP MACRO source_of(prefix) AS CASE upper(prefix)
+    WHEN 'HP' THEN 'HPO' WHEN 'MESH' THEN 'MSH' WHEN 'UMLS_CUI' THEN 'UMLS' ELSE upper(prefix)
+END;
+
+CREATE OR REPLACE TEMP TABLE obo_tags AS
+SELECT
+    number,
+    max(number) FILTER (starts_with(line, '[')) OVER (ORDER BY number) AS stanza,
+    regexp_extract(line, '^[^: ]*') AS tag,
+    regexp_extract(line, '^[^:]*:\s*(.*)', 1) AS rest,
+    -- Without the trailing {modifiers} and ! comment. Chemical names have braces of their own.
+    nullif(regexp_replace(rest, '(\s+\{[\w:-]+=.*\})?(\s+!(\s.*)?)?$', ''), '') AS value
+FROM obo_lines;
+
+CREATE OR REPLACE TEMP TABLE obo_terms AS
+SELECT
+    stanza,
+    min(value) FILTER (tag = 'id') AS concept_id,
+    source_of(regexp_extract(concept_id, '^[^:]*')) AS source,
+    bool_or(tag = 'is_obsolete' AND value IS NOT DISTINCT FROM 'true') AS is_obsolete
+FROM obo_tags
+GROUP BY stanza
+HAVING bool_or(tag = '[Term]');
+
+CREATE OR REPLACE TEMP VIEW offered AS
+WITH tags AS (FROM obo_tags JOIN obo_terms USING (stanza)),
+synonyms AS (
+    SELECT *, unnest(regexp_extract(
+        rest, '^"((?:[^"\\]|\\.)*)"\s*(EXACT|BROAD|NARROW|RELATED)?\s*([^\s\[]*)', ['quoted', 'scope', 'kind']
+    ))
+    FROM tags WHERE tag = 'synonym'
+),
+names AS (
+    SELECT concept_id, source, is_obsolete, unescape(value) AS name, 'PT' AS term_type, true AS is_preferred
+    FROM tags WHERE tag = 'name'
+    UNION ALL BY NAME
+    SELECT
+        concept_id,
+        source,
+        is_obsolete,
+        unescape(quoted) AS name,
+        scope = 'EXACT' AS is_exact,
+        is_exact::INTEGER AS rank,
+        lower(kind) IN ('abbreviation', 'acronym', 'omo:0003000', 'omo:0003012') AS is_abbreviation,
+        CASE
+            WHEN is_abbreviation THEN 'AB'
+            WHEN lower(kind) IN ('layperson', 'omo:0003003') THEN 'LAY'
+            ELSE 'SY'
+        END AS term_type,
+        if(term_type = 'LAY' AND is_exact, name, NULL) AS lay_term,
+        lower(kind) IN ('obsolete_synonym', 'deprecated', 'exclude') AS is_suppressed
+    FROM synonyms
+),
+xrefs AS (
+    SELECT concept_id, is_obsolete, unnest(regexp_extract(value, '^([^:\s]+):([^\s"]+)', ['prefix', 'local']))
+    FROM tags WHERE tag = 'xref'
+)
+SELECT * EXCLUDE (is_obsolete), concept_id AS code, if(is_obsolete, 'of obsolete terms', NULL) AS dropped
+FROM names
+UNION ALL BY NAME
+SELECT concept_id, source_of(prefix) AS source, unescape(local) AS code
+FROM xrefs
+WHERE NOT is_obsolete AND lower(prefix) NOT IN ('', 'http', 'https', 'url', 'pmid', 'doi', 'isbn');
+
+INSERT INTO staged_retired
+SELECT current_input(), value, concept_id FROM obo_tags JOIN obo_terms USING (stanza) WHERE tag = 'alt_id'
+UNION ALL
+SELECT current_input(), concept_id, if(tag = 'replaced_by', value, NULL)
+FROM obo_tags JOIN obo_terms USING (stanza) WHERE is_obsolete AND tag IN ('id', 'replaced_by');
+
+INSERT INTO staged_types
+SELECT current_input(), concept_id, value, value
+FROM obo_tags JOIN obo_terms USING (stanza) WHERE tag = 'namespace' AND value IS NOT NULL;
+
+-- The version is that of the ontology's own terms, not of the few that it imports.
+INSERT INTO staged_versions
+SELECT source, coalesce(nullif(regexp_extract(value, '\d{4}-\d\d-\d\d'), ''), value)
+FROM obo_tags, (SELECT source FROM obo_terms GROUP BY source ORDER BY count(*) DESC, source LIMIT 1)
+WHERE tag = 'data-version';
