@@ -9,11 +9,11 @@ from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
+from cterm.api.browse import contents
 from cterm.api.derive import derive_from_vocabulary
 from cterm.api.locate import StrPath, database_to_build
 from cterm.api.normalizer import listed
 from cterm.db.reading import FORMATS, open_any_format
-from cterm.db.session import Database
 from cterm.db.writing import creating, updating
 from cterm.errors import CtermError
 from cterm.resources import resource
@@ -22,17 +22,6 @@ from cterm.vocab.load import load
 from cterm.vocab.options import Filters, TableLayout
 
 Names = str | Iterable[str] | None
-
-_KEPT = {
-    "concepts": "concepts WHERE origin = 'vocabulary'",
-    "names": "names",
-    "codes": "codes",
-    "sources": "sources",
-    "semantic types": "semantic_types",
-    "retired ids": "retired_ids",
-    "lay terms": "lay_terms",
-}
-_LEARNED: dict[str, str] = {}
 
 
 @dataclass(frozen=True)
@@ -144,7 +133,7 @@ def build(
             built_at=datetime.now(UTC).isoformat(timespec="seconds"),
         )
         derive_from_vocabulary(draft, threshold=threshold, borrow=borrow)
-        kept, learned = _count(draft, _KEPT), _count(draft, _LEARNED)
+        kept, learned = contents(draft)
     return BuildSummary(path, release, build_id, kept, loaded.dropped, learned, time.monotonic() - started)
 
 
@@ -161,7 +150,3 @@ def migrate(db: StrPath | None = None) -> bool:
 
 def _upper(names: Names) -> tuple[str, ...]:
     return tuple(dict.fromkeys(name.upper() for name in listed(names)))
-
-
-def _count(db: Database, rows: dict[str, str]) -> dict[str, int]:
-    return {what: db.value(f"SELECT count(*) FROM {where}") for what, where in rows.items()}

@@ -1,13 +1,14 @@
 """Find the files of a vocabulary in folders and zips, and read each as one stream of bytes."""
 
+import codecs
 import gzip
 import io
 import re
 import zipfile
 import zlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
@@ -16,19 +17,31 @@ from string import ascii_lowercase
 from typing import IO, Any
 
 from cterm.errors import CtermError
+from cterm.files.tables import table_format
 
 # A file's role in a release, by its name without .gz and the letters of a part.
 _ROLES = re.compile(
     r"""(?P<rrf>MR(?:CONSO|STY|RANK|CUI|FILES|SAB)|RXN(?:CONSO|STY|CUI|SAB)|MG(?:CONSO|STY)|MERGED)\.RRF
     | (?P<omop>CONCEPT|CONCEPT_SYNONYM|CONCEPT_RELATIONSHIP|VOCABULARY)\.CSV
-    | (?P<rf2>SCT2_CONCEPT|SCT2_DESCRIPTION)_SNAPSHOT.*\.TXT
-    | DER2_(?P<refset>CREFSET_(?:LANGUAGE|ASSOCIATION)|IISSSCCREFSET_EXTENDEDMAP).*SNAPSHOT.*\.TXT
+    | (?P<rf2>SCT2_CONCEPT|SCT2_DESCRIPTION)_\w*SNAPSHOT.*\.TXT
+    | DER2_(?P<refset>CREFSET_(?:LANGUAGE|ASSOCIATION)).*SNAPSHOT.*\.TXT
     | (?P<chv>CHV)_CONCEPTS_TERMS.*\.(?:TSV|TXT)
     | .*\.(?P<obo>OBO)""",
     re.VERBOSE,
 )
 _PART = re.compile(r"(.*\.RRF)\.([A-Z]{2})")
-_UNUSED_RRF = re.compile(r"(MR(?!CONSO)|RXN|MG|AMBIG)[A-Z_]*\.RRF")
+# The other files of a release, which a shell passes along when it expands META/*.
+_UNUSED = re.compile(
+    r"""(MR(?!CONSO)|RXN|MG|AMBIG)[A-Z_]*\.RRF | (SCT2|DER2)_.*
+    | (CONCEPT_(ANCESTOR|CLASS|CPT4)|DRUG_STRENGTH|DOMAIN|RELATIONSHIP)\.CSV""",
+    re.VERBOSE,
+)
+_CHV_ROW = re.compile(rb"C\d{7}(\t[^\t]*){4}(\t(yes|no)){3}(\t[^\t]*){7}")
+# A user's own table may well have one of these names. Athena's has this in its header.
+_ATHENA_HEADERS = {"CONCEPT": b"\tstandard_concept", "VOCABULARY": b"\tvocabulary_version"}
+_FORMATS = (
+    "MRCONSO.RRF, RXNCONSO.RRF, MGCONSO.RRF, Athena's CONCEPT.csv, sct2_Description_Snapshot or .obo file"
+)
 _ARCHIVES = (".zip", ".nlm")
 _DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError, RuntimeError)
 
@@ -75,7 +88,13 @@ class Input:
     def folder(self) -> str:
         return self.pieces[0].folder
 
-    def blocks(self, size: int) -> Iterator[tuple[bytes, float]]:
+    def first_line(self) -> bytes:
+        """The first line, without its end or a byte order mark."""
+        with closing(self.blocks(1 << 12)) as blocks:
+            block = next(blocks, (b"", 0))[0]
+        return block.removeprefix(codecs.BOM_UTF8).partition(b"\n")[0].rstrip(b"\r")
+
+    def blocks(self, size: int) -> Generator[tuple[bytes, float]]:
         """Blocks of whole lines, each with the share of the file read so far."""
         total = sum(piece.size for piece in self.pieces)
         with _reading(str(self)), _Joined(self.pieces) as joined:
@@ -127,12 +146,33 @@ def find_inputs(sources: Sequence[Path]) -> Iterator[list[Input]]:
         for source in sources:
             for role, piece in _search(source, archives):
                 groups[role, piece.folder, piece.whole_name].append(piece)
+        if not groups:
+            raise CtermError(f"{sources[0]} holds no names that cterm reads. Pass a release's {_FORMATS}.")
         yield [Input(role, _in_order(pieces)) for (role, _, _), pieces in groups.items()]
 
 
 def _role(piece: Piece) -> str | None:
     found = None if piece.name.startswith(".") else _ROLES.fullmatch(piece.whole_name)
-    return found[found.lastgroup or 0] if found else None
+    role = found[found.lastgroup or 0] if found else None
+    if role in _ATHENA_HEADERS and _ATHENA_HEADERS[role] not in Input(role, (piece,)).first_line().lower():
+        return None
+    return role
+
+
+def _role_of_named(piece: Piece) -> str | None:
+    """The role of a file that the user named, whatever it is called. None: it is of no use."""
+    if role := _role(piece):
+        return role
+    if _UNUSED.fullmatch(piece.whole_name):
+        return None
+    if piece.whole_name.endswith(".RRF"):
+        return "MRCONSO"
+    if not table_format(Path(piece.name)) and not piece.whole_name.endswith(".TXT"):
+        raise CtermError(
+            f"{piece.label} is not in a format that cterm loads. Pass a release's folder or zip, "
+            "or a file ending in .RRF, .obo, .csv, .tsv, .xlsx or .parquet."
+        )
+    return "CHV" if _CHV_ROW.fullmatch(Input("", (piece,)).first_line()) else "TABLE"
 
 
 def _search(source: Path, archives: ExitStack) -> list[tuple[str, Piece]]:
@@ -140,23 +180,16 @@ def _search(source: Path, archives: ExitStack) -> list[tuple[str, Piece]]:
         raise CtermError(f"There is no file or folder {source}. Check the path.")
     if not source.is_dir() and source.suffix.lower() not in _ARCHIVES:
         piece = _on_disk(source)
-        if role := _role(piece):
-            return [(role, piece)]
-        if _UNUSED_RRF.fullmatch(piece.whole_name):  # as when the shell expands META/*.RRF
-            return []
-        return [("MRCONSO" if piece.whole_name.endswith(".RRF") else "TABLE", piece)]
+        return [(role, piece)] if (role := _role_of_named(piece)) else []
 
     files = sorted(path for path in source.rglob("*") if path.is_file()) if source.is_dir() else [source]
-    found = _with_roles([_on_disk(path) for path in files if _role(_on_disk(path))])
+    found = _with_roles([_on_disk(path) for path in files])
     if not found:  # zips are opened only when nothing was unpacked
         zips = [_on_disk(path) for path in files if path.suffix.lower() == ".nlm"]
         zips = zips or [_on_disk(path) for path in files if path.suffix.lower() == ".zip"]
         found = _with_roles([piece for each in zips for piece in _in_zip(each, archives)])
     if not found:
-        raise CtermError(
-            f"{source} holds no vocabulary: no MRCONSO.RRF, RXNCONSO.RRF, MGCONSO.RRF, CONCEPT.csv, "
-            "sct2_Description_Snapshot or .obo file. To load a table, name the file itself."
-        )
+        raise CtermError(f"{source} holds no {_FORMATS}. To load a table, name the file itself.")
     return _nearest(source, found)
 
 

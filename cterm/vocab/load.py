@@ -2,14 +2,19 @@
 
 import logging
 from dataclasses import dataclass
+from pathlib import Path
 
 from cterm.db.session import Database
 from cterm.errors import CtermError
+from cterm.vocab.chv import read_chv
 from cterm.vocab.inputs import Input
 from cterm.vocab.obo import read_obo
+from cterm.vocab.omop import read_omop
 from cterm.vocab.options import Filters, TableLayout
+from cterm.vocab.rf2 import read_rf2
 from cterm.vocab.rrf import read_rrf
 from cterm.vocab.staging import Staging
+from cterm.vocab.table import read_tables
 
 log = logging.getLogger("cterm")
 
@@ -28,10 +33,7 @@ def load(db: Database, inputs: list[Input], filters: Filters, layout: TableLayou
     """Fill concepts, names, codes, retired_ids, semantic_types, sources and lay_terms."""
     with db.scratch() as work:
         staging = Staging(work, filters)
-        read_rrf(staging, inputs)
-        for file in inputs:
-            if file.role == "OBO":
-                read_obo(staging, file)
+        _read(staging, inputs, layout)
         log.info("Folding and sorting the names")
         if len(staging.formats) > 1:
             _separate_ids(work)
@@ -42,12 +44,39 @@ def load(db: Database, inputs: list[Input], filters: Filters, layout: TableLayou
         if not work.value("SELECT count(*) FROM names"):
             raise _nothing_kept(work, "No name is left to load")
         work.run("vocab/retire")
+        if "chv" in staging.formats and not work.value(
+            "SELECT 1 FROM lay_terms WHERE source = 'CHV' LIMIT 1"
+        ):
+            log.warning(
+                "The Consumer Health Vocabulary gave no lay term: no loaded concept has one of its CUIs."
+            )
         return Loaded(
             formats=tuple(sorted(set(staging.formats))),
             release=" + ".join(dict.fromkeys(staging.releases)),
             dropped=dict(work.run("vocab/dropped").iter_rows()),
             digest=work.run("vocab/digest").item(),
         )
+
+
+def _read(staging: Staging, inputs: list[Input], layout: TableLayout) -> None:
+    """Where vocabularies share a concept, the one that is read first names it."""
+    tables = [Path(str(file)) for file in inputs if file.role == "TABLE"]
+    if not tables and layout != TableLayout():
+        raise CtermError(
+            "The options for tables need a CSV, TSV, Excel or Parquet file to load. Leave them out."
+        )
+    if staging.filters.include_suppressed and len(tables) == len(inputs):
+        raise CtermError("A table has no suppressed rows. Leave out --include-suppressed.")
+    read_rrf(staging, inputs)
+    read_omop(staging, inputs)
+    read_rf2(staging, inputs)
+    for file in inputs:
+        if file.role == "OBO":
+            read_obo(staging, file)
+    read_tables(staging, tables, layout)
+    for file in inputs:
+        if file.role == "CHV":
+            read_chv(staging, file)
 
 
 def _separate_ids(db: Database) -> None:

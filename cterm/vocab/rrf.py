@@ -1,10 +1,13 @@
 """Read UMLS, RxNorm and MedGen releases in Rich Release Format."""
 
+import logging
 from pathlib import Path
 
 from cterm.errors import CtermError
 from cterm.vocab.inputs import Input
 from cterm.vocab.staging import Staging
+
+log = logging.getLogger("cterm")
 
 _NAMES = "CUI LAT TS LUI STT SUI ISPREF AUI SAUI SCUI SDUI SAB TTY CODE STR SRL SUPPRESS CVF"
 _TYPES = "CUI TUI STN STY ATUI CVF"
@@ -40,6 +43,10 @@ _FAMILIES = {
     "medgen": ("UMLS", "MGCONSO", MEDGEN),
     "rxnorm": ("RXNORM", "RXNCONSO", RXNORM),
 }
+_RELEASE = {
+    "UMLS": "SELECT max(release) FROM rrf_releases",
+    "RXNORM": "SELECT max(version) FROM staged_versions WHERE source = 'RXNORM'",
+}
 
 
 def read_rrf(staging: Staging, inputs: list[Input]) -> None:
@@ -63,7 +70,9 @@ def read_rrf(staging: Staging, inputs: list[Input]) -> None:
                 _check_count(staging, file, rows)
             if file.role == main and not rows:
                 raise CtermError(f"{file} is empty. Download or copy it again.")
-        release = staging.db.value("SELECT max(release) FROM rrf_releases")
+        if not any(file.role.endswith("STY") for file in files):
+            log.warning("%s comes with no file of semantic types, so --type cannot be used on it.", names[0])
+        release = staging.db.value(_RELEASE[scheme])
         staging.releases += [f"{format.upper()} {release}"] if release else map(_named_by_folder, names)
 
 

@@ -72,6 +72,16 @@ class Staging:
         self._block.unlink(missing_ok=True)
         return lines - header
 
+    def scan_tabs(self, file: Input, needed: Sequence[str], step: str) -> None:
+        """Scan a tab-separated file whose first line names its columns."""
+        columns = file.first_line().decode("utf-8", "replace").lower().split("\t")
+        if wrong := [column for column in needed if columns.count(column.lower()) != 1]:
+            raise CtermError(
+                f'{file}, line 1: the header needs one column "{wrong[0]}". '
+                "Pass the tab-separated file as it was published, not one saved from a spreadsheet."
+            )
+        self.scan(file, columns, step, delimiter="\t")
+
     def _blocks(self, file: Input) -> Iterator[bytes]:
         log.info("Reading %s", file)
         reported = time.monotonic()
@@ -91,18 +101,6 @@ class Staging:
             f"escape = '', max_line_size = {MAX_ROW_BYTES}, buffer_size = {8 * MAX_ROW_BYTES}, "
             "hive_partitioning = false)"
         )
-
-
-def header_of(file: Input, needed: Sequence[str]) -> list[str]:
-    """The column names in the first line of a tab-separated file, in lower case."""
-    block = next((block for block, _ in file.blocks(1 << 12)), b"")
-    columns = block.partition(b"\n")[0].decode("utf-8-sig", "replace").strip().lower().split("\t")
-    if missing := [column for column in needed if column.lower() not in columns]:
-        raise CtermError(
-            f'{file}, line 1: there is no column "{missing[0]}". '
-            "Pass the tab-separated file as it was published, not one saved from a spreadsheet."
-        )
-    return columns
 
 
 def _bad_row(file: Input, block: bytes, lines_before: int, fields: int, delimiter: str) -> CtermError:

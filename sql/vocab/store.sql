@@ -8,7 +8,7 @@ SELECT
     -- One number orders a concept's names, the least first: the first language asked for, marked as
     -- preferred, the first vocabulary, the highest rank, and a full name before a short form.
     (coalesce(list_position($wanted_languages, language), (language <> 'ENG')::INTEGER + 1, 1)::BIGINT << 52)
-        + ((NOT is_preferred)::BIGINT << 51) + (input::BIGINT << 34) - (rank::BIGINT << 1)
+        + ((NOT is_preferred)::BIGINT << 51) + (input::BIGINT << 34) - 2 * rank::BIGINT
         + is_abbreviation::BIGINT AS precedence
 FROM (SELECT * EXCLUDE (is_suppressed, lay_term, dropped, rows) FROM staged WHERE name IS NOT NULL)
 SEMI JOIN chosen USING (concept_id);

@@ -1,0 +1,167 @@
+"""Look into a database: its patterns, a concept, its build, or any query."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import duckdb
+import polars as pl
+
+from cterm.api.locate import StrPath, database_to_read
+from cterm.db.reading import open_database
+from cterm.db.session import Database
+from cterm.errors import CtermError
+
+_KEPT = {
+    "concepts": "concepts WHERE origin = 'vocabulary'",
+    "names": "names",
+    "codes": "codes",
+    "sources": "sources",
+    "semantic types": "semantic_types",
+    "retired ids": "retired_ids",
+    "lay terms": "lay_terms",
+    "training corpora": "corpora",
+    "reviewed terms": "reviews",
+}
+_LEARNED = {
+    "character patterns": "edit_patterns WHERE is_used AND origin = 'vocabulary' AND unit = 'char'",
+    "word patterns": "edit_patterns WHERE is_used AND origin = 'vocabulary' AND unit = 'word'",
+    "patterns refused for their scores": "edit_patterns WHERE NOT is_used AND origin = 'vocabulary'",
+    "patterns borrowed from the starter": "edit_patterns WHERE is_used AND origin = 'starter'",
+    "patterns from training": "edit_patterns WHERE is_used AND origin = 'training'",
+    "contrasts": "contrasts",
+    "subconcept signatures": "(SELECT DISTINCT concept_id, key FROM signatures)",
+}
+# Types that Polars holds and writes as they are. Any other is shown as DuckDB's text for it.
+_PLAIN_TYPES = {
+    "boolean", "varchar", "float", "double", "decimal", "date",
+    "tinyint", "smallint", "integer", "bigint", "hugeint", "utinyint", "usmallint", "uinteger", "ubigint",
+}  # fmt: skip
+_BATCH_ROWS = 50_000
+
+
+@contextmanager
+def _opened(path: StrPath | None) -> Iterator[Database]:
+    db = open_database(database_to_read(path))
+    with db.connection:
+        yield db
+
+
+def contents(db: Database) -> tuple[dict[str, int], dict[str, int]]:
+    """How much of each thing a database has loaded, and has learned."""
+    kept, learned = (
+        {what: db.value(f"SELECT count(*) FROM {rows}") for what, rows in each.items()}
+        for each in (_KEPT, _LEARNED)
+    )
+    return kept, learned
+
+
+def info(path: StrPath | None) -> dict[str, Any]:
+    """The facts of a build, with its counts, sources and semantic types."""
+    file = database_to_read(path)
+    with _opened(file) as db:
+        kept, learned = contents(db)
+        return {
+            "path": str(file),
+            "bytes": file.stat().st_size,
+            "meta": db.meta(),
+            "kept": kept,
+            "learned": learned,
+            "sources": db.query("FROM sources ORDER BY source").to_dicts(),
+            "semantic_types": db.query("FROM semantic_types ORDER BY semantic_type").to_dicts(),
+        }
+
+
+def patterns(
+    path: StrPath | None,
+    text: str = "",
+    *,
+    unit: str = "",
+    types: tuple[str, ...] = (),
+    min_score: float | None = None,
+    limit: int = 0,
+) -> pl.DataFrame:
+    """The used patterns or, with `min_score`, all that score so much. No types: those over all types."""
+    with _opened(path) as db:
+        known = db.value(
+            "SELECT list_sort(list_distinct(list(semantic_type) || list(semantic_group))) FROM semantic_types"
+        )
+        if unknown := [name for name in types if name.upper() not in map(str.upper, known or ())]:
+            choices = ", ".join(known or ["none"])
+            raise CtermError(f'The database has no type "{unknown[0]}". Its types and groups: {choices}.')
+        return db.run(
+            "browse/patterns",
+            text=text,
+            unit=unit,
+            types=",".join(types),
+            min_score=min_score or 0.0,
+            with_refused=min_score is not None,
+            most=limit,
+        )
+
+
+def concept(path: StrPath | None, id: str) -> pl.DataFrame:
+    """A row for each concept that an id, a retired id or a source code stands for."""
+    with _opened(path) as db:
+        found = db.run("browse/concept", id=id.strip())
+    if found.is_empty():
+        raise CtermError(f'No concept has the id or code "{id}". To look up a name, use cterm query.')
+    if found["concept_id"][0] is None:
+        raise CtermError(
+            f"{id} is retired, and no one loaded concept replaces it. Look up its name with cterm query."
+        )
+    return found
+
+
+def sql(path: StrPath | None, query: str) -> Iterator[pl.DataFrame]:
+    """The result of one query, in one or more batches. It can change nothing and reach no other file."""
+    with _opened(path) as db:
+        connection = db.connection
+        connection.execute("SET enable_external_access = false; SET lock_configuration = true")
+        try:
+            result = connection.sql(_only_query(connection, query))
+            columns = [
+                f"#{place}{'' if _is_plain(kind) else '::VARCHAR'} AS c{place}"
+                for place, kind in enumerate(result.types, 1)
+            ]
+            names = _distinct(result.columns)
+            reader = result.project(", ".join(columns)).to_arrow_reader(_BATCH_ROWS)
+            empty = True
+            for batch in reader:
+                yield pl.DataFrame(batch.rename_columns(names))
+                empty = False
+            if empty:
+                yield pl.DataFrame(reader.schema.empty_table().rename_columns(names))
+        except duckdb.PermissionException as error:
+            raise CtermError(
+                "cterm sql reads the database only. To join other files to it, open it in a DuckDB client."
+            ) from error
+        except (duckdb.Error, OSError) as error:  # a fault in mid-stream reaches Arrow as an OSError
+            raise CtermError(f"The query failed. {error}") from error
+
+
+def _only_query(connection: duckdb.DuckDBPyConnection, query: str) -> str:
+    # Settings alone are not enough: DuckDB lets COPY write over the file that is attached.
+    statements = connection.extract_statements(query)
+    if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
+        raise CtermError(
+            "cterm sql is read-only and runs one query: SELECT, FROM, WITH, DESCRIBE, SHOW or SUMMARIZE. "
+            "For anything else, open the database in a DuckDB client."
+        )
+    return query
+
+
+def _is_plain(kind: Any) -> bool:
+    if kind.id in ("list", "struct"):
+        return all(name and _is_plain(child) for name, child in kind.children)
+    return kind.id in _PLAIN_TYPES
+
+
+def _distinct(names: list[str]) -> list[str]:
+    """Column names, with _ after a repeat: a join may give one name twice."""
+    distinct: list[str] = []
+    for name in names:
+        while name in distinct:
+            name += "_"
+        distinct.append(name)
+    return distinct

@@ -1,0 +1,199 @@
+"""`cterm patterns`, `concept`, `info` and `sql`."""
+
+import io
+import json
+import logging
+import sys
+import textwrap
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import Annotated, Any
+
+import polars as pl
+import typer
+
+from cterm.api import browse
+from cterm.api.normalizer import listed
+from cterm.cli.common import DbOption, printable
+from cterm.files.output import as_text, write_batches
+from cterm.files.text import decode
+
+log = logging.getLogger("cterm")
+
+TABLE_ROWS = 1_000
+
+
+class RowFormat(StrEnum):
+    table = "table"
+    csv = "csv"
+    tsv = "tsv"
+    jsonl = "jsonl"
+
+
+class RecordFormat(StrEnum):
+    table = "table"
+    jsonl = "jsonl"
+
+
+class Unit(StrEnum):
+    char = "char"
+    word = "word"
+
+
+RowFormatOption = Annotated[RowFormat, typer.Option("--format", help="How to print the rows.")]
+RecordFormatOption = Annotated[RecordFormat, typer.Option("--format", help="How to print it.")]
+
+
+def patterns(
+    text: Annotated[str, typer.Argument(help="Only patterns with this text on either side.")] = "",
+    db: DbOption = None,
+    unit: Annotated[Unit | None, typer.Option(help="Only character or only word patterns.")] = None,
+    types: Annotated[
+        list[str] | None,
+        typer.Option("--type", metavar="T047,CHEM", help="As counted within these types, not over all."),
+    ] = None,
+    min_score: Annotated[
+        float | None, typer.Option(min=0, max=1, help="All that score this much, refused ones too.")
+    ] = None,
+    limit: Annotated[int, typer.Option(min=0, help="How many to show; 0 for all.")] = 20,
+    format: RowFormatOption = RowFormat.table,
+) -> None:
+    """List the learned edit patterns, the best supported first, with examples."""
+    found = browse.patterns(
+        db, text, unit=str(unit or ""), types=listed(",".join(types or ())), min_score=min_score, limit=limit
+    )
+    if found.is_empty():
+        log.warning("No pattern passes these filters. With --min-score 0, refused ones are listed too.")
+    if format != "table":
+        _write([found], format)
+    elif found.height:
+        _say("\n\n".join(map(_pattern_text, found.iter_rows(named=True))))
+
+
+def concept(
+    id: Annotated[str, typer.Argument(help="A concept id, a retired id, or a code such as ICD10CM:I10.")],
+    db: DbOption = None,
+    format: RecordFormatOption = RecordFormat.table,
+) -> None:
+    """Show a concept's names, codes, types and lay wording."""
+    found = browse.concept(db, id)
+    if format == "jsonl":
+        _write([found], format)
+    else:
+        _say("\n\n".join(_concept_text(id, row) for row in found.iter_rows(named=True)))
+
+
+def info(db: DbOption = None, format: RecordFormatOption = RecordFormat.table) -> None:
+    """Show what a database was built from, and what it holds."""
+    facts = browse.info(db)
+    if format == "jsonl":
+        typer.echo(json.dumps(facts))
+        return
+    counts = {**facts["kept"], **facts["learned"]}
+    sections = [
+        _fields({"path": facts["path"], "size": f"{facts['bytes'] / 1e6:,.1f} MB", **facts["meta"]}),
+        _table(pl.DataFrame({"contents": list(counts), "count": list(counts.values())})),
+        *(
+            _table(pl.DataFrame(rows, infer_schema_length=None))
+            for rows in (facts["sources"], facts["semantic_types"])
+            if rows
+        ),
+    ]
+    _say("\n\n".join(sections))
+
+
+def sql(
+    query: Annotated[
+        str, typer.Argument(help="One query in DuckDB's SQL, or - to read it from standard input.")
+    ],
+    db: DbOption = None,
+    format: RowFormatOption = RowFormat.table,
+) -> None:
+    """Run a read-only query on the database. Try: cterm sql "FROM concepts LIMIT 5"."""
+    batches = browse.sql(db, decode(sys.stdin.buffer.read(), "Standard input") if query == "-" else query)
+    if format != "table":
+        _write(batches, format)
+        return
+    rows = next(batches)
+    while rows.height <= TABLE_ROWS and (more := next(batches, None)) is not None:
+        rows = rows.vstack(more)
+    _say(_table(rows.head(TABLE_ROWS)))
+    if rows.height > TABLE_ROWS:
+        log.warning("Only the first %s rows are shown. For all, pass --format csv.", f"{TABLE_ROWS:,}")
+
+
+def _say(text: str) -> None:
+    typer.echo(printable(text))
+
+
+def _write(batches: Iterable[pl.DataFrame], format: str) -> None:
+    if not sys.stdout.isatty():
+        write_batches(batches, sys.stdout.buffer, format)
+        return
+    written = io.BytesIO()
+    write_batches(batches, written, format)
+    _say(written.getvalue().decode().removesuffix("\n"))
+
+
+def _table(rows: pl.DataFrame) -> str:
+    """Rows under a header, in aligned columns, with numbers to the right."""
+    columns = []
+    for values in rows:
+        cells = [" ".join(printable(cell or "").split()) for cell in [values.name, *as_text(values)]]
+        width = min(max(map(len, cells)), 100)
+        cells.insert(1, "-" * width)
+        columns.append(
+            [cell.rjust(width) if values.dtype.is_numeric() else cell.ljust(width) for cell in cells]
+        )
+    return "\n".join("  ".join(cells).rstrip() for cells in zip(*columns, strict=True))
+
+
+def _fields(fields: dict[str, str | None]) -> str:
+    """Labelled values, those of several lines indented alike; empty ones are left out."""
+    width = max(map(len, fields)) + 2
+    return "\n".join(
+        label.ljust(width) + textwrap.indent(value, " " * width).lstrip()
+        for label, value in fields.items()
+        if value
+    )
+
+
+def _pattern_text(row: dict[str, Any]) -> str:
+    notes = [
+        row["unit"],
+        row["semantic_type"],
+        None if row["origin"] == "vocabulary" else f"from {row['origin']}",
+    ]
+    lines = [
+        f'"{row["before"]}" → "{row["after"]}"  ({", ".join(filter(None, notes))})  '
+        f"{row['positives']:,} for, {row['negatives']:,} against, score {row['score']:.3f}"
+        + ("" if row["is_used"] else ", refused"),
+        row["pattern"],
+        *(f"for      {example}" for example in row["positive_examples"]),
+        *(f"against  {example}" for example in row["negative_examples"]),
+    ]
+    return "\n    ".join(lines)
+
+
+def _concept_text(asked: str, row: dict[str, Any]) -> str:
+    lead = {
+        "id": "",
+        "retired id": f"{asked} is retired. It was merged into {row['concept_id']}.\n",
+        "code": f"{asked} is a code, in {row['code_source']}, of {row['concept_id']}.\n",
+    }[row["found_by"]]
+    sources: dict[str, list[str]] = {}
+    for name in row["names"]:
+        sources.setdefault(name["name"], []).append(
+            name["source"] + ("" if name["is_exact"] else ": not exact")
+        )
+    return lead + _fields(
+        {
+            "id": row["concept_id"],
+            "name": row["name"],
+            "lay term": row["lay_term"],
+            "types": ", ".join([*row["semantic_types"], *row["semantic_groups"]])
+            + "".join(f"\n{name}" for name in row["semantic_type_names"]),
+            "codes": "\n".join(f"{code['source']} {code['code']}" for code in row["codes"]),
+            "names": "\n".join(f"{name}  ({', '.join(each)})" for name, each in sources.items()),
+        }
+    )
