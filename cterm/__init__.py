@@ -10,7 +10,19 @@ from cterm.errors import CtermError as CtermError
 
 if TYPE_CHECKING:
     from cterm.api.build import build as build
+    from cterm.api.evaluate import compare as compare
+    from cterm.api.evaluate import evaluate as evaluate
+    from cterm.api.job import MappingSummary as MappingSummary
+    from cterm.api.mapping import map_file as map_file
     from cterm.api.normalizer import Normalizer as Normalizer
+    from cterm.api.review import ReviewSummary as ReviewSummary
+    from cterm.api.review import export_review as export_review
+    from cterm.api.review import forget_reviews as forget_reviews
+    from cterm.api.review import import_review as import_review
+    from cterm.api.review import list_reviews as list_reviews
+    from cterm.api.train import list_corpora as list_corpora
+    from cterm.api.train import remove_corpus as remove_corpus
+    from cterm.api.train import strip_training as strip_training
     from cterm.api.train import train as train
     from cterm.records import Candidate as Candidate
     from cterm.records import Match as Match
@@ -19,10 +31,22 @@ __version__ = "0.1.0"
 
 # Each name is imported on first use, so that a query never loads what only a build needs.
 _HOMES = {
+    "MappingSummary": "cterm.api.job",
+    "ReviewSummary": "cterm.api.review",
+    "export_review": "cterm.api.review",
+    "forget_reviews": "cterm.api.review",
+    "import_review": "cterm.api.review",
+    "list_reviews": "cterm.api.review",
+    "map_file": "cterm.api.mapping",
     "Candidate": "cterm.records",
     "Match": "cterm.records",
     "Normalizer": "cterm.api.normalizer",
     "build": "cterm.api.build",
+    "compare": "cterm.api.evaluate",
+    "evaluate": "cterm.api.evaluate",
+    "list_corpora": "cterm.api.train",
+    "remove_corpus": "cterm.api.train",
+    "strip_training": "cterm.api.train",
     "train": "cterm.api.train",
 }
 __all__ = ["CtermError", *_HOMES]

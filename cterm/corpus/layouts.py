@@ -12,6 +12,7 @@ from cterm.corpus.pubtator import TEXT_LINE, read_pubtator
 from cterm.corpus.share import label_files, read_share
 from cterm.corpus.table import Columns, read_labelled_table
 from cterm.errors import CtermError
+from cterm.files.tables import table_format
 
 _BY_ENDING = {".pubtator": read_pubtator, ".xml": read_bioc, ".pipe.txt": read_share}
 _BY_FIRST_LINE = [
@@ -20,7 +21,6 @@ _BY_FIRST_LINE = [
     (re.compile(r"[^|]+\|\|[^|]+\|\|[^|]*\|\|\d+\|\|\d+"), read_share),
     (re.compile(r"[^|]+\|[^|]*\|[^|]*\|\d+\|\d+\|[^|]*\|"), read_casi),
 ]
-_TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".jsonl", ".ndjson")
 
 
 def read_corpus(
@@ -50,7 +50,9 @@ def _read_folder(folder: Path, encoding: str | None) -> Corpus:
     inside = [
         path
         for path in sorted(folder.iterdir())
-        if path.name.lower().endswith((*_BY_ENDING, *_TABLES)) or (path.is_dir() and label_folders(path))
+        if path.name.lower().endswith(tuple(_BY_ENDING))
+        or table_format(path)
+        or (path.is_dir() and label_folders(path))
     ]
     hint = (
         f"Did you mean {' or '.join(map(str, inside[:4]))}?"
@@ -61,7 +63,7 @@ def _read_folder(folder: Path, encoding: str | None) -> Corpus:
 
 
 def _read_file(path: Path, encoding: str | None, columns: Columns) -> Corpus:
-    name = path.name.lower()
+    name = path.name.lower().removesuffix(".gz")
     for ending, read in _BY_ENDING.items():
         if name.endswith(ending):
             return read(path, encoding)
@@ -69,7 +71,7 @@ def _read_file(path: Path, encoding: str | None, columns: Columns) -> Corpus:
         raise CtermError(
             f"{path} is one file of an n2c2 split. Pass the split's folder, which has the notes."
         )
-    if not name.endswith(_TABLES):
+    if table_format(path) is None:
         _, first_line = next(numbered_lines(path, encoding), ("", ""))
         for pattern, read in _BY_FIRST_LINE:
             if pattern.match(first_line):

@@ -11,6 +11,9 @@ from cterm.errors import CtermError
 from cterm.files.tables import find_column, read_table
 from cterm.settings import MAX_NOTE_LENGTH
 
+_ROW = "cterm row number"
+_ROUNDED = re.compile(r"\d[.,]\d+[eE]\+\d+")
+
 
 @dataclass(frozen=True)
 class Columns:
@@ -23,44 +26,53 @@ class Columns:
 
 def read_labelled_table(path: Path, encoding: str | None, named: Columns) -> Corpus:
     """Rows with the same context share a document. A row with none has no document."""
-    expected = [name for name in (named.term, named.concept_id, named.context) if name]
-    table = read_table(path, columns=expected, encoding=encoding)
+    term = named.term or "term"
+    wanted = [(term, "--column"), (named.concept_id, "--id-column"), (named.context, "--context-column")]
+    expected = {name: option for name, option in wanted if name}
+    table = read_table(path, columns=expected, encoding=encoding, row_numbers=_ROW)
+    headers = {re.sub(r"[\W_]", "", header.lower()): header for header in table.columns}
 
-    def column(name: str | None, option: str, *usual: str) -> str | None:
+    def cells(name: str | None, *usual: str) -> list[str | None]:
         if name:
-            return find_column(table, name, path, option)
-        headers = {re.sub(r"[\W_]", "", header.lower()): header for header in table.columns}
-        return next((headers[each] for each in usual if each in headers), None)
+            return _texts(table[find_column(table, name, path, expected[name])])
+        header = next((headers[each] for each in usual if each in headers), None)
+        return _texts(table[header]) if header else [None] * table.height
 
-    def texts(header: str | None) -> list[str | None]:
-        if header is None:
-            return [None] * table.height
-        values = table[header]
-        if values.dtype == pl.List:
-            values = values.cast(pl.List(pl.String)).list.join("|").replace("", "CUI-less")
-        elif values.dtype.is_float():  # what pandas makes of numeric ids with gaps
-            values = values.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-        return values.cast(pl.String).to_list()
-
-    term = column(named.term, "--column", "term", "mention") or find_column(table, "term", path, "--column")
-    label = column(named.concept_id, "--id-column", "conceptids", "conceptid", "cui", "code")
-    context = column(named.context, "--context-column", "context", "sentence")
+    labels = cells(named.concept_id, "conceptids", "conceptid", "cui")
+    contexts = cells(named.context, "context")
     documents: dict[str, str] = {}
     mentions = []
-    for row, (text, ids, around) in enumerate(zip(*map(texts, (term, label, context)), strict=True), 1):
-        gold_ids = parse_label(ids)
-        if not (text := (text or "").strip()):
-            if gold_ids:
-                raise CtermError(f"{path}, row {row} under the header: an id with no term. Fill it in.")
-            continue
-        mention: dict[str, object] = {"term": text, "gold_ids": gold_ids}
-        if around and around.strip():
-            if len(around) > MAX_NOTE_LENGTH:
+    for row, written, label, context in zip(table[_ROW], cells(term), labels, contexts, strict=True):
+        gold_ids = _ids(label)
+        text = (written or "").strip()
+        if gold_ids and not text:
+            raise CtermError(f"{path}, row {row}: an id with no term. Fill in the term, or delete the row.")
+        if any(_ROUNDED.fullmatch(each) for each in gold_ids or ()):
+            raise CtermError(
+                f'{path}, row {row}: the id "{label}" was rounded by a spreadsheet. Enter ids as text.'
+            )
+        mention: dict[str, object] = {"term": text, "gold_ids": gold_ids if text else None}
+        if context and context.strip():
+            if len(context) > MAX_NOTE_LENGTH:
                 raise CtermError(
-                    f"{path}, row {row} under the header: the context has over {MAX_NOTE_LENGTH:,} "
-                    "characters. Shorten it."
+                    f"{path}, row {row}: the context has over {MAX_NOTE_LENGTH:,} characters. Shorten it."
                 )
-            mention["document_id"] = documents.setdefault(around, str(row))
+            mention["document_id"] = documents.setdefault(context, str(row))
         mentions.append(mention)
     frame = pl.DataFrame([list(documents.values()), list(documents)], DOCUMENT, orient="col")
     return Corpus(path, "table", frame, pl.DataFrame(mentions, MENTION))
+
+
+def _texts(values: pl.Series) -> list[str | None]:
+    if values.dtype == pl.List:
+        values = values.cast(pl.List(pl.String)).list.join("|").replace("", "CUI-less")
+    elif values.dtype.is_float():  # what pandas makes of numeric ids with gaps
+        values = values.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    return values.cast(pl.String).to_list()
+
+
+def _ids(label: str | None) -> list[str] | None:
+    """Ids joined by `|`, or a JSON list of them."""
+    if label and label.startswith("[") and label.endswith("]"):
+        return parse_label(re.sub("[\"']", "", label[1:-1]), ",") or []
+    return parse_label(label)

@@ -36,7 +36,7 @@ def interval(right: pl.Series, documents: pl.Series | None = None) -> tuple[floa
     size = float(len(right))
     if not size:
         return 0.0, 1.0
-    share = right.sum() / size
+    share = int(right.sum()) / size
     if documents is not None and 0 < share < 1:
         rows = pl.DataFrame({"error": right.cast(pl.Float64) - share, "document": documents})
         alone = pl.when(pl.col("document").is_null()).then(pl.int_range(pl.len()))

@@ -1,0 +1,191 @@
+"""Learn from labelled corpora, notes and inventories; list them, remove them, or copy without them."""
+
+import logging
+import os
+from collections.abc import Callable, Iterable
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import polars as pl
+
+from cterm.api.locate import StrPath, database_to_read, database_to_update
+from cterm.corpus import Corpus, read_corpus, stored
+from cterm.corpus.gold import report_unknown_ids
+from cterm.db.reading import open_database
+from cterm.db.session import Database
+from cterm.errors import CtermError
+
+log = logging.getLogger("cterm")
+
+Paths = StrPath | Iterable[StrPath]
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainedCorpus:
+    """What became of one input of `train`."""
+
+    corpus: str  # the name that it is stored under
+    kind: str  # mentions, short_forms, notes or inventory
+    documents: int
+    items: int
+    is_new: bool  # False: the database already had it
+    unknown_ids: tuple[str, ...] = ()  # labels that the vocabulary lacks
+
+
+@dataclass(frozen=True)
+class _Input:
+    path: Path
+    kind: str
+    add: Callable[[Database, str], tuple[int, int, str]]  # stores it; returns documents, items, digest
+    corpus: Corpus | None = None
+
+
+class _NothingNew(Exception):
+    """Abandons the update, which leaves the file untouched."""
+
+
+def train(
+    corpora: Paths = (),
+    *,
+    db: StrPath | None = None,
+    notes: Paths = (),
+    inventory: Paths = (),
+    name: str | None = None,
+    encoding: str | None = None,
+    column: str | None = None,
+    id_column: str | None = None,
+    context_column: str | None = None,
+) -> list[TrainedCorpus]:
+    """Store the inputs in the database, and learn from all that it holds. With none, only learn again.
+
+    An input that is already stored, under any name, changes nothing. Nor does a failed run.
+
+    Args:
+        corpora: Labelled corpora: n2c2, ShARe, PubTator, BioC, CASI or plain tables.
+        db: The database. By default `CTERM_DB`, else the default one, which begins as the starter.
+        notes: Files or folders of unlabelled notes, to learn the senses of short forms from.
+        inventory: A site's own lists of short and long forms.
+        name: The name to store a single input under. It replaces a stored corpus of that name.
+        encoding: The corpora's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+        column: A plain table's column of terms.
+        id_column: Its column of concept ids.
+        context_column: Its column of contexts.
+    """
+    from cterm.api.derive import derive_from_training
+
+    read = partial(
+        read_corpus, encoding=encoding, column=column, id_column=id_column, context_column=context_column
+    )
+    inputs = [_labelled_input(read(path).labelled()) for path in _paths(corpora)]
+    inputs += [_Input(path, "notes", partial(_add_notes, path)) for path in _paths(notes)]
+    inputs += [_Input(path, "inventory", partial(_add_inventory, path)) for path in _paths(inventory)]
+    if name is not None and (len(inputs) != 1 or not name.strip()):
+        raise CtermError(
+            "--name takes a name for one corpus, folder of notes or inventory. Pass exactly one."
+        )
+    results: list[TrainedCorpus] = []
+    with suppress(_NothingNew), database_to_update(db) as database:
+        results = [_store(database, each, name) for each in inputs]
+        if results and not any(result.is_new for result in results):
+            raise _NothingNew
+        derive_from_training(database)
+    return results
+
+
+def list_corpora(*, db: StrPath | None = None) -> pl.DataFrame:
+    """What the database was trained on: `corpus`, `kind`, `documents` and `items`."""
+    database = open_database(database_to_read(db))
+    with closing(database.connection):
+        return stored.stored_corpora(database)
+
+
+def remove_corpus(name: str, *, db: StrPath | None = None) -> None:
+    """Delete a stored corpus, and learn again without it."""
+    from cterm.api.derive import derive_from_training
+
+    with database_to_update(db) as database:
+        stored.require_stored(database, name)
+        stored.delete_corpus(database, name)
+        derive_from_training(database)
+
+
+def strip_training(output: StrPath, *, db: StrPath | None = None, replace: bool = False) -> None:
+    """Write a copy of the database with no corpora, notes, inventories, reviews or what they taught."""
+    from cterm.api.derive import derive_from_training
+    from cterm.db.writing import updating
+
+    source, target = database_to_read(db), Path(output).expanduser()
+    if target.exists():
+        if source.exists() and target.samefile(source):
+            raise CtermError(f"{target} is the database itself. Give the copy another path.")
+        if not replace:
+            raise CtermError(f"{target} exists. Pass --replace, or give the copy another path.")
+    with updating(target, source=source) as database:
+        stored.delete_everything_added(database)
+        derive_from_training(database)
+
+
+def _paths(given: Paths) -> list[Path]:
+    paths = [given] if isinstance(given, str | os.PathLike) else given
+    return [Path(path).expanduser() for path in paths]
+
+
+def _labelled_input(corpus: Corpus) -> _Input:
+    kind, add = ("short_forms", _add_examples) if corpus.is_short_forms else ("mentions", _add_mentions)
+    return _Input(corpus.path, kind, partial(add, corpus), corpus)
+
+
+def _add_mentions(corpus: Corpus, db: Database, name: str) -> tuple[int, int, str]:
+    from cterm.learn.mentions import store_mentions
+
+    store_mentions(db, name, corpus.with_context())
+    return corpus.documents.height, corpus.mentions.height, corpus.digest()
+
+
+def _add_examples(corpus: Corpus, db: Database, name: str) -> tuple[int, int, str]:
+    from cterm.api.senses import add_examples
+
+    documents, items, _ = add_examples(db, name, corpus)
+    return documents, items, corpus.digest()  # the digest that an evaluation looks for
+
+
+def _add_notes(path: Path, db: Database, name: str) -> tuple[int, int, str]:
+    from cterm.api.senses import add_notes
+
+    return add_notes(db, name, path)
+
+
+def _add_inventory(path: Path, db: Database, name: str) -> tuple[int, int, str]:
+    from cterm.api.senses import add_inventory
+
+    return add_inventory(db, name, path)
+
+
+def _store(db: Database, given: _Input, chosen_name: str | None) -> TrainedCorpus:
+    name = chosen_name or stored.free_name(db, given.path)
+    replaced = db.value("SELECT digest FROM corpora WHERE corpus = $name", name=name)
+    stored.delete_corpus(db, name)
+    # Notes and inventories have a digest only once they are read, so a repeat is stored, then deleted.
+    documents, items, digest = given.add(db, name)
+    result = TrainedCorpus(corpus=name, kind=given.kind, documents=documents, items=items, is_new=False)
+    if digest == replaced:
+        return result
+    if earlier := stored.name_of_digest(db, digest):
+        stored.delete_corpus(db, name)
+        return replace(result, corpus=earlier)
+    if chosen_name is None and "/" in name:
+        log.warning(
+            'Another corpus is stored as "%s", so %s is stored as "%s". If it is a corrected copy, '
+            "take the old one out with cterm corpora remove.",
+            given.path.resolve().name,
+            given.path,
+            name,
+        )
+    row = {"corpus": name, "kind": given.kind, "digest": digest, "documents": documents, "items": items}
+    db.append("corpora", pl.DataFrame([row]))
+    if given.corpus is None:
+        return replace(result, is_new=True)
+    db.append("trained_documents", given.corpus.document_digests().select("digest", corpus=pl.lit(name)))
+    return replace(result, is_new=True, unknown_ids=report_unknown_ids(db, given.corpus))
