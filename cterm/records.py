@@ -1,9 +1,12 @@
 """The shapes of an answer: one row of a batch, or one `Match`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import polars as pl
+
+# A column of source codes is named by this and the source.
+CODES = "codes_"
 
 CANDIDATE = pl.Struct(
     {
@@ -68,8 +71,11 @@ class Match:
     evidence: str
     candidates: list[Candidate]
     long_form: str | None
+    codes: dict[str, list[str]] = field(default_factory=dict)  # for each source named in `to`
 
     @classmethod
     def from_row(cls, row: dict[str, Any]) -> Self:
         """The record for one row of a batch's result."""
-        return cls(**{**row, "candidates": [Candidate(**each) for each in row["candidates"]]})
+        fields = {name: value for name, value in row.items() if not name.startswith(CODES)}
+        codes = {name.removeprefix(CODES): value for name, value in row.items() if name.startswith(CODES)}
+        return cls(**{**fields, "candidates": [Candidate(**each) for each in row["candidates"]]}, codes=codes)

@@ -1,6 +1,7 @@
 """Compute every derived table, in order."""
 
 from cterm.db.session import Database
+from cterm.review.decisions import follow_retired_ids, report_lost_concepts
 
 
 def derive_from_vocabulary(db: Database, *, threshold: float = 0.9, borrow: bool = True) -> None:
@@ -10,3 +11,5 @@ def derive_from_vocabulary(db: Database, *, threshold: float = 0.9, borrow: bool
 
 def derive_from_training(db: Database) -> None:
     """After a change to the kept tables: learn from them afresh."""
+    follow_retired_ids(db)
+    report_lost_concepts(db)

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import polars as pl
 
+from cterm.api.codes import with_codes
 from cterm.api.locate import StrPath, database_to_read
 from cterm.db.reading import open_database
 from cterm.errors import CtermError
@@ -35,7 +36,7 @@ class Normalizer:
         types: Semantic types or groups that a concept must have one of.
         min_confidence: Under this the answer is no concept. 0 gives the best candidate, if any.
         top: How many candidates to list.
-        to: Sources to prefer candidates from: those with a code there win.
+        to: Sources whose codes to add, as `codes_SOURCE` columns. Candidates with such a code win.
     """
 
     def __init__(
@@ -93,7 +94,9 @@ class Normalizer:
                         f"There are {len(columns[0])} terms but {len(columns[-1])} values for {name}. "
                         "Give one for each term."
                     )
-        return normalize(self._db, pl.DataFrame(columns), self._settings)
+        return with_codes(
+            self._db, normalize(self._db, pl.DataFrame(columns), self._settings), self._settings.to
+        )
 
     def close(self) -> None:
         """Let go of the database file."""
@@ -116,5 +119,30 @@ class Normalizer:
 def _series(name: str, values: Column, kind: pl.DataType) -> pl.Series:
     if isinstance(values, str):
         raise CtermError(f"Pass a list or column for {name}, or call normalize() for one term.")
-    series = pl.Series(name, values, strict=False)
-    return (series.fill_nan(None) if series.dtype.is_float() else series).cast(kind)
+    if hasattr(type(values), "columns") or isinstance(values, bytes | dict | set):
+        raise CtermError(f"Pass a list or one column for {name}, not a {type(values).__name__}.")
+    try:
+        if type(values).__module__.startswith("pandas"):  # its columns may mix types, and kinds of null
+            column: Any = values
+            values = column.astype(object).where(column.notna(), None).tolist()
+        if isinstance(values, pl.Series) or type(values).__module__.startswith("pyarrow"):
+            series = pl.Series(name, values)
+        else:
+            series = pl.Series(name, [_cell(value) for value in values], pl.String)
+            if kind.is_integer():
+                series = series.cast(pl.Float64)
+        return (series.fill_nan(None) if series.dtype.is_float() else series).cast(kind)
+    except (pl.exceptions.PolarsError, TypeError, ValueError) as error:
+        wanted = "whole numbers" if kind.is_integer() else "text"
+        raise CtermError(
+            f"Pass a list or column of {wanted} for {name}. ({str(error).splitlines()[0]})"
+        ) from error
+
+
+def _cell(value: object) -> str | None:
+    if value is None or isinstance(value, str):
+        return value
+    if isinstance(value, Iterable):
+        raise TypeError(f"one value is a {type(value).__name__}")
+    # NaN, and pandas's own nulls, as they are left in a list made from a column.
+    return None if type(value).__name__ in ("NAType", "NaTType") or value != value else str(value)

@@ -18,6 +18,7 @@ csv.field_size_limit(2**31 - 1)  # a cell may hold a whole note
 
 def read_delimited(text: str, origin: object, columns: Collection[str], separators: str) -> pl.DataFrame:
     """The table in a text, under whichever of the separators fits it best (the first, on a tie)."""
+    text = text.removesuffix("\x1a")  # some Windows programs end a file so
     if not text.strip():
         raise CtermError(f"{origin} is empty. It needs a header row, then the data.")
     start = text[:1_000_000]

@@ -21,41 +21,73 @@ MAX_ROWS = 1_048_576
 MAX_CELL_LENGTH = 32_767
 
 
-def read_grids(path: Path) -> dict[str, pl.DataFrame]:
-    """Every sheet's cells as text, from row 1 on. Hidden sheets come last."""
+@contextmanager
+def opened(path: Path) -> Iterator[fastexcel.ExcelReader]:
+    """A workbook to read."""
     try:
-        book = fastexcel.read_excel(read_bytes(path))
-        sheets = [
-            book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string") for name in book.sheet_names
-        ]
-        return {
-            each.name: each.to_polars() for each in sorted(sheets, key=lambda each: each.visible != "visible")
-        }
+        yield fastexcel.read_excel(read_bytes(path))
     except fastexcel.FastExcelError as error:
         raise CtermError(
             f"{path} is not a workbook, is damaged or has a password. Save it again as .xlsx or .csv."
         ) from error
 
 
+def read_grid(book: fastexcel.ExcelReader, name: str) -> pl.DataFrame:
+    """A sheet's cells as text, from row 1 on."""
+    texts = _load(book, name, "string").to_polars()
+    if not any(each.str.contains(r"^-?[0-9]+\.[0-9]+$|^-?0$| [0-9:.]{8,}$").any() for each in texts):
+        return texts
+    # The reader rounds numbers to nine decimals, and adds a time to a date and a date to a time.
+    # Reading the cells as those types tells them from text that looks the same.
+    numbers, moments = _load(book, name, "float").to_polars(), _load(book, name, "datetime").to_polars()
+    text, number, moment = pl.col("text"), pl.col("number"), pl.col("moment")
+    written = (
+        pl.when(moment.is_not_null() & text.str.contains(r"^[0-9-]{10} [0-9:.]+$"))
+        .then(text.str.strip_prefix("1899-12-31 ").str.strip_suffix(" 00:00:00"))
+        .when(text.cast(pl.Float64, strict=False) != number)
+        .then(number.cast(pl.String))
+        .otherwise(text)
+    )
+    return pl.DataFrame(
+        [
+            pl.DataFrame({"text": each, "number": numbers[each.name], "moment": moments[each.name]})
+            .select(written.alias(each.name))
+            .to_series()
+            for each in texts
+        ]
+    )
+
+
+def _load(
+    book: fastexcel.ExcelReader, name: str, kind: fastexcel.DType, rows: int | None = None
+) -> fastexcel.ExcelSheet:
+    return book.load_sheet(name, header_row=None, skip_rows=0, dtypes=kind, n_rows=rows)
+
+
 def read_sheet(path: Path, columns: Collection[str], sheet: str | None) -> pl.DataFrame:
     """The table on the named sheet, else on the first sheet that has the columns."""
-    grids = read_grids(path)
-    if sheet is not None:
-        named = [name for name in grids if name.casefold() == sheet.casefold()]
-        if not named:
+    with opened(path) as book:
+        names = [name for name in book.sheet_names if sheet is None or name.casefold() == sheet.casefold()]
+        if not names:
             raise CtermError(
-                f'{path} has no sheet "{sheet}". Its sheets: {listing(list(grids))}. Pass one with --sheet.'
+                f'{path} has no sheet "{sheet}". Its sheets: {listing(book.sheet_names)}. '
+                "Pass one with --sheet."
             )
-        grids = {named[0]: grids[named[0]]}
-    heads = {name: grid.head(HEAD_ROWS).rows() for name, grid in grids.items() if not grid.is_empty()}
-    if not heads:
-        raise CtermError(f"{path} is empty. It needs a header row, then the data.")
-    headers = {name: find_header(rows, columns) for name, rows in heads.items()}
-    fitting = [name for name, place in headers.items() if has_columns(heads[name][place], columns)]
-    first, *others = fitting or headers
-    if others:
-        log.warning('Reading sheet "%s" of %s, not %s. Choose with --sheet.', first, path, listing(others))
-    return under_header(grids[first], headers[first], columns, path)
+        sheets = sorted(
+            (_load(book, name, "string", HEAD_ROWS) for name in names),
+            key=lambda each: each.visible != "visible",
+        )
+        heads = {each.name: each.to_polars().rows() for each in sheets if each.height and each.width}
+        if not heads:
+            raise CtermError(f"{path} is empty. It needs a header row, then the data.")
+        headers = {name: find_header(rows, columns) for name, rows in heads.items()}
+        fitting = [name for name, place in headers.items() if has_columns(heads[name][place], columns)]
+        first, *others = fitting or headers
+        if others:
+            log.warning(
+                'Reading sheet "%s" of %s, not %s. Choose with --sheet.', first, path, listing(others)
+            )
+        return under_header(read_grid(book, first), headers[first], columns, path)
 
 
 @contextmanager

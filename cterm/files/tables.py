@@ -67,21 +67,25 @@ def read_table(
             mapping, it gives the option that names each one, for the message.
         row_numbers: The name of a column to add, with each row's number in the file.
     """
+    frame = numbered_table(path, columns, encoding, sheet)
+    for name in columns:
+        find_column(frame, name, path, columns[name] if isinstance(columns, Mapping) else None)
+    return frame.drop(ROW) if row_numbers is None else frame.rename({ROW: row_numbers})
+
+
+def numbered_table(
+    path: Path, columns: Collection[str], encoding: str | None, sheet: str | None
+) -> pl.DataFrame:
+    """A file's table with the column ROW, whether or not it has the columns that were hoped for."""
     check_options(path, encoding, sheet)
     kind = table_format(path)
     if kind == "parquet":
         with reading_parquet(path):
-            frame = pl.read_parquet(path.absolute(), glob=False).with_row_index(ROW, 1)
-    elif kind == "xlsx":
+            return pl.read_parquet(path.absolute(), glob=False).with_row_index(ROW, 1)
+    if kind == "xlsx":
         from cterm.files.excel import read_sheet
 
-        frame = read_sheet(path, columns, sheet)
-    elif kind == "jsonl":
-        frame = read_json_lines(read_text(path, encoding), path)[0]
-    else:
-        frame = read_delimited(
-            read_text(path, encoding), path, columns, ",;\t|" if kind == "csv" else "\t,;|"
-        )
-    for name in columns:
-        find_column(frame, name, path, columns[name] if isinstance(columns, Mapping) else None)
-    return frame.drop(ROW) if row_numbers is None else frame.rename({ROW: row_numbers})
+        return read_sheet(path, columns, sheet)
+    if kind == "jsonl":
+        return read_json_lines(read_text(path, encoding), path)[0]
+    return read_delimited(read_text(path, encoding), path, columns, ",;\t|" if kind == "csv" else "\t,;|")

@@ -1,0 +1,23 @@
+"""Put source codes beside the concepts of a result."""
+
+import polars as pl
+
+from cterm.db.session import Database
+from cterm.records import CODES
+
+
+def with_codes(db: Database, results: pl.DataFrame, sources: tuple[str, ...]) -> pl.DataFrame:
+    """Add a column for each source: all the codes that a row's concepts have there, in order."""
+    if not sources:
+        return results
+    answers = results.select("concept_ids").unique()
+    with db.scratch() as work:
+        work.put("answers", answers)
+        codes = work.run("export/codes", sources=[source.upper() for source in sources])
+    for source in dict.fromkeys(sources):
+        found = codes.filter(pl.col("source") == source.upper()).select(
+            "concept_ids", pl.col("codes").alias(CODES + source)
+        )
+        results = results.join(found, on="concept_ids", how="left", maintain_order="left")
+        results = results.with_columns(pl.last().fill_null([]))
+    return results

@@ -1,0 +1,168 @@
+"""Run a normalizer over a job's batches, working each distinct question once."""
+
+import logging
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+
+import polars as pl
+
+from cterm.api.normalizer import Normalizer
+from cterm.files.results import STATUS
+from cterm.files.terms import QUESTION, Batch, Terms
+
+log = logging.getLogger("cterm")
+
+# What a writer needs of the results. It is applied to each distinct answer, not to each row.
+Shape = Callable[[pl.DataFrame], pl.DataFrame]
+
+
+@dataclass(frozen=True, kw_only=True)
+class MappingSummary:
+    """How many rows a job had, and how many of them have each `status` and each `stage`."""
+
+    rows: int
+    statuses: dict[str, int]
+    stages: dict[str, int]
+    vocabulary_release: str
+    build_id: str
+
+    def __str__(self) -> str:
+        notes = {
+            "broader": "a concept that is broader than the term: to review",
+            "doubtful": "candidates, but none sure enough: to review",
+            "unmatched": "no candidate",
+            "no_concept": "reviewed or labelled as having no concept",
+            "empty": "no term",
+        }
+        counts = [("matched", self.statuses.get("matched", 0), "")]
+        for status, note in notes.items():
+            if status in self.statuses or status in ("doubtful", "unmatched"):
+                counts.append((status, self.statuses.get(status, 0), note))
+        width = len(f"{self.rows:,}")
+        lines = [f"{self.rows:,} rows mapped with {self.vocabulary_release} (build {self.build_id})"]
+        lines += [f"  {status:<10} {count:>{width},}  {note}".rstrip() for status, count, note in counts]
+        if self.stages:
+            lines.append(
+                "By stage: " + ", ".join(f"{stage} {count:,}" for stage, count in self.stages.items())
+            )
+        return "\n".join(lines)
+
+
+@dataclass
+class Job:
+    """One pass over some terms. `advance` is told how many more rows are done; by default that is logged."""
+
+    normalizer: Normalizer
+    terms: Terms
+    context: str | None = None  # one for all the terms
+    advance: Callable[[int], None] | None = None
+    _counts: Counter[tuple[str, str | None]] = field(default_factory=Counter)
+
+    def __post_init__(self) -> None:
+        self.db, self.settings = self.normalizer._db, self.normalizer._settings
+        self._logged = time.monotonic()
+
+    def about(self) -> dict[str, str]:
+        """What every export names: the vocabulary's release and the build."""
+        with self.db.scratch() as db:
+            meta = db.meta()
+        return {
+            "vocabulary_release": meta.get("release") or "unknown",
+            "build_id": meta.get("build_id", "unknown"),
+        }
+
+    def answers(self, shape: Shape) -> Iterator[tuple[Batch, pl.DataFrame]]:
+        """Each batch with its results, row for row. `shape` must keep `status` and `stage`."""
+        memory, done = None, 0
+        for batch in self.terms.batches:
+            rows = batch.mentions.height
+            questions = batch.mentions.select(name for name in QUESTION if name in batch.mentions.columns)
+            if rows == self.terms.rows:
+                results = self._work(questions, shape)
+            else:
+                memory = memory or _Memory(self.terms.hashes(), partial(self._work, shape=shape))
+                results = memory.answer(questions, done)
+            for status, stage, count in results.group_by("status", "stage").len().iter_rows():
+                self._counts[status, stage] += count
+            yield batch, results
+            done += rows
+            self._report(rows, done)
+
+    def summary(self) -> MappingSummary:
+        """The counts so far."""
+        statuses: Counter[str] = Counter()
+        stages: Counter[str] = Counter()
+        for (status, stage), count in self._counts.items():
+            statuses[status] += count
+            if stage is not None:
+                stages[stage] += count
+        return MappingSummary(
+            rows=statuses.total(),
+            statuses=_largest_first(statuses),
+            stages=_largest_first(stages),
+            **self.about(),
+        )
+
+    def _work(self, questions: pl.DataFrame, shape: Shape) -> pl.DataFrame:
+        given = partial(questions.get_column, default=None)
+        contexts = (
+            given("context") if self.context is None else pl.repeat(self.context, len(questions), eager=True)
+        )
+        results = self.normalizer.normalize_batch(
+            questions["term"], contexts, types=given("types"), starts=given("start"), ends=given("end")
+        )
+        return shape(results.with_columns(STATUS))
+
+    def _report(self, rows: int, done: int) -> None:
+        if self.advance is not None:
+            self.advance(rows)
+        elif rows < self.terms.rows and (
+            done in (rows, self.terms.rows) or time.monotonic() - self._logged > 5
+        ):
+            self._logged = time.monotonic()
+            log.info(
+                "Mapped %s of %s rows (%d%%)",
+                f"{done:,}",
+                f"{self.terms.rows:,}",
+                100 * done // self.terms.rows,
+            )
+
+
+def _largest_first(counts: Counter[str]) -> dict[str, int]:
+    return dict(sorted(counts.items(), key=lambda pair: (-pair[1], pair[0])))
+
+
+class _Memory:
+    """The answers that a later batch will ask for again, and no others."""
+
+    def __init__(self, hashes: pl.Series, work: Shape) -> None:
+        # Hashes only say what is worth keeping. Answers are looked up by the question itself.
+        self._recurs = ~hashes.is_last_distinct()
+        self._work = work
+        self._questions = pl.DataFrame()
+        self._answers = pl.DataFrame()
+
+    def answer(self, questions: pl.DataFrame, start: int) -> pl.DataFrame:
+        """The results for the batch that begins at row `start`."""
+        asked = questions.columns
+        if not self._questions.width:
+            self._questions = questions.clear()
+        rows = questions.with_columns(recurs=self._recurs.slice(start, questions.height))
+        known = self._questions.with_row_index("place")
+        rows = rows.join(known, on=asked, how="left", nulls_equal=True, maintain_order="left")
+        missing = rows.filter(pl.col("place").is_null())
+        if missing.is_empty():
+            return self._answers[rows["place"]]
+        new = missing.unique(asked, keep="last", maintain_order=True)
+        fresh = self._work(new.select(asked))
+        places = new.select(asked).with_row_index("new_place", known.height)
+        rows = rows.join(places, on=asked, how="left", nulls_equal=True, maintain_order="left")
+        before = [self._answers] if self._answers.width else []
+        results = pl.concat([*before, fresh])[rows["place"].fill_null(rows["new_place"])]
+        if new["recurs"].any():
+            self._questions = pl.concat([self._questions, new.filter("recurs").select(asked)])
+            self._answers = pl.concat([*before, fresh.filter(new["recurs"])])
+        return results

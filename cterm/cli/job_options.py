@@ -1,0 +1,84 @@
+"""The options that `cterm query` and `cterm review export` share, their progress bar and their output."""
+
+import io
+import logging
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import IO, Annotated
+
+import typer
+
+from cterm.cli.common import printable
+from cterm.files.terms import BATCH_ROWS
+from cterm.settings import DEFAULT_MIN_CONFIDENCE, STAGES
+
+Column = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The column of terms. Default: term, or the only column.")
+]
+ContextColumn = Annotated[
+    str | None, typer.Option(metavar="NAME", help="A column with the text that each term stands in.")
+]
+TypeColumn = Annotated[
+    str | None, typer.Option(metavar="NAME", help="A column of semantic types or groups for each term.")
+]
+Sheet = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="The sheet of a workbook. Default: the first with the columns."),
+]
+Encoding = Annotated[
+    str | None, typer.Option(metavar="NAME", help="For text that is not UTF-8, UTF-16 or Windows-1252.")
+]
+Stages = Annotated[
+    list[str] | None, typer.Option(metavar="LIST", help=f"Run only some of: {', '.join(STAGES)}.")
+]
+Types = Annotated[
+    list[str] | None,
+    typer.Option("--type", metavar="LIST", help="Allow only these semantic types or groups: T047,DISO."),
+]
+To = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="LIST", help="Add these sources' codes, and prefer concepts with one: ICD10CM,RXNORM."
+    ),
+]
+MinConfidence = Annotated[
+    float | None,
+    typer.Option(
+        metavar="X",
+        help=f"Under this, no concept; 0 takes the best candidate. Default: {DEFAULT_MIN_CONFIDENCE}.",
+    ),
+]
+
+
+def joined(lists: list[str] | None) -> str | None:
+    """The values of an option that may be given several times, as one comma-separated list."""
+    return ",".join(lists) if lists else None
+
+
+@contextmanager
+def progress_bar(rows: int) -> Iterator[Callable[[int], None] | None]:
+    """What advances a bar on the terminal. None, for plain lines, when there is no terminal or no need."""
+    if (
+        rows <= BATCH_ROWS
+        or not sys.stderr.isatty()
+        or not logging.getLogger("cterm").isEnabledFor(logging.INFO)
+    ):
+        yield None
+        return
+    with typer.progressbar(
+        length=rows, label="Mapping", show_pos=True, show_percent=True, file=sys.stderr
+    ) as bar:
+        yield bar.update
+
+
+@contextmanager
+def standard_output() -> Iterator[IO[bytes]]:
+    """Standard output, for UTF-8 text. On a terminal, control characters are escaped."""
+    if sys.stdout.isatty():
+        text = io.BytesIO()
+        yield text
+        sys.stdout.write(printable(text.getvalue().decode()))
+    else:
+        yield sys.stdout.buffer
+    sys.stdout.flush()

@@ -1,0 +1,102 @@
+"""cterm review: decide doubtful terms in a workbook."""
+
+import logging
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cterm.api.locate import database_to_build
+from cterm.api.normalizer import Normalizer
+from cterm.api.review import export_review, forget_reviews, import_review, list_reviews
+from cterm.cli import job_options as options
+from cterm.cli.common import DbOption
+from cterm.cli.job_options import joined, standard_output
+from cterm.files.output import write_batches, write_table
+
+log = logging.getLogger("cterm")
+
+app = typer.Typer(
+    no_args_is_help=True, help="Decide doubtful terms in a workbook. The decisions win from then on."
+)
+
+
+@app.command("export")
+def export(
+    input: Annotated[Path, typer.Option(metavar="FILE", help="The terms, as for cterm query.")],
+    output: Annotated[Path, typer.Option(metavar="FILE", help="The workbook to write.")] = Path(
+        "review.xlsx"
+    ),
+    db: DbOption = None,
+    column: options.Column = None,
+    context_column: options.ContextColumn = None,
+    type_column: options.TypeColumn = None,
+    sheet: options.Sheet = None,
+    encoding: options.Encoding = None,
+    stages: options.Stages = None,
+    types: options.Types = None,
+    to: Annotated[
+        list[str] | None, typer.Option(metavar="LIST", help="Prefer concepts with a code in these sources.")
+    ] = None,
+    min_confidence: options.MinConfidence = None,
+    limit: Annotated[int | None, typer.Option(metavar="N", help="Only the N most frequent terms.")] = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Overwrite an existing workbook.")] = False,
+) -> None:
+    """Write a workbook of the distinct broader, doubtful and unmatched terms, most frequent first."""
+    with Normalizer(
+        db, stages=joined(stages), types=joined(types), to=joined(to), min_confidence=min_confidence
+    ) as normalizer:
+        count = export_review(
+            input,
+            output,
+            normalizer=normalizer,
+            column=column,
+            context_column=context_column,
+            type_column=type_column,
+            sheet=sheet,
+            encoding=encoding,
+            limit=limit,
+            replace=replace,
+        )
+    log.info("Terms to review in %s: %s.", output, f"{count:,}")
+    if count:
+        log.info(
+            "Fill in its decision column, then run: cterm review import %s%s",
+            output,
+            f" --db {db}" if db else "",
+        )
+
+
+@app.command("import")
+def import_(
+    workbook: Annotated[
+        Path, typer.Argument(help="A review workbook, or any table with term and decision columns.")
+    ],
+    db: DbOption = None,
+    encoding: options.Encoding = None,
+) -> None:
+    """Store the decisions of a workbook, and learn from them."""
+    log.info("%s", import_review(workbook, db=db, encoding=encoding))
+
+
+@app.command("list")
+def list_(
+    db: DbOption = None,
+    output: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write to this file. Default: TSV on standard output.")
+    ] = None,
+) -> None:
+    """List the stored decisions, in a form that can be imported into another database."""
+    decisions = list_reviews(db=db)
+    if output:
+        write_table(decisions, output, inputs=[database_to_build(db)], private=True)
+    else:
+        with standard_output() as file:
+            write_batches([decisions], file, "tsv")
+
+
+@app.command("forget")
+def forget(terms: Annotated[list[str], typer.Argument(help="The terms.")], db: DbOption = None) -> None:
+    """Remove the decisions on some terms."""
+    forget_reviews(terms, db=db)
+    log.info("Removed the decisions on these terms.")

@@ -1,0 +1,130 @@
+"""Results as people read them: a status, an explanation, and columns beside the input's."""
+
+import json
+
+import polars as pl
+
+from cterm.files.terms import Batch
+from cterm.records import RESULT
+
+_found = pl.col("concept_id").is_not_null()
+
+STATUS = (
+    pl.when(_found & (pl.col("relation") == "broader") & (pl.col("stage") != "reviewed"))
+    .then(pl.lit("broader"))
+    .when(_found)
+    .then(pl.lit("matched"))
+    .when(pl.col("stage").is_not_null())
+    .then(pl.lit("no_concept"))
+    .when(pl.col("candidates").list.len() > 0)
+    .then(pl.lit("doubtful"))
+    .when(pl.col("term").str.contains(r"\S"))
+    .then(pl.lit("unmatched"))
+    .otherwise(pl.lit("empty"))
+    .alias("status")
+)
+
+
+def two_decimals(number: pl.Expr) -> pl.Expr:
+    """A confidence as text."""
+    return number.round(2).cast(pl.String).str.pad_end(4, "0")
+
+
+def one_line(text: pl.Expr) -> pl.Expr:
+    """Text without line breaks and tabs."""
+    return text.str.replace_all(r"[\t\n\v\f\r\x85\u2028\u2029]+", " ")
+
+
+def _field(name: str) -> pl.Expr:
+    return pl.element().struct.field(name)
+
+
+def candidate_texts(*, reasons: bool = False) -> pl.Expr:
+    """For each row, its candidates as a list of "ID Name (0.42)", with the stage and evidence on request."""
+    parts = [
+        _field("concept_id"),
+        pl.lit(" "),
+        _field("name"),
+        pl.lit(" ("),
+        two_decimals(_field("confidence")),
+    ]
+    parts += [pl.lit(", "), _field("stage"), pl.lit("): "), _field("evidence")] if reasons else [pl.lit(")")]
+    return pl.col("candidates").list.eval(one_line(pl.concat_str(parts, ignore_nulls=True)))
+
+
+def explanation(*, evidence: bool = True) -> pl.Expr:
+    """Lines that say why: the evidence, the name reached, and the candidates that were not chosen."""
+    ids = pl.col("candidates").list.eval(_field("concept_id"))
+    # The chosen candidate is the first.
+    chosen = (ids.list.first() == pl.col("concept_id")).fill_null(False).cast(pl.Int64)
+    others = candidate_texts(reasons=evidence).list.slice(chosen)
+    label = pl.when(_found).then(pl.lit("runner-up: ")).otherwise(pl.lit("candidate: "))
+    listed = (
+        pl.when(_found).then(others.list.join("\nrunner-up: ")).otherwise(others.list.join("\ncandidate: "))
+    )
+    reasons = [
+        "why: " + one_line(pl.col("evidence")),
+        "long form: " + one_line(pl.col("long_form")),
+        "name reached: " + one_line(pl.col("matched_name")),
+        pl.when(_found).then("chosen by: " + pl.col("chosen_by")),
+    ]
+    lines = [*(reasons if evidence else []), pl.when(others.list.len() > 0).then(label + listed)]
+    return pl.concat_str(lines, separator="\n", ignore_nulls=True).alias("explanation")
+
+
+def flattened(results: pl.DataFrame) -> pl.DataFrame:
+    """Results for a format whose cells are text: lists are joined by |."""
+    return results.with_columns(
+        candidate_texts().list.join(" | ").replace("", None),
+        pl.col(pl.List(pl.String)).list.join("|").replace("", None),
+    )
+
+
+def beside(batch: Batch, results: pl.DataFrame, term_column: str | None) -> pl.DataFrame:
+    """The input's columns under their own names, then the results. A name that is taken gets `cterm_`."""
+    if (term_column or "").lower() == "term":
+        results = results.drop("term")
+    names = _free_names(results.columns, batch.table.columns, "cterm_")
+    return pl.DataFrame([*batch.table, *(values.alias(names[values.name]) for values in results)])
+
+
+def as_json(batch: Batch, results: pl.DataFrame, term_column: str | None) -> pl.DataFrame:
+    """The input's columns, then the results under their own names. A name that is taken gets `input_`.
+
+    Cells that came as JSON are still JSON, in the first columns.
+    """
+    table = batch.table if batch.json is None else batch.json
+    same = term_column == "term" and (batch.json is not None or table["term"].dtype == pl.String)
+    if same and batch.json is not None:
+        results = results.drop("term")  # the input's own stands for it, whatever its JSON type
+    elif same:
+        table = table.drop("term")
+    reserved = [name for name in [*RESULT, *results.columns] if not (same and name == "term")]
+    names = _free_names(table.columns, reserved, "input_", any_case=False)
+    return pl.DataFrame([*(values.alias(names[values.name]) for values in table), *results])
+
+
+def json_lines(rows: pl.DataFrame, raw: int) -> str:
+    """Rows as JSON Lines, where the first `raw` columns hold JSON already."""
+    cells = [
+        pl.lit(json.dumps(name, ensure_ascii=False) + ":") + pl.nth(place).fill_null("null") + ","
+        for place, name in enumerate(rows.columns[:raw])
+    ]
+    rest = pl.struct(pl.nth(range(raw, rows.width))).struct.json_encode().str.slice(1)
+    return str(rows.select(pl.concat_str(pl.lit("{"), *cells, rest, pl.lit("\n")).str.join("")).item())
+
+
+def _free_names(names: list[str], taken: list[str], prefix: str, *, any_case: bool = True) -> dict[str, str]:
+    """A new name for each name: itself unless it is taken, else prefixed until it is free."""
+    plain = str.lower if any_case else str
+    clashing = set(map(plain, taken))
+    used = clashing | set(map(plain, names))
+    renamed = {}
+    for name in names:
+        new = name
+        if plain(name) in clashing:
+            while plain(new) in used:
+                new = prefix + new
+            used.add(plain(new))
+        renamed[name] = new
+    return renamed

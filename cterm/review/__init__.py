@@ -1,0 +1,1 @@
+"""The workbook in which a person decides doubtful terms, and the decisions that come back."""

@@ -1,0 +1,17 @@
+-- List the stored decisions, in a form that can be imported again.
+-- Reads reviews, concepts. Writes nothing.
+WITH named AS (
+    SELECT key, string_agg(name, '|' ORDER BY place) AS name, bool_or(name IS NULL) AS is_gone
+    FROM (SELECT key, unnest(concept_ids) AS concept_id, generate_subscripts(concept_ids, 1) AS place FROM reviews)
+    LEFT JOIN concepts USING (concept_id)
+    GROUP BY key
+)
+SELECT
+    term,
+    if(concept_ids = [], 'none', 'another') AS decision,
+    nullif(array_to_string(concept_ids, '|'), '') AS concept_id,
+    name,
+    relation,
+    if(is_gone, 'gone', 'applied') AS status
+FROM reviews LEFT JOIN named USING (key)
+ORDER BY key;
