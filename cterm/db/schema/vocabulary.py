@@ -1,6 +1,6 @@
 """The tables that a vocabulary is loaded into."""
 
-from sqlalchemy import BigInteger, Boolean, Text
+from sqlalchemy import BigInteger, Boolean, Integer, Text
 
 from cterm.db.schema.base import TEXTS, table
 
@@ -12,6 +12,7 @@ table(
     semantic_types=(TEXTS, "Sorted TUIs, or the vocabulary's own type labels. Empty if it has none."),
     semantic_groups=(TEXTS, "The sorted semantic groups of those types, such as DISO."),
     origin=(Text, "vocabulary, or training for a labelled id that the vocabulary lacks."),
+    synonyms=(Integer, "How many distinct keys it has."),
 )
 
 table(
