@@ -57,6 +57,7 @@ def train(
     column: str | None = None,
     id_column: str | None = None,
     context_column: str | None = None,
+    notes_column: str | None = None,
 ) -> list[TrainedCorpus]:
     """Store the inputs in the database, and learn from all that it holds. With none, only learn again.
 
@@ -68,10 +69,11 @@ def train(
         notes: Files or folders of unlabelled notes, to learn the senses of short forms from.
         inventory: A site's own lists of short and long forms.
         name: The name to store a single input under. It replaces a stored corpus of that name.
-        encoding: The corpora's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+        encoding: The inputs' text encoding, if not UTF-8, UTF-16 or Windows-1252.
         column: A plain table's column of terms.
         id_column: Its column of concept ids.
         context_column: Its column of contexts.
+        notes_column: The column of notes, when `notes` is a table.
     """
     from cterm.api.derive import derive_from_training
 
@@ -79,11 +81,21 @@ def train(
         read_corpus, encoding=encoding, column=column, id_column=id_column, context_column=context_column
     )
     inputs = [_labelled_input(read(path).labelled()) for path in _paths(corpora)]
-    inputs += [_Input(path, "notes", partial(_add_notes, path)) for path in _paths(notes)]
-    inputs += [_Input(path, "inventory", partial(_add_inventory, path)) for path in _paths(inventory)]
+    inputs += [
+        _Input(path, "notes", partial(_add_notes, path, notes_column, encoding)) for path in _paths(notes)
+    ]
+    inputs += [
+        _Input(path, "inventory", partial(_add_inventory, path, encoding)) for path in _paths(inventory)
+    ]
     if name is not None and (len(inputs) != 1 or not name.strip()):
         raise CtermError(
             "--name takes a name for one corpus, folder of notes or inventory. Pass exactly one."
+        )
+    has_table = any(each.corpus and each.corpus.layout == "table" for each in inputs)
+    if (column or id_column or context_column) and not has_table:
+        raise CtermError(
+            "--column, --id-column and --context-column name the columns of a table of labelled terms, "
+            "and none was given. For a table of notes, use --notes-column."
         )
     results: list[TrainedCorpus] = []
     with suppress(_NothingNew), database_to_update(db) as database:
@@ -147,27 +159,28 @@ def _add_mentions(corpus: Corpus, db: Database, name: str) -> tuple[int, int, st
 def _add_examples(corpus: Corpus, db: Database, name: str) -> tuple[int, int, str]:
     from cterm.api.senses import add_examples
 
-    documents, items, _ = add_examples(db, name, corpus)
-    return documents, items, corpus.digest()  # the digest that an evaluation looks for
+    return add_examples(db, name, corpus)
 
 
-def _add_notes(path: Path, db: Database, name: str) -> tuple[int, int, str]:
+def _add_notes(
+    path: Path, column: str | None, encoding: str | None, db: Database, name: str
+) -> tuple[int, int, str]:
     from cterm.api.senses import add_notes
 
-    return add_notes(db, name, path)
+    return add_notes(db, name, path, column=column, encoding=encoding)
 
 
-def _add_inventory(path: Path, db: Database, name: str) -> tuple[int, int, str]:
+def _add_inventory(path: Path, encoding: str | None, db: Database, name: str) -> tuple[int, int, str]:
     from cterm.api.senses import add_inventory
 
-    return add_inventory(db, name, path)
+    return add_inventory(db, name, path, encoding=encoding)
 
 
 def _store(db: Database, given: _Input, chosen_name: str | None) -> TrainedCorpus:
     name = chosen_name or stored.free_name(db, given.path)
     replaced = db.value("SELECT digest FROM corpora WHERE corpus = $name", name=name)
     stored.delete_corpus(db, name)
-    # Notes and inventories have a digest only once they are read, so a repeat is stored, then deleted.
+    # An input has a digest only once it is stored, so a repeat is stored, then deleted.
     documents, items, digest = given.add(db, name)
     result = TrainedCorpus(corpus=name, kind=given.kind, documents=documents, items=items, is_new=False)
     if digest == replaced:

@@ -13,7 +13,7 @@ from cterm.evaluation.text import aligned
 log = logging.getLogger("cterm")
 
 EncodingOption = Annotated[
-    str | None, typer.Option(help="The corpus's encoding, if not UTF-8, UTF-16 or Windows-1252.")
+    str | None, typer.Option(help="The text encoding, if not UTF-8, UTF-16 or Windows-1252.")
 ]
 ColumnOption = Annotated[str | None, typer.Option(help="A plain table's column of terms. Default: term.")]
 IdColumnOption = Annotated[str | None, typer.Option(help="Its column of concept ids. Default: concept_id.")]
@@ -42,6 +42,9 @@ def train(
     column: ColumnOption = None,
     id_column: IdColumnOption = None,
     context_column: ContextColumnOption = None,
+    notes_column: Annotated[
+        str | None, typer.Option(help="The column of notes, if --notes is a table.")
+    ] = None,
     encoding: EncodingOption = None,
 ) -> None:
     """Learn from labelled mentions. With no input, learn again from the stored ones and from reviews."""
@@ -55,6 +58,7 @@ def train(
         column=column,
         id_column=id_column,
         context_column=context_column,
+        notes_column=notes_column,
     )
     for result in results:
         documents = f" in {result.documents:,} documents" if result.documents else ""

@@ -16,7 +16,8 @@ def read_casi(path: Path, encoding: str | None) -> Corpus:
             raise CtermError(
                 f"{place}: not a CASI line. Write it as short form|sense|as written|start|end|section|text."
             )
-        short_form, sense, section, text = cells[0].strip(), cells[1].strip(), cells[5].strip(), cells[6]
+        short_form, sense, section = (" ".join(cells[field].split()) for field in (0, 1, 5))
+        text = cells[6]
         [(start, last)] = parse_spans(place, cells[3:5])
         span = (start, last + 1)  # CASI's end is inclusive
         # The span may take in punctuation, as in "(RA),".

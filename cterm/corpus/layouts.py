@@ -2,6 +2,7 @@
 
 import os
 import re
+from itertools import islice
 from pathlib import Path
 
 from cterm.corpus.bioc import read_bioc
@@ -15,11 +16,11 @@ from cterm.errors import CtermError
 from cterm.files.tables import table_format
 
 _BY_ENDING = {".pubtator": read_pubtator, ".xml": read_bioc, ".pipe.txt": read_share}
-_BY_FIRST_LINE = [
+_BY_LINE = [
     (TEXT_LINE, read_pubtator),
     (re.compile(r"\s*<(\?xml|!DOCTYPE|collection)"), read_bioc),
     (re.compile(r"[^|]+\|\|[^|]+\|\|[^|]*\|\|\d+\|\|\d+"), read_share),
-    (re.compile(r"[^|]+\|[^|]*\|[^|]*\|\d+\|\d+\|[^|]*\|"), read_casi),
+    (re.compile(r"[^|]+\|[^|]*\|[^|]*\| *\d+ *\| *\d+ *\|[^|]*\|"), read_casi),
 ]
 
 
@@ -71,9 +72,14 @@ def _read_file(path: Path, encoding: str | None, columns: Columns) -> Corpus:
         raise CtermError(
             f"{path} is one file of an n2c2 split. Pass the split's folder, which has the notes."
         )
-    if table_format(path) is None:
-        _, first_line = next(numbered_lines(path, encoding), ("", ""))
-        for pattern, read in _BY_FIRST_LINE:
-            if pattern.match(first_line):
+    if table_format(path):
+        return read_labelled_table(path, encoding, columns)
+    # Several lines are tried, so that a faulty first one gets its reader's message.
+    for _, line in islice(numbered_lines(path, encoding), 10):
+        for pattern, read in _BY_LINE:
+            if pattern.match(line):
                 return read(path, encoding)
-    return read_labelled_table(path, encoding, columns)
+    try:
+        return read_labelled_table(path, encoding, columns)
+    except CtermError as error:
+        raise CtermError(f"Not PubTator, BioC, ShARe or CASI, so read as a table: {error}") from error

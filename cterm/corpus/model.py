@@ -92,6 +92,7 @@ class Collector:
     def __init__(self) -> None:
         self.texts: dict[str, str] = {}
         self._mentions: list[dict[str, object]] = []
+        self._astray: list[str] = []  # the places of mentions whose offsets look shifted
 
     def add_document(self, place: str, document_id: str, text: str) -> None:
         """Add a document. It may come twice, with the same text."""
@@ -112,10 +113,16 @@ class Collector:
                     f"{len(text)} characters. Correct the offsets, or restore the text: offsets count "
                     "every character, carriage returns included."
                 )
+        marked = " ".join(text[start:end] for start, end in sorted(spans))
+        cuts_a_word = any(
+            0 < at < len(text) and text[at - 1 : at + 1].isalpha() for span in spans for at in span
+        )
+        if cuts_a_word or str(fields.get("term", marked)).lower().split() != marked.lower().split():
+            self._astray.append(place)
         self._mentions.append(
             {
                 "document_id": document_id,
-                "term": " ".join(text[start:end] for start, end in sorted(spans)),
+                "term": marked,
                 "start": min(start for start, _ in spans),
                 "end": max(end for _, end in spans),
                 **fields,
@@ -124,6 +131,13 @@ class Collector:
 
     def corpus(self, path: Path, layout: Layout) -> Corpus:
         """What was gathered."""
+        if 10 * len(self._astray) > len(self._mentions):  # every corpus has a few
+            log.warning(
+                "%s: this span and %d more cut a word or miss their term. If the text or its line ends "
+                "were changed after it was labelled, restore them.",
+                self._astray[0],
+                len(self._astray) - 1,
+            )
         documents = pl.DataFrame([list(self.texts), list(self.texts.values())], DOCUMENT, orient="col")
         return Corpus(path, layout, documents, pl.DataFrame(self._mentions, MENTION))
 
