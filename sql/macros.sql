@@ -23,13 +23,14 @@ CREATE OR REPLACE MACRO fold(text) AS CASE
         '[\p{Z}\p{Cc}]+', ' ', 'g'
     ), ' ')
 END;
+COMMENT ON MACRO spell_out IS 'Lower-case text with its Greek letters and ligatures spelled out.';
 COMMENT ON MACRO fold IS 'The key of a name or term: no case, accents, Greek letters, curly quotes, long dashes or extra blanks.';
 
 -- "a" is dropped only where it must be an article, and a hyphen only between words, so that
 -- "hepatitis a" and "rh-" keep their meaning. < and > stay before a number for the same reason.
 CREATE OR REPLACE MACRO loosen(key) AS trim(regexp_replace(regexp_replace(regexp_replace(regexp_replace(
     key,
-    '(^| (?:of|in|on|with|to|for) )(?:(?:an?|the|his|her|your|any|this|that|these|patient(?:''s)?) )+', '\1', 'g'),
+    '(^| (?:of|in|on|with|to|for) )(?:(?:an?|the|his|her|your|any|this|that|these|patient''s) )+', '\1', 'g'),
     '''[sd]\b|''|[<>]( ?\pL)', '\1', 'g'),
     '(\pL)-([\pL\d])|(\d)-(\pL)', '\1\3 \2\4', 'g'),
     '  +', ' ', 'g'), ' ');
@@ -62,6 +63,60 @@ CREATE OR REPLACE MACRO split_words(key) AS regexp_extract_all(
 );
 COMMENT ON MACRO split_words IS 'The words of a key, with numbers and signs apart.';
 
-CREATE OR REPLACE MACRO is_function_word(word) AS
-    word IN ('of', 'the', 'in', 'to', 'for', 'on', 'at', 'by', 'an', 'is', 'are', 'his', 'her', 'nos', 'and');
-COMMENT ON MACRO is_function_word IS 'Whether a word adds nothing to the meaning of a name.';
+CREATE OR REPLACE MACRO content_words(key) AS list_filter(split_words(key), lambda word: word NOT IN (
+    'of', 'the', 'in', 'to', 'for', 'on', 'at', 'by', 'an', 'is', 'are', 'his', 'her', 'nos', 'and'
+));
+COMMENT ON MACRO content_words IS 'The words of a key, without function words.';
+
+CREATE OR REPLACE MACRO stems(key) AS list_transform(content_words(key), lambda word: stem(word));
+COMMENT ON MACRO stems IS 'The stems of a key in order, without function words.';
+
+CREATE OR REPLACE MACRO bag(stems) AS array_to_string(list_sort(stems), ' ');
+COMMENT ON MACRO bag IS 'Stems without their order.';
+
+CREATE OR REPLACE MACRO trigrams(word) AS
+    list_transform(range(1, length(word) + 1), lambda place: substr(' ' || word || ' ', place, 3));
+COMMENT ON MACRO trigrams IS 'Every three letters in a row, with a blank at each end of the word.';
+
+CREATE OR REPLACE MACRO shared_letters(a, b) AS len(list_filter(
+    range(1, least(length(a), length(b)) + 1), lambda size: starts_with(b, left(a, size))
+));
+COMMENT ON MACRO shared_letters IS 'How many letters two words share at their start.';
+
+CREATE OR REPLACE MACRO ngrams(words) AS flatten(list_transform(
+    range(1, len(words) + 1),
+    lambda first: list_transform(
+        range(first, least(first + 5, len(words)) + 1), lambda last: array_to_string(words[first:last], ' ')
+    )
+));
+COMMENT ON MACRO ngrams IS 'Every run of one to six words.';
+
+CREATE OR REPLACE MACRO plain_words(key) AS regexp_extract_all(key, '[^ ,;]+');
+COMMENT ON MACRO plain_words IS 'The words of a key as subconcept matching sees them.';
+
+-- What a vocabulary cannot teach, since its names seldom hold these words. A marker tells one concept
+-- from its siblings; a word that negates does so to what follows it; one that changes, to the whole term.
+CREATE OR REPLACE MACRO word_role(stem) AS CASE
+    WHEN length(stem) = 1 OR stem[-1] BETWEEN '0' AND '9' OR stem IN (
+        'left', 'right', 'bilateral', 'unilateral', 'upper', 'lower', 'anterior', 'posterior', 'positive',
+        'alpha', 'beta', 'gamma', 'delta', 'epsilon', 'kappa', 'lambda', 'first', 'second', 'third',
+        'mg', 'mcg', 'ml', 'meq', 'mmol'
+    ) THEN 'marker'
+    WHEN stem IN (
+        'no', 'not', 'non', 'without', 'never', 'nil', 'neither', 'nor', 'except', 'excluding', 'anti',
+        'pseudo', 'pre', 'absence', 'lack', 'against'
+    ) THEN 'negates'
+    WHEN stem IN (
+        'deny', 'denied', 'denying', 'negative', 'neg', 'absent', 'free', 'rule', 'ruled', 'exclude',
+        'excluded', 'unlikely', 'suspected', 'suspect', 'suspicion', 'possible', 'possibly', 'query',
+        'questionable', 'risk', 'family', 'fh', 'fhx', 'mother', 'father', 'sister', 'brother', 'parent',
+        'sibling', 'son', 'daughter', 'aunt', 'uncle', 'grandmother', 'grandfather', 'wife', 'husband',
+        'partner', 'allergy', 'allergic', 'intolerance', 'intolerant', 'hypersensitivity', 'overdose',
+        'screening', 'screen', 'vaccine', 'vaccination', 'immunization', 'prophylaxis', 'prevention',
+        'exposure', 'fear', 'refused', 'declined', 'cancelled', 'normal'
+    ) THEN 'changes'
+END;
+COMMENT ON MACRO word_role IS 'marker, negates or changes for a stem that may never be overlooked; else null.';
+
+CREATE OR REPLACE MACRO rarity(uses, concepts) AS ln(2 + (concepts + 1000) / (coalesce(uses, 0) + 1));
+COMMENT ON MACRO rarity IS 'The weight of a stem that so many of all the concepts use.';

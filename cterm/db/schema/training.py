@@ -1,6 +1,6 @@
 """The tables of labelled mentions and of what they teach."""
 
-from sqlalchemy import BigInteger, Text
+from sqlalchemy import BigInteger, Double, Text
 
 from cterm.db.schema.base import TEXTS, table
 
@@ -34,4 +34,36 @@ table(
     document=(BigInteger, "A number that the mentions of one document share."),
     term=(Text, "The mention."),
     gold_ids=(TEXTS, "Its label as the corpus gives it. Empty: no concept."),
+    long_form=(Text, "The mention with its short forms written out, if it has any."),
+    long_form_origin=(Text, "definition if the document defines them, else where the sense is from."),
+    long_form_confidence=(Double, "The probability of that sense."),
+    heading=(Text, "The heading of its section, folded."),
+    nearby=(TEXTS, "The sorted stems of the few words around it."),
+    named=(TEXTS, "The sorted keys of the vocabulary that its document holds."),
+)
+
+table(
+    "trained_names",
+    "The mentions and reviewed terms as extra names, sorted by key.",
+    private=True,
+    key=(Text, "The folded mention."),
+    label=(Text, "Its concept id; several are joined by chr(31); empty for no concept."),
+    mentions=(BigInteger, "How many mentions with this key have this label."),
+)
+
+table(
+    "type_rules",
+    "Kate's disambiguation rules: among candidates of these types, the right one always had that one.",
+    among=(TEXTS, "Sorted semantic types that the candidates all show."),
+    choose=(Text, "The type to choose."),
+    support=(BigInteger, "How many training mentions bear the rule out. None contradicts it."),
+)
+
+table(
+    "type_cues",
+    "How the heading and nearby words of training mentions go with their semantic types.",
+    private=True,
+    cue=(Text, "A nearby stem, or a heading and a colon; empty for any mention."),
+    semantic_type=(Text, "The type."),
+    weight=(Double, "The log of how much likelier the type is with the cue."),
 )

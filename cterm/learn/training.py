@@ -1,0 +1,83 @@
+"""Everything that is learned from labelled mentions and reviewed terms."""
+
+import logging
+
+import polars as pl
+from polars import col
+
+from cterm.corpus.gold import resolve_ids
+from cterm.db.session import Database
+from cterm.learn import fitting
+from cterm.learn.patterns import learn_patterns
+from cterm.learn.words import learn_words
+from cterm.normalize.cascade import as_terms, propose
+from cterm.normalize.chooser import stored_weights
+from cterm.settings import PAPER_STAGES, Settings
+
+log = logging.getLogger("cterm")
+
+# As in the paper, this many concepts besides the mentions' own drive the generalization.
+OTHER_CONCEPTS = 3_000
+# More mentions than this tell the chooser's few weights nothing new.
+MOST_PRACTICE = 20_000
+
+
+def learn_training(db: Database) -> None:
+    """Replace what was learned from `mentions` and `reviews`."""
+    db.run("learn/forget_training")
+    if not db.value("SELECT 1 FROM mentions UNION ALL SELECT 1 FROM reviews LIMIT 1"):
+        return
+    with db.scratch() as work:
+        examples = labelled_examples(work)
+        if examples.is_empty():
+            return
+        log.info("Learning from %s labelled terms", f"{examples.height:,}")
+        work.run("learn/lesson_training", others=OTHER_CONCEPTS)
+        learn_patterns(work, "training", float(db.meta()["pattern_threshold"]))
+        work.run("learn/rewrites", origin="training")
+        work.run("learn/lexicon_training")
+        learn_words(work, "training")
+        work.run("learn/type_cues")
+        work.run("learn/hidden_words", origin="training")
+        log.info("Learning to choose among candidates")
+        _learn_type_rules(work, examples)
+        rows = training_rows(work, examples)
+        if rows.height:
+            fitting.store(work, fitting.fit(rows, stored_weights(work, trained=False)), "training")
+
+
+def labelled_examples(db: Database) -> pl.DataFrame:
+    """Fill `trained_names`, and give the examples as TERMS with `gold`, each document a fold."""
+    db.put(
+        "resolved", resolve_ids(db, db.query("SELECT DISTINCT unnest(gold_ids) FROM mentions").to_series())
+    )
+    return db.run("learn/examples")
+
+
+def training_rows(db: Database, examples: pl.DataFrame) -> pl.DataFrame:
+    """The labelled candidates of the examples. A document's repeats of a term count as one, or little more."""
+    repeats = ["fold_id", "key", "label"]
+    distinct = examples.with_columns(counts=pl.len().over(repeats).sqrt()).unique(
+        repeats, keep="first", maintain_order=True
+    )
+    distinct = distinct.gather_every(distinct.height // MOST_PRACTICE + 1)
+    rows = fitting.candidates_of(db, distinct, Settings())
+    return rows.join(distinct.select("term_id", "counts", none_is_right=False), on="term_id")
+
+
+def _learn_type_rules(db: Database, examples: pl.DataFrame) -> None:
+    written = as_terms(examples.select("term_id", "term", "fold_id"))
+    candidates, _ = propose(db, written, Settings(stages=PAPER_STAGES))
+    is_right = col("gold").list.contains(col("label"))
+    contests = (
+        candidates.join(examples.select("term_id", "fold_id", "gold"), on="term_id")
+        .group_by("term_id", "fold_id")
+        .agg(
+            labels=col("label").n_unique(),
+            shown=col("semantic_types").explode().drop_nulls().unique().sort(),
+            right_types=col("semantic_types").filter(is_right).explode().drop_nulls().unique(),
+        )
+        .filter(col("labels") > 1, col("shown").list.len() > 1, col("right_types").list.len() > 0)
+    )
+    db.put("contests", contests)
+    db.run("learn/type_rules")

@@ -1,0 +1,57 @@
+"""Run the cascade on some terms and shape the best candidates into answers."""
+
+import polars as pl
+from polars import col
+
+from cterm.db.session import Database
+from cterm.normalize import chooser, paper
+from cterm.normalize.cascade import propose
+from cterm.normalize.features import describe
+from cterm.records import CANDIDATE
+from cterm.settings import Settings
+
+# Joins the ids of a label that has several.
+SEPARATOR = "\x1f"
+
+
+def answer(db: Database, terms: pl.DataFrame, settings: Settings) -> pl.DataFrame:
+    """The best candidate, however doubtful, of each term that has one: `term_id` and RESULT's columns."""
+    candidates, alignments = propose(db, terms, settings)
+    if settings.is_paper:
+        ranked = paper.choose(db, candidates, settings)
+    else:
+        weights = chooser.stored_weights(db, trained=settings.use_training)
+        ranked = chooser.choose(describe(candidates, alignments, terms), weights, settings)
+    ranked = ranked.select(
+        *("term_id", "reading_id", "rank", "label", "chosen_by", "unmet"),
+        *("name", "semantic_types", "stage", "confidence", "matched_name"),
+        evidence=col("evidence") + ".",
+        concept_id=pl.when(col("label") != "").then(col("label").str.splitn(SEPARATOR, 2).struct[0]),
+    ).sort("term_id", "rank")
+    best = ranked.filter(rank=0)
+    listed = (
+        ranked.filter(col("concept_id").is_not_null(), col("rank") < settings.top)
+        .group_by("term_id")
+        .agg(candidates=pl.struct(field.name for field in CANDIDATE.fields))
+    )
+    unmatched = col("unmatched_words")
+    return (
+        best.join(listed, on="term_id", how="left")
+        .join(_unmatched(db, best), on="term_id", how="left")
+        .with_columns(
+            concept_ids=pl.when(col("label") != "").then(col("label").str.split(SEPARATOR)),
+            relation=pl.when(unmatched.list.len() > 0)
+            .then(pl.lit("broader"))
+            .when(col("label") != "")
+            .then(pl.lit("same")),
+        )
+        .drop("reading_id", "rank", "label", "unmet")
+    )
+
+
+def _unmatched(db: Database, best: pl.DataFrame) -> pl.DataFrame:
+    partial = best.filter((col("unmet") > 0) | (col("unmet").is_null() & (col("stage") == "subconcept")))
+    if partial.is_empty():
+        return pl.DataFrame(schema={"term_id": pl.Int64, "unmatched_words": pl.List(pl.String)})
+    db.put("chosen", partial.select("term_id", "reading_id", "unmet", "evidence"))
+    return db.run("normalize/unmatched")

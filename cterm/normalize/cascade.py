@@ -1,0 +1,81 @@
+"""The one loop that runs the stages.
+
+A stage proposes keys for the readings that are still pending. In Kate's system every stage settles the
+readings that it finds candidates for. Otherwise only `exact` does, so that no similar name outranks a
+synonym, and the later stages pool their candidates for the chooser.
+"""
+
+from collections.abc import Callable
+
+import polars as pl
+
+from cterm.db.session import Database
+from cterm.normalize import rewriting
+from cterm.settings import STAGES, Settings
+
+NEAREST_NAMES = 40
+
+TERMS = pl.Schema(
+    {
+        "term_id": pl.Int64(),
+        "term": pl.String(),
+        "types": pl.List(pl.String),
+        "fold_id": pl.Int64(),
+        "long_form": pl.String(),
+        "long_form_origin": pl.String(),
+        "long_form_confidence": pl.Float64(),
+        "heading": pl.String(),
+        "nearby": pl.List(pl.String),
+        "named": pl.List(pl.String),
+    }
+)
+
+_STAGES: dict[str, Callable[[Database, Settings], object]] = {
+    "exact": lambda db, _: db.run("normalize/exact"),
+    "edit": rewriting.edit,
+    "reorder": lambda db, _: db.run("normalize/reorder"),
+    "double_edit": rewriting.double_edit,
+    "slip": lambda db, _: db.run("normalize/slip"),
+    "subconcept": lambda db, _: db.run("normalize/subconcept"),
+    "approximate": lambda db, _: db.run("normalize/approximate", nearest=NEAREST_NAMES),
+}
+
+
+def as_terms(rows: pl.DataFrame) -> pl.DataFrame:
+    """The rows with just the columns of TERMS; those that they lack are null."""
+    return rows.select(
+        (pl.col(name) if name in rows.columns else pl.lit(None)).cast(kind).alias(name)
+        for name, kind in TERMS.items()
+    )
+
+
+def propose(
+    db: Database, terms: pl.DataFrame, settings: Settings
+) -> tuple[pl.DataFrame, pl.DataFrame | None]:
+    """The candidates for some TERMS, and how the words of the inexact ones align with the term's."""
+    db.put("terms", terms)
+    db.run("normalize/start", training=settings.use_training)
+    left = terms.height
+    pooled = [stage for stage in STAGES if stage in _STAGES and stage in settings.stages]
+    while left and pooled and (settings.is_paper or pooled[0] == "exact"):
+        _run(db, [pooled.pop(0)], settings)
+        left = db.run("normalize/settle").item()
+    alignments = None
+    if left and pooled:
+        db.run("normalize/reading_words", concepts=int(db.meta()["concept_count"]))
+        db.run("normalize/word_links")
+        _run(db, pooled, settings)
+        db.run("normalize/align")
+        alignments = db.run("normalize/alignments")
+    return db.run("normalize/evidence", to=list(settings.to) or None), alignments
+
+
+def _run(db: Database, stages: list[str], settings: Settings) -> None:
+    for stage in stages:
+        _STAGES[stage](db, settings)
+    origins = settings.exact_origins if stages == ["exact"] else ("training", "vocabulary")
+    db.run(
+        "normalize/resolve",
+        in_vocabulary="vocabulary" in origins,
+        in_training="training" in origins and settings.use_training,
+    )

@@ -1,0 +1,67 @@
+"""The `composite` stage: "breast and ovarian cancer" is two concepts, unless the whole is a better one."""
+
+import polars as pl
+from polars import col
+
+from cterm.db.session import Database
+from cterm.normalize.answers import answer
+from cterm.normalize.cascade import as_terms
+from cterm.settings import Settings
+
+# "Breast" is a concept too, so a reading whose parts share words must win when both are good.
+_SHARING_BONUS = 1.5
+
+
+def with_composites(
+    db: Database, terms: pl.DataFrame, answers: pl.DataFrame, settings: Settings
+) -> pl.DataFrame:
+    """The answers, with those replaced whose terms are better read as several."""
+    is_whole = (col("relation") == "same") & (col("confidence") >= 0.5)
+    settled = answers.filter((col("stage") == "exact") | is_whole)
+    wholes = terms.join(settled, on="term_id", how="anti").with_columns(term=pl.coalesce("long_form", "term"))
+    wholes = wholes.filter(col("term").str.contains(r"(?i)\b(and|or|plus|as well as)\b|[/&+;]"))
+    if wholes.is_empty():
+        return answers
+    db.put("wholes", wholes.select("term_id", "term"))
+    ways = db.run("normalize/composite")
+    parts = (
+        ways.select("whole_id", "term")
+        .unique(maintain_order=True)
+        .join(wholes.drop("term", "long_form", "long_form_origin"), left_on="whole_id", right_on="term_id")
+        .with_columns(term_id=pl.int_range(pl.len()))
+    )
+    found = answer(db, as_terms(parts), settings).drop_nulls("concept_id")
+    ways = ways.join(parts.select("whole_id", "term", "term_id"), on=["whole_id", "term"])
+    best = _best_ways(ways.join(found, on="term_id", how="left"), settings.top)
+    rivals = best.join(answers.select("term_id", whole="confidence"), on="term_id", how="left")
+    # Reading only one of the parts is not reading the term, however sure that part is.
+    wins = rivals.filter(col("confidence") > 0.25 * col("whole").fill_null(0)).drop("whole")
+    return pl.concat([answers.join(wins, on="term_id", how="anti"), wins.select(answers.columns)])
+
+
+def _best_ways(ways: pl.DataFrame, top: int) -> pl.DataFrame:
+    shares = (col("opening") + col("closing") > 0).first()
+    is_same = (col("relation") == "same").fill_null(False)
+    confidence = col("confidence").fill_null(0)
+    return (
+        ways.sort("place")
+        .group_by("whole_id", "opening", "closing")
+        .agg(
+            col("concept_id", "name", "semantic_types", "matched_name").first(),
+            concept_ids=col("concept_ids").explode().unique(maintain_order=True),
+            stage=pl.lit("composite"),
+            chosen_by=pl.lit("parts"),
+            confidence=confidence.product().round(4),
+            merit=(confidence * pl.when(is_same).then(1).otherwise(0.5)).product()
+            * pl.when(shares).then(_SHARING_BONUS).otherwise(1),
+            relation=pl.when(is_same.all()).then(pl.lit("same")).otherwise(pl.lit("broader")),
+            unmatched_words=col("unmatched_words").explode().drop_nulls().unique(maintain_order=True),
+            evidence="Read as parts. "
+            + pl.format('"{}" is {}: {}', "term", "name", "evidence").str.join(" "),
+            candidates=col("candidates").list.first().head(top),
+        )
+        .filter(col("confidence") > 0, col("concept_ids").list.len() > 1)
+        .sort(col("merit").round(6), "closing", "opening", descending=True)
+        .unique("whole_id", keep="first")
+        .rename({"whole_id": "term_id"})
+    )

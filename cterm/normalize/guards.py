@@ -1,0 +1,38 @@
+"""Differences that no score can make up for. Each caps a candidate's confidence and says why."""
+
+import polars as pl
+from polars import col
+
+# A candidate that means something else, and one that may: both stay under the default threshold.
+WRONG, DOUBTFUL = 0.1, 0.45
+
+_MARKERS = r"\b(?:\d+|[a-z]|left|right)\b"
+
+
+def _out_of_order() -> pl.Expr:
+    """ "Left to right" is not "right to left", nor is "2,4-" "4,2-"."""
+    ours, theirs = (
+        col(key).str.replace_all("'s", "").str.extract_all(_MARKERS) for key in ("term_key", "key")
+    )
+    return (ours != theirs) & (ours.list.sort() == theirs.list.sort())
+
+
+def guarded(rows: pl.LazyFrame) -> pl.LazyFrame:
+    """Add `cap`, and in `doubt` the reason for a cap under 1."""
+    # A learned pattern or a subconcept accounts for the words that it changes, if they are not markers.
+    unexplained = ~col("by_edit") & ~col("by_double_edit")
+    guards = [
+        (col("stage") == "exact", 1.0, pl.lit(None, pl.String)),
+        (col("trigger").is_not_null(), WRONG, pl.format('"{}" makes the term something else', "trigger")),
+        (col("contrast").is_not_null(), WRONG, pl.format("{} mostly leads to another concept", "contrast")),
+        (col("extra_marker").is_not_null(), WRONG, pl.format('the term lacks the name\'s "{}"', "extra_marker")),
+        (_out_of_order(), DOUBTFUL, pl.lit("its numbers, letters or sides are in another order")),
+        (unexplained & col("extra_word").is_not_null(), DOUBTFUL, pl.format('the term lacks the name\'s "{}"', "extra_word")),
+        (unexplained & (col("lost_unknowns") > 0), DOUBTFUL, pl.lit("the term has a word that the vocabulary does not know")),
+    ]  # fmt: skip
+    return rows.with_columns(
+        cap=pl.coalesce(*(pl.when(test).then(cap) for test, cap, _ in guards), 1.0),
+        doubt=pl.when(col("stage") != "exact").then(
+            pl.coalesce(pl.when(test).then(why) for test, _, why in guards)
+        ),
+    )

@@ -1,0 +1,3 @@
+-- Choose what the word tables are made from: every name of the vocabulary.
+-- Reads names. Writes lexicon.
+CREATE OR REPLACE TEMP VIEW lexicon AS SELECT key, concept_id, is_exact, true AS is_indexed FROM names;

@@ -1,0 +1,58 @@
+-- Make labelled terms out of $size concepts' own names, each kind teaching one thing: a name that is
+-- hidden, alone or with its word order variants; a name of a hidden concept; a name with modifiers; a slip.
+-- Reads names, concepts, words. Writes practice, hidden.
+CREATE OR REPLACE TEMP TABLE sampled AS
+WITH picked AS (
+    SELECT concept_id, row_number() OVER (ORDER BY lot) AS fold_id
+    -- Concepts with more names are drawn more often, as they are in real text.
+    FROM (SELECT concept_id, md5_number_lower(concept_id) / least(synonyms, 8) AS lot FROM concepts ORDER BY lot LIMIT $size)
+)
+SELECT fold_id, concept_id, key, min(name) AS name, bag(stems(key)) AS bag, bool_or(is_exact) AS is_exact
+FROM names JOIN picked USING (concept_id)
+GROUP BY fold_id, concept_id, key;
+
+CREATE OR REPLACE TEMP TABLE practice AS
+WITH drawn AS (
+    SELECT *, md5_number_lower(key) AS lot, CASE
+        WHEN fold_id % 20 < 9 THEN 'synonym'
+        WHEN fold_id % 20 < 11 THEN 'variant'
+        WHEN fold_id % 20 < 15 THEN 'unknown'
+        WHEN fold_id % 20 < 18 THEN 'modified'
+        ELSE 'slip'
+    END AS kind
+    FROM sampled
+    WHERE is_exact AND length(key) BETWEEN 6 AND 60
+    QUALIFY row_number() OVER (PARTITION BY fold_id ORDER BY contains(key, ','), lot) = 1
+),
+modifiers AS (
+    SELECT list(stem ORDER BY stem) AS stems
+    FROM (
+        SELECT stem FROM words
+        WHERE harmful_drops >= 3 AND word_role(stem) IS NULL AND length(stem) > 3
+            AND stem NOT IN (SELECT bag FROM bags WHERE NOT contains(bag, ' '))
+        ORDER BY harmful_drops DESC, stem LIMIT 300
+    )
+),
+placed AS (
+    SELECT *, (2 + lot // 7 % (length(key) - 3))::INTEGER AS place FROM drawn, modifiers
+)
+SELECT fold_id, kind, concept_id, key, bag, CASE
+    WHEN kind = 'modified' THEN concat_ws(
+        ' ', stems[1 + (lot % len(stems))::INTEGER], if(lot % 3 = 0, stems[1 + (lot // 1000 % len(stems))::INTEGER], NULL), name
+    )
+    WHEN kind <> 'slip' THEN name
+    WHEN lot % 2 = 0 THEN key[:place - 1] || key[place + 1] || key[place] || key[place + 2:]
+    WHEN lot % 4 = 1 THEN key[:place - 1] || key[place + 1:]
+    ELSE key[:place - 1] || 'aeiou'[1 + (lot // 4 % 5)::INTEGER] || key[place + 1:]
+END AS term
+FROM placed;
+
+CREATE OR REPLACE TEMP TABLE hidden AS
+SELECT fold_id, sampled.key, sampled.concept_id AS label, NULL::BIGINT AS mentions
+FROM sampled JOIN practice USING (fold_id)
+WHERE kind = 'unknown' OR (kind = 'synonym' AND sampled.bag = practice.bag) OR (kind = 'variant' AND sampled.key = practice.key);
+
+SELECT
+    fold_id AS term_id, fold_id, term, kind = 'unknown' AS is_unknown,
+    [concept_id] AS gold
+FROM practice ORDER BY fold_id;

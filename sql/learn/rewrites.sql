@@ -1,0 +1,40 @@
+-- Turn the used patterns of one $origin into literal replacements, leaving out any that a more general
+-- one covers. Reads edit_patterns. Writes rewrites.
+INSERT INTO rewrites BY NAME
+WITH used AS MATERIALIZED (
+    SELECT
+        *,
+        -- Contexts with their marks; a word context has a blank at its far end, so that it starts a word.
+        if(at_begin, chr(2), '') || if(unit = 'word' AND left_context <> '', ' ', '') || left_context AS head,
+        right_context || if(unit = 'word' AND right_context <> '', ' ', '') || if(at_end, chr(3), '') AS tail
+    FROM edit_patterns
+    WHERE is_used AND origin = $origin
+    QUALIFY row_number() OVER (PARTITION BY unit, pattern ORDER BY score DESC, positives DESC) = 1
+),
+covered AS (
+    SELECT a.unit, a.pattern
+    FROM (SELECT *, right(head, unnest(range(length(head) + 1))) AS ending FROM used) AS a
+    JOIN used AS b ON a.unit = b.unit AND a.old_text = b.old_text AND a.new_text = b.new_text AND a.ending = b.head
+    WHERE starts_with(a.tail, b.tail) AND a.pattern <> b.pattern
+),
+general AS (FROM used ANTI JOIN covered USING (unit, pattern)),
+-- A word pattern's edge is a blank or an end of the key: one replacement for each combination.
+edged AS (
+    SELECT
+        *,
+        concat_ws(' ', nullif(left_context, ''), nullif(old_text, ''), nullif(right_context, '')) AS was,
+        concat_ws(' ', nullif(left_context, ''), nullif(new_text, ''), nullif(right_context, '')) AS now,
+        if(opening = ' ', closing, if(closing = ' ', opening, opening || closing)) AS nothing
+    FROM general, (VALUES (chr(2)), (' ')) AS l (opening), (VALUES (chr(3)), (' ')) AS r (closing)
+    WHERE unit = 'word' AND NOT (at_begin AND opening = ' ') AND NOT (at_end AND closing = ' ')
+)
+SELECT
+    head || old_text || tail AS needle, head || new_text || tail AS replacement,
+    pattern, old_text = '' AS is_insertion, unit, origin, positives, negatives, score
+FROM general WHERE unit = 'char'
+UNION ALL
+SELECT
+    if(was = '', nothing, opening || was || closing), if(now = '', nothing, opening || now || closing),
+    pattern, old_text = '' AS is_insertion, unit, origin, positives, negatives, score
+FROM edged
+ORDER BY needle, replacement, unit, pattern;

@@ -1,0 +1,22 @@
+-- List the ways to read a coordinated term as parts: each part may borrow the first part's opening words
+-- and the last part's closing words. Reads wholes. Writes nothing.
+WITH split AS (
+    SELECT term_id, list_transform(
+        regexp_split_to_array(key, ',? (?:and ?/ ?or|and|or|&|\+|plus|as well as) |, | ?/ ?|; '),
+        lambda part: string_split(trim(part, ' -'), ' ')
+    ) AS parts
+    FROM (SELECT term_id, regexp_replace(fold(term), '^(both|either) ', '') AS key FROM wholes)
+    WHERE regexp_matches(key, ' (and|or|and/or|&|\+|plus|as well as) |\pL\pL ?[/;] ?\pL\pL')
+),
+ways AS (
+    SELECT *, unnest(range(least(len(parts[-1]), 5))) AS closing
+    FROM (SELECT *, unnest(range(least(len(parts[1]), 5))) AS opening FROM split WHERE len(parts) BETWEEN 2 AND 6)
+)
+SELECT
+    term_id AS whole_id, opening, closing, place,
+    array_to_string(list_concat(
+        if(place > 1, parts[1][:opening], []),
+        parts[place],
+        if(place < len(parts), parts[-1][len(parts[-1]) - closing + 1:], [])
+    ), ' ') AS term
+FROM (SELECT *, generate_subscripts(parts, 1) AS place FROM ways);

@@ -1,0 +1,40 @@
+-- List the candidates with what training, context and the wanted sources say about them.
+-- Reads candidates, readings, terms, trained_names, hidden, type_cues, codes. Writes nothing.
+WITH labelled AS (
+    SELECT label, sum(mentions) AS mentions FROM trained_names WHERE $training GROUP BY label
+),
+unseen AS (SELECT fold_id, label, sum(mentions) AS mentions FROM hidden GROUP BY ALL),
+cued AS (
+    SELECT
+        term_id, semantic_type,
+        sum(weight) FILTER (cue = '') AS type_prior,
+        sum(weight) FILTER (ends_with(cue, ':')) AS type_by_heading,
+        avg(weight) FILTER (cue <> '' AND NOT ends_with(cue, ':')) AS type_by_nearby
+    FROM (SELECT term_id, unnest(list_concat(nearby, ['', heading || ':'])) AS cue FROM terms)
+    JOIN type_cues USING (cue) WHERE $training
+    GROUP BY ALL
+),
+named AS (SELECT term_id, unnest(named) AS key FROM terms),
+in_document AS (
+    SELECT DISTINCT term_id, concept_id AS label, true AS is_in_document
+    FROM names JOIN named USING (key)
+),
+coded AS (
+    SELECT DISTINCT concept_id AS label, true AS has_code
+    FROM codes SEMI JOIN candidates ON concept_id = label WHERE $to IS NOT NULL AND list_contains($to::VARCHAR[], source)
+)
+SELECT
+    candidates.*, readings.term_id, text, readings.key AS term_key, is_written_out,
+    (coalesce(labelled.mentions, 0) - coalesce(unseen.mentions, 0))::BIGINT AS concept_mentions,
+    coalesce(type_prior, 0) AS type_prior,
+    coalesce(type_by_heading, 0) AS type_by_heading,
+    coalesce(type_by_nearby, 0) AS type_by_nearby,
+    coalesce(is_in_document, false) AS is_in_document,
+    coalesce(has_code, false) AS has_code
+FROM candidates
+JOIN readings USING (reading_id)
+LEFT JOIN labelled USING (label)
+LEFT JOIN unseen USING (fold_id, label)
+LEFT JOIN cued ON cued.term_id = readings.term_id AND semantic_type = semantic_types[1]
+LEFT JOIN in_document ON in_document.term_id = readings.term_id AND in_document.label = candidates.label
+LEFT JOIN coded ON coded.label = candidates.label;

@@ -1,0 +1,32 @@
+-- Split the pending readings into stems, and weigh them.
+-- Reads pending, words, hidden_words. Writes reading_stems, reading_words.
+CREATE OR REPLACE TEMP TABLE reading_stems AS
+SELECT
+    reading_id, fold_id, stems(loose) AS stems,
+    -- The head is the word that the rest describes: the last before a comma, bracket or preposition.
+    list_filter(
+        stems(regexp_replace(loose, '(, | \(| (of|in|with|without|on|to|for|at|after|from|due|by) ).*', '')),
+        lambda stem: length(stem) > 2 AND stem[-1] > '9'
+    )[-1] AS head
+FROM pending;
+
+CREATE OR REPLACE TEMP TABLE reading_words AS
+WITH spread AS MATERIALIZED (
+    SELECT reading_id, fold_id, head, stem, min(place) AS place
+    FROM (SELECT *, unnest(stems) AS stem, generate_subscripts(stems, 1) AS place FROM reading_stems)
+    GROUP BY ALL
+),
+facts AS (
+    SELECT
+        stem, sum(concepts) FILTER (origin = 'vocabulary') AS concepts, sum(bags) AS bags,
+        sum(harmless_drops) AS harmless, sum(harmful_drops) AS harmful
+    FROM words SEMI JOIN spread USING (stem) WHERE $training OR origin <> 'training' GROUP BY stem
+),
+seen AS (FROM (FROM spread ANTI JOIN hidden_words USING (fold_id, stem)) JOIN facts USING (stem))
+SELECT
+    reading_id, stem, spread.place, word_role(stem) AS role, coalesce(stem = spread.head, false) AS is_head,
+    coalesce(bags > 0, false) AS is_known,
+    coalesce(harmless + harmful > 0, false) AS is_modifier,
+    coalesce(harmless / (harmless + harmful + 1), 0) AS droppable,
+    rarity(concepts, $concepts) AS weight
+FROM spread LEFT JOIN seen USING (reading_id, stem);

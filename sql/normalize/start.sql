@@ -1,0 +1,31 @@
+-- Read each term as written and, if it has short forms, written out.
+-- Reads terms. Writes readings, pending, and proposals and candidates empty.
+CREATE OR REPLACE TEMP TABLE readings AS
+SELECT *, loosen(key) AS loose
+FROM (
+    SELECT *, fold(text) AS key
+    FROM (
+        SELECT 2 * term_id AS reading_id, term AS text, false AS is_written_out, term_id, types, fold_id FROM terms
+        UNION ALL
+        SELECT 2 * term_id + 1, long_form, true, term_id, types, fold_id FROM terms WHERE long_form IS NOT NULL
+    )
+);
+
+CREATE OR REPLACE TEMP TABLE pending AS SELECT reading_id, key, loose, fold_id FROM readings WHERE key <> '';
+
+-- A stage proposes keys. Of a reading's proposals only those of the earliest `attempt` that hits count.
+CREATE OR REPLACE TEMP TABLE proposals (
+    reading_id BIGINT, key VARCHAR, stage VARCHAR, evidence VARCHAR,
+    strength DOUBLE DEFAULT 1, attempt INTEGER DEFAULT 1, bag VARCHAR
+);
+
+CREATE OR REPLACE TEMP TABLE candidates (
+    reading_id BIGINT, key VARCHAR, label VARCHAR, stage VARCHAR, evidence VARCHAR, strength DOUBLE,
+    attempt INTEGER, bag VARCHAR, matched_name VARCHAR, in_vocabulary BOOLEAN, is_preferred BOOLEAN,
+    is_inexact BOOLEAN, has_same_case BOOLEAN, mentions BIGINT, name VARCHAR, semantic_types VARCHAR[],
+    synonyms INTEGER
+);
+
+-- Practice hides names (mentions is null) and training mentions from the terms of one fold.
+CREATE TEMP TABLE IF NOT EXISTS hidden (fold_id BIGINT, key VARCHAR, label VARCHAR, mentions BIGINT);
+CREATE TEMP TABLE IF NOT EXISTS hidden_words (fold_id BIGINT, stem VARCHAR);

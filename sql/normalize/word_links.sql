@@ -1,0 +1,80 @@
+-- Link each stem of a reading to the stems that could stand for it: itself, learned swaps, and words
+-- spelled alike. Reads reading_words, word_swaps, contrasts, word_trigrams. Writes word_links.
+CREATE OR REPLACE TEMP TABLE word_links AS
+WITH asked AS MATERIALIZED (SELECT DISTINCT stem FROM reading_words),
+grams AS MATERIALIZED (
+    SELECT stem, unnest(list_append(trigrams(stem), left(stem, 5))) AS trigram
+    FROM asked WHERE length(stem) BETWEEN 4 AND 40 AND stem[-1] > '9'
+),
+near AS (
+    SELECT DISTINCT grams.stem, listed.stem AS other,
+        greatest(jaro_winkler_similarity(grams.stem, listed.stem), jaro_similarity(grams.stem[2:], listed.stem[2:])) AS closeness
+    FROM word_trigrams AS listed JOIN grams USING (trigram)
+    WHERE grams.stem <> listed.stem AND closeness > 0.78 AND ($training OR origin <> 'training')
+),
+spelled AS MATERIALIZED (
+    SELECT
+        stem, other,
+        shared_letters(stem, other) AS start,
+        shared_letters(reverse(stem), reverse(other)) AS ending,
+        damerau_levenshtein(stem, other) AS distance,
+        2 * len(list_intersect(trigrams(stem), trigrams(other))) / (length(stem) + length(other)) AS overlap
+    FROM (FROM near QUALIFY row_number() OVER (PARTITION BY stem ORDER BY closeness DESC, other) <= 10)
+),
+differences AS MATERIALIZED (
+    SELECT stem, other, 'word' AS unit, stem AS old_text, other AS new_text FROM spelled
+    UNION ALL
+    SELECT stem, other, 'suffix', stem[start + 1:], other[start + 1:] FROM spelled WHERE start >= 4
+    UNION ALL
+    SELECT stem, other, 'prefix', stem[:-ending - 1], other[:-ending - 1] FROM spelled WHERE ending >= 4
+),
+learned AS (
+    SELECT stem, other, sum(positives) / (sum(positives) + sum(negatives) + 1) AS score
+    FROM (FROM word_swaps UNION ALL FROM contrasts) JOIN differences USING (unit, old_text, new_text)
+    WHERE $training OR origin <> 'training'
+    GROUP BY stem, other
+),
+kinds AS (
+    SELECT stem, other, overlap, score, CASE
+        WHEN score < 0.2 THEN 'contrast'
+        WHEN score >= 0.6 THEN 'form'
+        -- Two letters turned round, or one doubled, hardly ever make another word.
+        WHEN distance = 1 AND start > 0 AND length(stem) >= 5 THEN if(
+            list_sort(list_distinct(string_split(stem, ''))) = list_sort(list_distinct(string_split(other, '')))
+                AND (length(stem) <> length(other) OR hamming(stem, other) = 2),
+            'slip', 'typo'
+        )
+        WHEN start >= 4 AND start >= 0.65 * least(length(stem), length(other)) THEN 'ending'
+        WHEN overlap >= 0.4 THEN 'spelling'
+    END AS kind
+    FROM spelled LEFT JOIN learned USING (stem, other)
+),
+swaps AS (
+    SELECT old_text AS stem, new_text AS other, sum(positives) / (sum(positives) + sum(negatives) + 1) AS score
+    FROM word_swaps SEMI JOIN asked ON old_text = stem
+    WHERE unit = 'word' AND new_text <> '' AND ($training OR origin <> 'training')
+    GROUP BY old_text, new_text
+    QUALIFY row_number() OVER (PARTITION BY old_text ORDER BY sum(positives) DESC, new_text) <= 12
+),
+links AS (
+    SELECT stem, stem AS other, 'same' AS kind, 1.0 AS similarity FROM asked
+    UNION ALL
+    SELECT stem, other, if(score >= 0.6, 'swap', 'weak swap'), 0.4 + 0.55 * score FROM swaps
+    WHERE score >= 0.8 OR (word_role(stem) IS NULL AND word_role(other) IS NULL)
+    UNION ALL
+    SELECT stem, other, kind, CASE kind
+        WHEN 'form' THEN 0.9 WHEN 'slip' THEN 0.9 WHEN 'typo' THEN 0.8 WHEN 'contrast' THEN 0.4 * overlap
+        WHEN 'ending' THEN 0.55 + 0.3 * overlap ELSE 0.8 * overlap
+    END
+    FROM kinds WHERE kind IS NOT NULL
+)
+SELECT
+    reading_id, stem, other,
+    -- A word that the vocabulary knows is less likely a mistake for another.
+    if(is_known AND kind IN ('slip', 'typo'), 'spelling', kind) AS kind,
+    round(if(is_known AND kind IN ('slip', 'typo'), 0.65, similarity), 3)::DOUBLE AS similarity,
+    weight ** 2 / total AS share
+FROM (SELECT *, sum(weight ** 2) OVER (PARTITION BY reading_id) AS total FROM reading_words)
+JOIN links USING (stem)
+WHERE is_known OR NOT ends_with(kind, 'swap') OR is_modifier
+QUALIFY row_number() OVER (PARTITION BY reading_id, stem, other ORDER BY links.similarity DESC, links.kind) = 1;
