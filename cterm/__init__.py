@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from cterm.api.build import build as build
     from cterm.api.evaluate import compare as compare
     from cterm.api.evaluate import evaluate as evaluate
+    from cterm.api.expand import expand as expand
     from cterm.api.job import MappingSummary as MappingSummary
     from cterm.api.mapping import map_file as map_file
     from cterm.api.normalizer import Normalizer as Normalizer
@@ -44,6 +45,7 @@ _HOMES = {
     "build": "cterm.api.build",
     "compare": "cterm.api.evaluate",
     "evaluate": "cterm.api.evaluate",
+    "expand": "cterm.api.expand",
     "list_corpora": "cterm.api.train",
     "remove_corpus": "cterm.api.train",
     "strip_training": "cterm.api.train",

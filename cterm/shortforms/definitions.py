@@ -11,6 +11,8 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+DEFINED_CONFIDENCE = 0.99
+
 _LOOK_BACK = 200
 _LONGEST_FORM = 14
 _START = re.compile(r"(?<![^\W_])[^\W_]")

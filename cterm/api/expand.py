@@ -1,0 +1,79 @@
+"""Expand the short forms of notes, and measure how well that is done."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from cterm.api.locate import StrPath, database_to_read
+from cterm.db.reading import open_database
+from cterm.db.session import Database
+from cterm.errors import CtermError
+from cterm.shortforms.choosing import check_method
+from cterm.shortforms.expanding import EXPANSION, expand_notes
+from cterm.shortforms.reading import NoteText, checked
+
+if TYPE_CHECKING:
+    from cterm.corpus import Corpus
+    from cterm.evaluation.short_forms import ShortFormEvaluation
+
+# Notes share their look-ups up to this many characters, which bounds the memory that a batch needs.
+_BATCH_LENGTH = 500_000
+
+
+def expand(
+    notes: str | Iterable[str | None], *, db: StrPath | None = None, method: str = "hybrid", lay: bool = False
+) -> pl.DataFrame:
+    """One row for each short form, in order. `note` is the index of its note, from 0.
+
+    Args:
+        notes: A note's text, or a list or a Polars, pandas or Arrow column of them.
+        db: The database. By default `CTERM_DB`, else the default database, else the starter.
+        method: majority, dictionary, hybrid or crf.
+        lay: Also give a row to each medical term that has plain wording.
+    """
+    if isinstance(notes, os.PathLike | bytes):
+        raise CtermError("Pass the text of a note, or a list or column of texts, not a path or bytes.")
+    texts = pl.Series([notes] if isinstance(notes, str) else notes, strict=False)
+    texts = (texts.fill_nan(None) if texts.dtype.is_float() else texts).cast(pl.String).fill_null("")
+    numbered = [checked(NoteText(None, row, text)) for row, text in enumerate(texts, 1)]
+    frames, done = [pl.DataFrame(schema=EXPANSION)], 0
+    for batch, rows in expand_in_batches(numbered, db, method, lay):
+        frames.append(rows.with_columns(pl.col("note") + done))
+        done += len(batch)
+    return pl.concat(frames)
+
+
+def expand_in_batches(
+    notes: Iterable[NoteText], db: StrPath | None, method: str, lay: bool
+) -> Iterator[tuple[list[NoteText], pl.DataFrame]]:
+    """Each batch of notes with its rows, whose `note` counts within the batch."""
+    check_method(method)
+    database = open_database(Path(database_to_read(db)))
+    with closing(database.connection):
+        for batch in _batches(notes):
+            yield batch, expand_notes(database, [note.text for note in batch], method, lay)
+
+
+def evaluate_short_forms(db: Database, corpus: "Corpus") -> "ShortFormEvaluation":
+    """Compare the methods on a corpus of labelled short forms."""
+    from cterm.evaluation.short_forms import evaluate
+
+    with db.scratch() as work:
+        return evaluate(work, corpus)
+
+
+def _batches(notes: Iterable[NoteText]) -> Iterator[list[NoteText]]:
+    batch: list[NoteText] = []
+    length = 0
+    for note in notes:
+        batch.append(note)
+        length += len(note.text) + 1
+        if length >= _BATCH_LENGTH:
+            yield batch
+            batch, length = [], 0
+    if batch:
+        yield batch

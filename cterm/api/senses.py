@@ -1,0 +1,134 @@
+"""Store what teaches the senses of short forms, and derive the senses and their models from it."""
+
+import hashlib
+import logging
+from pathlib import Path
+
+import polars as pl
+
+from cterm.corpus import Corpus
+from cterm.corpus.gold import resolve_ids
+from cterm.db.session import Database
+from cterm.errors import CtermError
+from cterm.normalize.batch import normalize
+from cterm.settings import Settings
+from cterm.shortforms.context import WINDOW
+from cterm.shortforms.forms import form_key
+from cterm.shortforms.inventory import read_default_inventory, read_site_inventory
+from cterm.shortforms.ordinary import ordinary_words
+from cterm.shortforms.reading import read_notes
+from cterm.shortforms.training import fit_models, has_crfsuite
+from cterm.shortforms.unlabelled import count_note_words
+
+log = logging.getLogger("cterm")
+
+_LINKING = Settings(stages=("exact", "edit", "reorder"), min_confidence=0.7, top=1)
+# The frequencies of a site's senses of one form add up to this: a common sense of the default inventory.
+_SITE_FREQUENCY = 64
+
+
+def add_examples(db: Database, name: str, corpus: Corpus) -> tuple[int, int, str]:
+    """Store a corpus of labelled short forms. The result is its documents, its examples and a digest."""
+    start, end = pl.col("start"), pl.col("end")
+    first = (start - WINDOW).clip(0)
+    examples = corpus.with_context().select(
+        "long_form",
+        corpus=pl.lit(name),
+        position=pl.int_range(pl.len()),
+        short_form=pl.col("term"),
+        gold_id=pl.col("gold_ids").list.first(),
+        # No model reads a number's value, and dates and record numbers identify people.
+        text_before=pl.col("context").str.slice(first, start - first).str.replace_all(r"\d", "0"),
+        text_after=pl.col("context").str.slice(end, WINDOW).str.replace_all(r"\d", "0"),
+    )
+    db.append("sense_examples", examples.filter(pl.col("short_form").str.contains(r"[^.\s]")))
+    return corpus.documents.height, examples.height, corpus.digest()
+
+
+def add_notes(
+    db: Database, name: str, path: Path, *, column: str | None = None, encoding: str | None = None
+) -> tuple[int, int, str]:
+    """Store the contexts of the long forms in unlabelled notes. The result is as for `add_examples`."""
+    texts = [note.text for note in read_notes([path], column, encoding) if note.text.strip()]
+    if not texts:
+        raise CtermError(
+            f"{path} has no text. Pass a folder of .txt notes, or a table with a column of notes."
+        )
+    counts = count_note_words(texts, db.run("shortforms/ambiguous_labels")["label"].to_list())
+    db.append("note_words", counts.with_columns(corpus=pl.lit(name)))
+    return len(texts), int(counts.filter(feature="")["occurrences"].sum()), _digest(texts)
+
+
+def add_inventory(
+    db: Database, name: str, path: Path, *, encoding: str | None = None
+) -> tuple[int, int, str]:
+    """Store a site's own list of short forms. The result is as for `add_examples`."""
+    senses = read_site_inventory(path, encoding)
+    db.append("site_senses", senses.with_columns(corpus=pl.lit(name)))
+    return 0, senses.height, _digest(senses.rows())
+
+
+def derive_senses(db: Database) -> None:
+    """Fill `senses`, and fit the models again if what they learn from has changed."""
+    log.info("Linking the senses of short forms to concepts")
+    default = read_default_inventory()
+    db.put("default_senses", default)
+    if db.value("SELECT 1 FROM whole_words LIMIT 1") is None:  # they follow from the vocabulary alone
+        db.run("shortforms/store_words")
+    examples = _labelled_examples(db)
+    site = _with_concepts(db, db.query("FROM site_senses ORDER BY ALL"))
+    share = (pl.col("frequency") + 1e-9) / (pl.col("frequency") + 1e-9).sum().over("short_form")
+    sources = [
+        site.with_columns(origin=pl.lit("site"), frequency=_SITE_FREQUENCY * share.clip(1e-3)),
+        examples.group_by("short_form", "long_form", "label", "concept_id").agg(
+            examples=pl.len(), origin=pl.lit("training")
+        ),
+        default.with_columns(origin=pl.lit("inventory")),
+    ]
+    db.put("listed_senses", _linked(db, pl.concat(sources, how="diagonal_relaxed")))
+    db.put("ordinary_words", pl.DataFrame({"word": sorted(ordinary_words())}))
+    db.run("shortforms/store_senses")
+
+    taught = _digest([examples.rows(), db.query("FROM note_words ORDER BY ALL").rows(), has_crfsuite()])
+    if taught != db.meta().get("sense_training"):
+        if examples.height:
+            log.info("Learning senses from %s examples", f"{examples.height:,}")
+        fit_models(db, examples)
+        models = db.query("SELECT DISTINCT model FROM sense_weights ORDER BY model")["model"]
+        db.set_meta(sense_training=taught, sense_models=" ".join(models))
+
+
+def _with_concepts(db: Database, rows: pl.DataFrame) -> pl.DataFrame:
+    """The rows with the `concept_id` that each `gold_id` means, if the vocabulary has it."""
+    known = resolve_ids(db, rows["gold_id"]).filter("is_known").select("gold_id", "concept_id")
+    return rows.join(known, on="gold_id", how="left", maintain_order="left")
+
+
+def _labelled_examples(db: Database) -> pl.DataFrame:
+    """The stored examples, each with its sense's `long_form`, `label` and `concept_id`."""
+    db.put("resolved_examples", _with_concepts(db, db.query("FROM sense_examples")))
+    return db.run("shortforms/label_examples")
+
+
+def _linked(db: Database, senses: pl.DataFrame) -> pl.DataFrame:
+    """The senses with their keys and labels, and with a concept where the normalizer is sure of one."""
+    # A label of "no concept" is kept as it is.
+    is_open = pl.col("concept_id").is_null() & (pl.col("long_form") != pl.col("short_form"))
+    matches = normalize(db, senses.filter(is_open).select(term="long_form").unique().sort("term"), _LINKING)
+    links = matches.filter(relation="same").select(long_form="term", linked="concept_id")
+    return senses.join(links, on="long_form", how="left", maintain_order="left").select(
+        "short_form",
+        "long_form",
+        "frequency",
+        "lay_term",
+        "origin",
+        key=pl.Series([form_key(form) for form in senses["short_form"]]),
+        label=pl.coalesce("label", pl.col("long_form").str.to_lowercase()),
+        concept_id=pl.coalesce("concept_id", pl.when(is_open).then("linked")),
+        examples=pl.col("examples").fill_null(0),
+        cues=pl.col("cues").fill_null([]),
+    )
+
+
+def _digest(contents: object) -> str:
+    return hashlib.sha256(repr(contents).encode()).hexdigest()

@@ -1,0 +1,140 @@
+"""Expand notes: gather every reading of their text, and keep the best at each place."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from cterm.db.session import Database
+from cterm.shortforms.choosing import DOUBTFUL_UNDER, Choice, choose
+from cterm.shortforms.clipped import Completer
+from cterm.shortforms.context import Note
+from cterm.shortforms.crf import Crf
+from cterm.shortforms.definitions import DEFINED_CONFIDENCE
+from cterm.shortforms.do_not_use import form_warning, zero_warnings
+from cterm.shortforms.finding import find_forms
+from cterm.shortforms.forms import form_key, heads_in, plural
+from cterm.shortforms.lay import PlainTerms
+from cterm.shortforms.notation import find_notation
+from cterm.shortforms.senses import Lexicon, Sense
+
+_LISTED_SENSES = 6
+
+SENSE = pl.Struct(
+    {"long_form": pl.String, "concept_id": pl.String, "confidence": pl.Float64, "origin": pl.String}
+)
+EXPANSION = pl.Schema(
+    {
+        "note": pl.Int64(),
+        "start": pl.Int64(),
+        "end": pl.Int64(),
+        "short_form": pl.String(),
+        "long_form": pl.String(),
+        "concept_id": pl.String(),
+        "lay_term": pl.String(),
+        "confidence": pl.Float64(),
+        "doubtful": pl.Boolean(),
+        "senses": pl.List(SENSE),
+        "origin": pl.String(),
+        "kind": pl.String(),
+        "warning": pl.String(),
+    }
+)
+
+
+class _Reading(NamedTuple):
+    start: int
+    end: int
+    choices: list[Choice]
+    ending: str = ""
+    kind: str = "short_form"
+    warning: str | None = None
+
+
+def expand_notes(db: Database, texts: Sequence[str], method: str, lay: bool) -> pl.DataFrame:
+    """The EXPANSION rows of the texts, in order. `note` is a text's index."""
+    lexicon = Lexicon(db, set().union(*map(heads_in, texts)))
+    crf = Crf(lexicon) if method == "crf" else None
+    completer = Completer(db, lexicon, texts)
+    plain = PlainTerms(db, texts) if lay else None
+    rows = []
+    for number, text in enumerate(texts):
+        note = Note(text)
+        layers = [
+            _defined(lexicon, note),
+            (_Reading(start, end, [choice]) for start, end, choice in find_notation(note)),
+            (_Reading(*each) for each in crf.find(note)) if crf else _listed(lexicon, note, method),
+            (_Reading(*each) for each in completer.complete(text)),
+            (
+                _Reading(
+                    start, end, [Choice(Sense("", text[start:end], "notation"), 1.0)], "", "dose", warning
+                )
+                for start, end, warning in zero_warnings(text)
+            ),
+            (_Reading(start, end, [Choice(sense, 1.0)], "", "term") for start, end, sense in plain.find(text))
+            if plain
+            else (),
+        ]
+        rows += [_row(number, text, reading) for reading in _without_overlaps(len(text), layers)]
+    return pl.DataFrame(rows, EXPANSION)
+
+
+def _defined(lexicon: Lexicon, note: Note) -> Iterator[_Reading]:
+    """The forms that the note defines. A listed sense with the same long form lends its concept."""
+    for start, end, long_form in note.definitions.occurrences(note.text):
+        written = note.text[start:end]
+        if len(written) == 1 and note.text[start - 1 : end + 1] != f"({written})":
+            continue  # "A" may be defined, and still start a sentence
+        listed = lexicon.senses(form_key(written))
+        same = next((sense for sense in listed if sense.label == long_form.lower()), Sense(written, "", ""))
+        sense = replace(same, long_form=long_form, origin="definition")
+        yield _Reading(start, end, [Choice(sense, DEFINED_CONFIDENCE)])
+
+
+def _listed(lexicon: Lexicon, note: Note, method: str) -> Iterator[_Reading]:
+    for found in find_forms(lexicon, note.text, note):
+        choices = choose(lexicon, found.written, found.senses, found.context, method)
+        yield _Reading(found.start, found.end, choices, found.ending)
+
+
+def _without_overlaps(length: int, layers: Iterable[Iterable[_Reading]]) -> list[_Reading]:
+    """The readings in text order, without those that overlap an earlier one."""
+    taken, kept = bytearray(length), []
+    for layer in layers:
+        for reading in layer:
+            if not any(taken[reading.start : reading.end]):
+                taken[reading.start : reading.end] = b"\1" * (reading.end - reading.start)
+                kept.append(reading)
+    return sorted(kept, key=lambda reading: reading.start)
+
+
+def _row(number: int, text: str, reading: _Reading) -> dict[str, Any]:
+    best, confidence = reading.choices[0]
+    written = text[reading.start : reading.end]
+    warning = reading.warning or form_warning(written, best.long_form, text[reading.end : reading.end + 20])
+    senses = [
+        {
+            "long_form": _inflected(sense.long_form, reading.ending),
+            "concept_id": sense.concept_id,
+            "confidence": round(share, 3),
+            "origin": sense.origin,
+        }
+        for sense, share in reading.choices[:_LISTED_SENSES]
+    ]
+    return {
+        **senses[0],
+        "note": number,
+        "start": reading.start,
+        "end": reading.end,
+        "short_form": written,
+        "lay_term": best.lay_term,
+        "doubtful": confidence < DOUBTFUL_UNDER,
+        "senses": senses,
+        "kind": reading.kind,
+        "warning": warning,
+    }
+
+
+def _inflected(long_form: str, ending: str) -> str:
+    return plural(long_form) if ending == "s" else long_form + ending

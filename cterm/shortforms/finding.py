@@ -1,0 +1,190 @@
+"""Find the known short forms of a text, and leave ordinary words alone."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cterm.shortforms import cues
+from cterm.shortforms.context import Context, Note
+from cterm.shortforms.forms import ATOM, form_key, run_on
+from cterm.shortforms.ordinary import FUNCTION_WORDS, ordinary_words
+from cterm.shortforms.senses import Lexicon, Sense
+
+# After these, a letter or two is a name: "vitamin D", "hepatitis B", "Dr P".
+_NAMING = re.compile(
+    r"(?i)\b(?:vit|vitamins?|hep|hepatitis|type|group|grade|stage|class|factor|protein|lead|strep|influenza|"
+    r"flu|part|phase|zone|level|ward|bed|room|men|troponin|cystatin|hemoglobin|apo|complex)[ -]\Z"
+)
+_TITLE = re.compile(r"\b(?:Dr|Mr|Mrs|Ms|Miss|Prof)\.? \Z")
+_ADDRESS = re.compile(r"(?<!\S)(?:https?://|www\.)\S+|(?<!\S)[\w.+-]{1,64}@[\w-]+\.[a-z]{2,}\S*")
+_NOUN_AFTER = frozenset(["<of", "<the", "<with", "<has", "<for", "<severe", "<known", "<h/o", "<an"])
+
+
+class Found(NamedTuple):
+    """An occurrence of a short form, and the senses that it can have there."""
+
+    start: int
+    end: int
+    written: str  # without its ending
+    ending: str  # "", "s" or "'s"
+    senses: list[Sense]
+    context: Context | None
+
+
+def find_forms(lexicon: Lexicon, text: str, note: Note, offset: int = 0) -> Iterator[Found]:
+    """The short forms of `text`, which stands at `offset` in `note`."""
+    addresses = dict(each.span() for each in _ADDRESS.finditer(text)) if "." in text else {}
+    taken = 0
+    for atom in ATOM.finditer(text):
+        taken = max(taken, addresses.get(atom.start(), 0))
+        if atom.start() < taken:
+            continue
+        for start, end in _spans(lexicon, text, atom):
+            found = look_up(lexicon, text, start, end) if start >= taken else None
+            if found is None:
+                continue
+            context = Context(note, offset + found.start, offset + found.end)
+            if senses := _possible_senses(found, text, context):
+                yield found._replace(senses=senses, context=context)
+                taken = found.end
+
+
+def look_up(lexicon: Lexicon, text: str, start: int, end: int) -> Found | None:
+    """Read text[start:end] as a known form, or as the plural or possessive of one."""
+    written = text[start:end]
+    key = form_key(written)
+    senses = lexicon.senses(key)
+    listed = [sense for sense in senses if sense.origin != "vocabulary"]
+    if not any(sense.short_form == written for sense in listed) and _may_be_plural(written, bool(listed)):
+        singular = lexicon.senses(key[:-1])
+        is_likelier = written[-1] == "s" and any(sense.origin != "vocabulary" for sense in singular)
+        if singular and (is_likelier or not senses):
+            return Found(start, end, written[:-1], "s", singular, None)
+    if not senses:
+        return None
+    if re.match(r"['’][sS](?![^\W_])", text[end : end + 3]):
+        return Found(start, end + 2, written, "'s", senses, None)
+    return Found(start, end, written, "", senses, None)
+
+
+def _may_be_plural(written: str, is_known: bool) -> bool:
+    if len(written) < 3 or written[-1] not in "sS" or not written[-2].isalpha():
+        return False
+    if written[-1] == "s" and written[-2].isupper():
+        return True
+    words = ordinary_words()
+    return not is_known and written.lower() not in words and written[:-1].lower() not in words
+
+
+def _spans(lexicon: Lexicon, text: str, atom: re.Match[str]) -> Iterator[tuple[int, int]]:
+    """The spans from an atom on that may be forms, the longest first."""
+    start, head = atom.start(), atom[0].lower().replace(".", "")
+    if text[start - 1 : start] in ("'", "’") and text[start - 2 : start - 1].isalpha():
+        return  # the end of "I'm"
+    longest = max(lexicon.longest.get(head, 0), lexicon.longest.get(head.removesuffix("s"), 0))
+    if longest:
+        ends = [atom.end()]
+        while (following := ATOM.search(text, ends[-1], ends[-1] + 40)) and following[0] != ".":
+            if following.end() - start > longest + 1 or text[ends[-1] : following.start()] not in ("", " "):
+                break
+            ends.append(following.end())
+        yield from ((start, end) for end in reversed(ends))
+    if parts := run_on(atom[0]):
+        cut = start + len(parts[0])
+        if parts[0].lower() in ordinary_words():
+            yield cut, atom.end()
+        elif lexicon.senses(parts[0].lower()) and lexicon.senses(parts[1].lower()):
+            yield from [(start, cut), (cut, atom.end())]
+
+
+def _possible_senses(found: Found, text: str, context: Context) -> list[Sense]:
+    """The senses that an occurrence can have: none, if it is more likely a word or part of a name."""
+    written = found.written
+    before, after = text[max(0, found.start - 20) : found.start], text[found.end : found.end + 20]
+    if (
+        re.match(r"['’][A-Za-z]|_", after)
+        or before.endswith("_")
+        or (_TITLE.search(before) and written[0].isupper())
+    ):
+        return []
+    if written in ("Mr", "Ms", "Mrs") and re.match(r"\.? [A-Z]", after):
+        return []
+    in_capitals = written.isupper() and context.is_in_capitals
+    senses = [
+        sense
+        for sense in found.senses
+        if sense.origin != "vocabulary"
+        or (sense.short_form == written and not sense.is_word and not in_capitals)
+    ]
+    if written[-1].isalpha() and after[:1].isdigit():  # "HR80" is a run-on; "CD4" and "B12" are names
+        is_name = re.match(r"\d+[A-Z]", after) or (
+            len(written) == 1 and written.isupper() and not re.match(r"\d\d\.\d|\d{2,3}\b", after)
+        )
+        senses = [] if is_name else [sense for sense in senses if ">#" in sense.places]
+    if written[-1].isdigit() and re.match(r"[.,]?\d|[A-Za-z]", after):
+        return []
+    if written[0].isdigit() and re.search(r"[^\W_]\Z|\d[.,/]\Z", before):
+        return []
+    if written[0].isalpha() and before[-1:].isdigit():  # "500mg" is a run-on; "2nd" and "5HT" are not
+        if re.search(r"[A-WYZa-pr-wyz]\d+\Z", before):
+            return []
+        senses = [sense for sense in senses if "<#" in sense.places or not sense.cues]
+        if written.lower() in ("st", "nd", "rd", "th"):
+            return []
+    if len(written) == 1:
+        return _of_letter(written, before, after, senses, context)
+    if written.lower() in ordinary_words() and not (found.ending == "s" and written.isupper()):
+        return _of_word(written, after, senses, context, in_capitals)
+    return senses
+
+
+def _of_letter(written: str, before: str, after: str, senses: list[Sense], context: Context) -> list[Sense]:
+    """A single letter or sign is a short form only where its own case and a clear cue say so."""
+    is_name = _NAMING.search(before) or re.match(r"-[A-Za-z]|\. ?[a-z]{4}", after)
+    if is_name or re.search(r"[A-Za-z][-.]\Z", before):
+        return []
+    is_between_words = bool(re.search(r"[A-Za-z,] \Z", before) and re.match(" [A-Za-z]", after))
+    is_listed = bool(re.search(r"\b[A-Za-z] ?[/+&] ?\Z", before) or re.match(r" ?[/+&] ?[A-Za-z]\b", after))
+    possible = []
+    for sense in senses:
+        place = cues.place_score(sense, context)
+        if written.lower() in FUNCTION_WORDS:
+            fits = sense.short_form == written and ">:" in sense.places & context.places
+        elif cues.case_fit(written, sense, context) < -0.5:
+            fits = place >= 3
+        elif written.islower() and is_between_words and sense.frequency > 4 and "<#" not in sense.places:
+            fits = True  # "lives w wife"
+        elif sense.origin in ("site", "training") and not sense.cues:
+            fits = True
+        else:
+            fits = place >= 2 or cues.topic_score(sense, context) >= (2 if is_listed else 4)
+        if fits:
+            possible.append(sense)
+    return possible
+
+
+def _of_word(
+    written: str, after: str, senses: list[Sense], context: Context, in_capitals: bool
+) -> list[Sense]:
+    """An ordinary word is a short form when it stands out in capitals, or when cues say so."""
+    stands_out = written[1:] != written[1:].lower() and not in_capitals
+    is_function_word = written.lower() in FUNCTION_WORDS
+    is_noun = bool(context.places & _NOUN_AFTER) or not re.match(r" [A-Za-z]", after)
+    possible = []
+    for sense in senses:
+        place, topic = cues.place_score(sense, context), cues.topic_score(sense, context)
+        is_spelled_so = cues.case_fit(written, sense, context) > -0.5
+        if stands_out:
+            is_clear = is_noun or not is_function_word or topic >= 2
+            fits = place >= 2 or (is_spelled_so and is_clear)
+        elif is_function_word:
+            is_marked = bool(sense.places & context.places & {">:", "<#"})
+            fits = (is_spelled_so and is_marked) or (
+                place >= 3 and not re.match(r" [A-Za-z\d]", after) and (in_capitals or topic >= 2)
+            )
+        else:
+            is_name = written.istitle() and not is_spelled_so and "<^" not in context.places
+            fits = not is_name and (place >= 3 or (place >= 2 and (is_spelled_so or topic >= 2)))
+        if fits:
+            possible.append(sense)
+    return possible
