@@ -32,11 +32,13 @@ _LEARNED = {
     "contrasts": "contrasts",
     "subconcept signatures": "(SELECT DISTINCT concept_id, key FROM signatures)",
 }
-# Types that Polars holds and writes as they are. Any other is shown as DuckDB's text for it.
+# Types that Polars holds and writes as they are. Any other is shown as DuckDB's text for it...
 _PLAIN_TYPES = {
-    "boolean", "varchar", "float", "double", "decimal", "date",
-    "tinyint", "smallint", "integer", "bigint", "hugeint", "utinyint", "usmallint", "uinteger", "ubigint",
+    "boolean", "varchar", "float", "double", "date",
+    "tinyint", "smallint", "integer", "bigint", "utinyint", "usmallint", "uinteger", "ubigint",
 }  # fmt: skip
+# ...but for sums and decimals, which should stay numbers in JSON.
+_NUMBER_CASTS = {"hugeint": "::BIGINT", "decimal": "::DOUBLE"}
 _BATCH_ROWS = 50_000
 
 
@@ -121,7 +123,7 @@ def sql(path: StrPath | None, query: str) -> Iterator[pl.DataFrame]:
         try:
             result = connection.sql(_only_query(connection, query))
             columns = [
-                f"#{place}{'' if _is_plain(kind) else '::VARCHAR'} AS c{place}"
+                f"#{place}{'' if _is_plain(kind) else _NUMBER_CASTS.get(kind.id, '::VARCHAR')} AS c{place}"
                 for place, kind in enumerate(result.types, 1)
             ]
             names = _distinct(result.columns)

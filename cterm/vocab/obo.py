@@ -23,8 +23,8 @@ def read_obo(staging: Staging, file: Input) -> None:
         raise CtermError(f"{file} has no [Term] with an id. Pass an ontology in OBO format.")
     if fault := staging.db.run("vocab/obo_faults").rows():
         raise CtermError(f"{file}, line {fault[0][0]}: {fault[0][1]}. Mend it, or download the file again.")
-    version = staging.db.value("SELECT min(value) FROM obo_tags WHERE tag = 'data-version'")
-    staging.releases.append(version or file.name)
+    version = staging.db.value("SELECT min(version) FROM obo_version")
+    staging.releases.append(f"{file.name} {version}" if version else file.name)
 
 
 def _lines(file: Input) -> pl.DataFrame:

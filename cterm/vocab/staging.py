@@ -54,23 +54,30 @@ class Staging:
         A first line that names the columns is skipped. Returns the number of rows.
         """
         fields = [*columns, "after_last_bar"] if delimiter == "|" else list(columns)
-        lines = header = 0
+        lines = rows = header = 0
         for block in self._blocks(file):
             if not lines:
                 block = block.removeprefix(codecs.BOM_UTF8)
-                header = int(
-                    block[:100].lstrip(b"#").lower().startswith(f"{columns[0]}{delimiter}".lower().encode())
-                )
+                first = block[:100].partition(delimiter.encode())[0].lower()
+                header = int(first in (b"#cui", columns[0].lower().encode()))
+            block_lines = block.count(b"\n") + (not block.endswith(b"\n"))
+            block_rows, left_over = divmod(block.count(delimiter.encode()), len(fields) - 1)
+            # DuckDB lets a row end in extra empty fields, which is how a bar inside a name looks,
+            # and bytes that are not UTF-8 can fail one of its internal assertions.
+            if left_over or block_rows != block_lines or not _is_utf8(block):
+                _check_rows(file, block, lines, len(fields), delimiter)
             self._block.write_bytes(block)
             try:
                 self._define_raw(fields, delimiter, skip=0 if lines else header)
                 for step in steps:
                     self.db.run(f"vocab/{step}")
-            except (duckdb.InvalidInputException, duckdb.ConversionException) as error:
-                raise _bad_row(file, block, lines, len(fields), delimiter) from error
-            lines += block.count(b"\n") + (not block.endswith(b"\n"))
+            except duckdb.InvalidInputException as error:
+                _check_rows(file, block, lines, len(fields), delimiter)
+                raise CtermError(f"{file} cannot be read as {file.role}. Download it again.") from error
+            lines += block_lines
+            rows += block_rows
         self._block.unlink(missing_ok=True)
-        return lines - header
+        return rows - header
 
     def scan_tabs(self, file: Input, needed: Sequence[str], step: str) -> None:
         """Scan a tab-separated file whose first line names its columns."""
@@ -103,8 +110,16 @@ class Staging:
         )
 
 
-def _bad_row(file: Input, block: bytes, lines_before: int, fields: int, delimiter: str) -> CtermError:
-    """Find the row of a block that DuckDB refused."""
+def _is_utf8(data: bytes) -> bool:
+    try:
+        data.decode()
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
+def _check_rows(file: Input, block: bytes, lines_before: int, fields: int, delimiter: str) -> None:
+    """Name the first bad row of a suspect block. Blank lines are allowed."""
     closing = delimiter == "|"  # the bar that ends an RRF row opens no field
     for number, line in enumerate(block.split(b"\n"), lines_before + 1):
         found = line.count(delimiter.encode()) + 1
@@ -112,12 +127,11 @@ def _bad_row(file: Input, block: bytes, lines_before: int, fields: int, delimite
             fault = f"the row is longer than {MAX_ROW_BYTES:,} bytes"
         elif line and found != fields:
             fault = f"the row has {found - closing} fields where {file.role} has {fields - closing}"
-        elif line.decode("utf-8", "ignore").encode() != line:
+        elif not _is_utf8(line):
             fault = "the row is not UTF-8"
         else:
             continue
-        return CtermError(
+        raise CtermError(
             f"{file}, line {number}: {fault}. The file is cut off, changed or of another kind: "
             "download or copy it again."
         )
-    return CtermError(f"{file} cannot be read as {file.role} after line {lines_before}. Download it again.")

@@ -1,5 +1,5 @@
 -- Offer the names, synonyms and cross-references of an ontology's terms, and stage its retired ids.
--- Reads obo_lines. Writes obo_tags, obo_terms, offered, staged_types, staged_retired, staged_versions.
+-- Reads obo_lines. Writes obo_tags, obo_terms, obo_version, offered and the staging tables.
 CREATE OR REPLACE TEMP MACRO unescape(text) AS
     regexp_replace(regexp_replace(text, '(^|[^\\])\\[nWt]', '\1 ', 'g'), '\\(.)', '\1', 'g');
 
@@ -53,7 +53,7 @@ names AS (
             WHEN lower(kind) IN ('layperson', 'omo:0003003') THEN 'LAY'
             ELSE 'SY'
         END AS term_type,
-        if(term_type = 'LAY' AND is_exact, name, NULL) AS lay_term,
+        if(term_type = 'LAY' AND scope NOT IN ('BROAD', 'NARROW'), name, NULL) AS lay_term,
         lower(kind) IN ('obsolete_synonym', 'deprecated', 'exclude') AS is_suppressed
     FROM synonyms
 ),
@@ -78,8 +78,11 @@ INSERT INTO staged_types
 SELECT current_input(), concept_id, value, value
 FROM obo_tags JOIN obo_terms USING (stanza) WHERE tag = 'namespace' AND value IS NOT NULL;
 
+CREATE OR REPLACE TEMP VIEW obo_version AS
+SELECT coalesce(nullif(regexp_extract(value, '\d{4}-\d\d-\d\d'), ''), value) AS version
+FROM obo_tags WHERE tag = 'data-version';
+
 -- The version is that of the ontology's own terms, not of the few that it imports.
 INSERT INTO staged_versions
-SELECT source, coalesce(nullif(regexp_extract(value, '\d{4}-\d\d-\d\d'), ''), value)
-FROM obo_tags, (SELECT source FROM obo_terms GROUP BY source ORDER BY count(*) DESC, source LIMIT 1)
-WHERE tag = 'data-version';
+SELECT source, version
+FROM obo_version, (SELECT source FROM obo_terms GROUP BY source ORDER BY count(*) DESC, source LIMIT 1);

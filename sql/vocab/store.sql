@@ -62,20 +62,20 @@ WHERE code IS NOT NULL
 ORDER BY concept_id, source, code;
 
 -- The Consumer Health Vocabulary chose its wording from what the public writes, so it comes first.
--- Then a preferred name that is itself plain, then anything but a short form, then the briefest.
+-- Then an exact synonym, a preferred name that is itself plain, anything but a short form, the briefest.
 INSERT INTO lay_terms BY NAME
 WITH offers AS (
-    SELECT concept_id, lay_term, source FROM staged WHERE lay_term IS NOT NULL
+    SELECT concept_id, lay_term, source, is_exact FROM staged WHERE lay_term IS NOT NULL
     UNION ALL
-    SELECT cui, lay_term, 'CHV' FROM staged_lay
+    SELECT cui, lay_term, 'CHV', true FROM staged_lay
     UNION ALL
-    SELECT concept_id, lay_term, 'CHV' FROM staged_lay JOIN codes ON source = 'UMLS' AND code = cui
+    SELECT concept_id, lay_term, 'CHV', true FROM staged_lay JOIN codes ON source = 'UMLS' AND code = cui
 )
 SELECT concept_id, lay_term, offers.source
 FROM offers JOIN preferred USING (concept_id)
 QUALIFY row_number() OVER (
     PARTITION BY concept_id
-    ORDER BY offers.source <> 'CHV', lower(lay_term) <> lower(name), lay_term = upper(lay_term),
+    ORDER BY offers.source <> 'CHV', NOT is_exact, lower(lay_term) <> lower(name), lay_term = upper(lay_term),
         length(lay_term), lay_term, offers.source
 ) = 1
 ORDER BY concept_id;
