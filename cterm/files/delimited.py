@@ -23,9 +23,11 @@ def read_delimited(text: str, origin: object, columns: Collection[str], separato
         raise CtermError(f"{origin} is empty. It needs a header row, then the data.")
     start = text[:1_000_000]
     separator = max(separators, key=lambda each: _fit(_head(start, each), columns))
-    grid = _grid(text, separator, origin)
-    header = find_header(grid.head(HEAD_ROWS).rows(), columns)
     head = _head(start, separator)
+    # A header typed as "id, term" shows that the blank belongs to the separator.
+    spaced = {cell[:1] for cell in head[find_header(head, columns)][1:]} == {" "}
+    grid = _grid(text, separator, origin, spaced=spaced)
+    header = find_header(grid.head(HEAD_ROWS).rows(), columns)
     width = len(head[header]) if header < len(head) else grid.width
     if 0 < width < grid.width:
         beyond = grid.select(pl.any_horizontal(pl.col(grid.columns[width:]).is_not_null())).to_series()
@@ -53,18 +55,19 @@ def _fit(rows: list[list[str]], columns: Collection[str]) -> tuple[bool, bool, f
     )
 
 
-def _grid(text: str, separator: str, origin: object) -> pl.DataFrame:
+def _grid(text: str, separator: str, origin: object, *, spaced: bool) -> pl.DataFrame:
     if separator == "\t":
         # Spreadsheets quote TSV cells and most programs do not: quotes that enclose no cell are text.
         with suppress(CtermError):
-            return _parse(text, separator, origin, quoted=True)
-    return _parse(text, separator, origin, quoted=separator != "\t")
+            return _parse(text, separator, origin, quoted=True, spaced=spaced)
+    return _parse(text, separator, origin, quoted=separator != "\t", spaced=spaced)
 
 
-def _parse(text: str, separator: str, origin: object, *, quoted: bool) -> pl.DataFrame:
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+def _parse(text: str, separator: str, origin: object, *, quoted: bool, spaced: bool) -> pl.DataFrame:
     lines = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8", newline="")
-    reader = csv.reader(lines, delimiter=separator, quoting=quoting, strict=True)  # type: ignore[arg-type]
+    reader = csv.reader(
+        lines, delimiter=separator, quotechar='"' if quoted else None, skipinitialspace=spaced, strict=True
+    )
     parts: list[pl.DataFrame] = []
     while True:
         rows: list[list[str]] = []

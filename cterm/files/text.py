@@ -41,11 +41,12 @@ def decode(data: bytes, origin: object, encoding: str | None = None) -> str:
     )
     readings = {name: each for each in found for name in each.could_be_from_charset}
     best = readings.get("utf_8") or readings.get("utf_16") or readings.get("cp1252")
-    if best is None or "\0" in str(best)[:200]:
+    text = "" if best is None else str(best)
+    if best is None or 8 * text[:200].count("\0") > len(text[:200]):  # binary, or UTF-16 without its mark
         raise CtermError(
             f"{origin} is not text in UTF-8, UTF-16 or Windows-1252. Name its encoding with --encoding."
         )
-    return str(best).removeprefix("\ufeff")
+    return text.removeprefix("\ufeff")
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
