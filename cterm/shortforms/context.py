@@ -82,6 +82,8 @@ class Context:
             found.add("<#")
         if re.search(r"(?:\A|[\r\n:]|\. |\ban?) *\d\d? ?\Z", before):
             found.add("<^#")
+        if "<#" not in found and not before.endswith(("/", "°")) and re.match(" [a-z]{2}", self.text_after):
+            found.add(">*")
         if before.endswith("/"):
             found.add("</")
         if re.match(r"(?: ?[:=<>~]| - | of| is| was)? ?\.?\d", after):

@@ -7,11 +7,12 @@ from cterm.shortforms.senses import Sense
 
 _FREQUENCY = 0.8  # frequencies are estimates, so they count for less than their face value
 _NEXT_TO_WORD = 3.5
-_NEXT_TO = {"<#": 2.0, ">#": 2.0, ">:": 2.5, "<+": 3.0, "<^": 0.7, "<^#": 2.5, "</": 2.0}
+_NEXT_TO = {"<#": 2.0, ">#": 2.0, ">:": 2.5, "<+": 3.0, "<^": 0.7, "<^#": 2.5, "</": 2.0, ">*": 2.0}
 _TOPIC = 2.6
 _WRITTEN_NEARBY = 1.5
 _REGION = 1.5
 _UNIT_WITHOUT_NUMBER = -2.0
+_HEADING_IN_A_LINE = -1.0
 
 
 def case_fit(written: str, sense: Sense, context: Context | None) -> float:
@@ -19,7 +20,7 @@ def case_fit(written: str, sense: Sense, context: Context | None) -> float:
     usual = sense.short_form.replace(".", "")
     if written == usual or (context is not None and written.isupper() and context.is_in_capitals):
         return 0.0
-    if written.istitle() and usual.islower():  # as at the start of a sentence
+    if written[1:] == usual[1:] and written[1:].islower():  # "Pt" and "pt"
         return -0.2
     return -1.0 if written.isupper() and len(written) > 1 else -1.2
 
@@ -43,6 +44,8 @@ def evidence(sense: Sense, context: Context | None) -> float:
     score = place_score(sense, context) + topic_score(sense, context)
     if sense.places == {"<#"} and "<#" not in context.places:
         score += _UNIT_WITHOUT_NUMBER
+    if ">:" in sense.places and "<^" in sense.places and not sense.places & context.places:
+        score += _HEADING_IN_A_LINE
     if " " in sense.label and sense.label in context.wide_text:
         score += _WRITTEN_NEARBY
     if regions := [cue[1:] for cue in sense.cues if cue.startswith("@")]:

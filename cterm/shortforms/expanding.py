@@ -1,5 +1,6 @@
 """Expand notes: gather every reading of their text, and keep the best at each place."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -20,6 +21,7 @@ from cterm.shortforms.notation import find_notation
 from cterm.shortforms.senses import Lexicon, Sense
 
 _LISTED_SENSES = 6
+_ONE = re.compile(r"(?<![\d.,/-])1 ?\Z")
 
 SENSE = pl.Struct(
     {"long_form": pl.String, "concept_id": pl.String, "confidence": pl.Float64, "origin": pl.String}
@@ -95,7 +97,10 @@ def _defined(lexicon: Lexicon, note: Note) -> Iterator[_Reading]:
 def _listed(lexicon: Lexicon, note: Note, method: str) -> Iterator[_Reading]:
     for found in find_forms(lexicon, note.text, note):
         choices = choose(lexicon, found.written, found.senses, found.context, method)
-        yield _Reading(found.start, found.end, choices, found.ending)
+        is_one = (
+            _ONE.search(note.text, max(0, found.start - 3), found.start) and "<#" in choices[0].sense.places
+        )
+        yield _Reading(found.start, found.end, choices, found.ending or ("1" if is_one else ""))
 
 
 def _without_overlaps(length: int, layers: Iterable[Iterable[_Reading]]) -> list[_Reading]:
@@ -137,4 +142,6 @@ def _row(number: int, text: str, reading: _Reading) -> dict[str, Any]:
 
 
 def _inflected(long_form: str, ending: str) -> str:
+    if ending == "1":  # a unit after the number one
+        return re.sub(r"(?<=[^isu\W])s$", "", long_form)
     return plural(long_form) if ending == "s" else long_form + ending

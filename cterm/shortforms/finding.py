@@ -101,59 +101,66 @@ def _possible_senses(found: Found, text: str, context: Context) -> list[Sense]:
     """The senses that an occurrence can have: none, if it is more likely a word or part of a name."""
     written = found.written
     before, after = text[max(0, found.start - 20) : found.start], text[found.end : found.end + 20]
-    if (
-        re.match(r"['’][A-Za-z]|_", after)
-        or before.endswith("_")
-        or (_TITLE.search(before) and written[0].isupper())
-    ):
-        return []
-    if written in ("Mr", "Ms", "Mrs") and re.match(r"\.? [A-Z]", after):
+    if _is_in_a_name(written, before, after):
         return []
     in_capitals = written.isupper() and context.is_in_capitals
     senses = [
         sense
         for sense in found.senses
+        # A vocabulary's abbreviations are many and mostly rare, so only their exact spelling counts.
         if sense.origin != "vocabulary"
-        or (sense.short_form == written and not sense.is_word and not in_capitals)
+        or (sense.short_form == written and not (sense.is_word or in_capitals))
     ]
-    if written[-1].isalpha() and after[:1].isdigit():  # "HR80" is a run-on; "CD4" and "B12" are names
-        is_name = re.match(r"\d+[A-Z]", after) or (
-            len(written) == 1 and written.isupper() and not re.match(r"\d\d\.\d|\d{2,3}\b", after)
-        )
-        senses = [] if is_name else [sense for sense in senses if ">#" in sense.places]
-    if written[-1].isdigit() and re.match(r"[.,]?\d|[A-Za-z]", after):
-        return []
-    if written[0].isdigit() and re.search(r"[^\W_]\Z|\d[.,/]\Z", before):
-        return []
-    if written[0].isalpha() and before[-1:].isdigit():  # "500mg" is a run-on; "2nd" and "5HT" are not
-        if re.search(r"[A-WYZa-pr-wyz]\d+\Z", before):
-            return []
+    if written[-1].isalpha() and after[:1].isdigit():  # a run-on, as in "HR80"
+        senses = [sense for sense in senses if ">#" in sense.places]
+    if written[0].isalpha() and before[-1:].isdigit():  # a run-on, as in "500mg"
         senses = [sense for sense in senses if "<#" in sense.places or not sense.cues]
-        if written.lower() in ("st", "nd", "rd", "th"):
-            return []
     if len(written) == 1:
         return _of_letter(written, before, after, senses, context)
     if written.lower() in ordinary_words() and not (found.ending == "s" and written.isupper()):
         return _of_word(written, after, senses, context, in_capitals)
+    if written.istitle() and written.isalpha() and len(written) <= 3 and re.search(r"[a-z] \Z", before):
+        # "saw Ed" and "with Tia" name people, unless a sense is spelled so or has a cue.
+        return [each for each in senses if not each.short_form.isupper() or cues.evidence(each, context) > 2]
     return senses
+
+
+def _is_in_a_name(written: str, before: str, after: str) -> bool:
+    """Whether the letters belong to a contraction, a person's name, a code or a number."""
+    if re.match(r"['’][A-Za-z]|_", after) or before.endswith("_"):
+        return True
+    if (_TITLE.search(before) and written[0].isupper()) or (
+        written in ("Mr", "Ms") and re.match(r"\.? [A-Z]", after)
+    ):
+        return True
+    if written[0].isdigit() and re.search(r"[^\W_]\Z|\d[.,/]\Z", before):
+        return True
+    if written[-1].isdigit() and re.match(r"[.,]?\d|[A-Za-z]", after):
+        return True
+    if written[-1].isalpha() and after[:1].isdigit():  # "CD4" and "T2", but not "T37.8"
+        is_letter = len(written) == 1 and written.isupper()
+        return bool(re.match(r"\d+[A-Z]", after) or (is_letter and not re.match(r"\d\d", after)))
+    if before[-1:].isdigit():  # "2nd", "in his 60s" and "H1N", but not "x3d"
+        is_decade = written == "s" and before.endswith("0")
+        is_ordinal = written.lower() in ("st", "nd", "rd", "th")
+        return is_decade or is_ordinal or bool(re.search(r"[A-WYZa-pr-wyz]\d+\Z", before))
+    return False
 
 
 def _of_letter(written: str, before: str, after: str, senses: list[Sense], context: Context) -> list[Sense]:
     """A single letter or sign is a short form only where its own case and a clear cue say so."""
-    is_name = _NAMING.search(before) or re.match(r"-[A-Za-z]|\. ?[a-z]{4}", after)
-    if is_name or re.search(r"[A-Za-z][-.]\Z", before):
+    is_initial = re.match(r"\. ?[a-z]{4}", after) or re.search(r"[A-Za-z][-.]\Z", before)
+    if is_initial or _NAMING.search(before):
         return []
-    is_between_words = bool(re.search(r"[A-Za-z,] \Z", before) and re.match(" [A-Za-z]", after))
+    is_prefix = bool(re.match("-[A-Za-z]", after))  # "L-dopa", but also "L-sided"
     is_listed = bool(re.search(r"\b[A-Za-z] ?[/+&] ?\Z", before) or re.match(r" ?[/+&] ?[A-Za-z]\b", after))
     possible = []
     for sense in senses:
         place = cues.place_score(sense, context)
         if written.lower() in FUNCTION_WORDS:
-            fits = sense.short_form == written and ">:" in sense.places & context.places
-        elif cues.case_fit(written, sense, context) < -0.5:
+            fits = sense.short_form == written and {">:", "<^"} <= sense.places & context.places
+        elif is_prefix or cues.case_fit(written, sense, context) < -0.5:
             fits = place >= 3
-        elif written.islower() and is_between_words and sense.frequency > 4 and "<#" not in sense.places:
-            fits = True  # "lives w wife"
         elif sense.origin in ("site", "training") and not sense.cues:
             fits = True
         else:
