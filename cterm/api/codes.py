@@ -13,9 +13,9 @@ def with_codes(db: Database, results: pl.DataFrame, sources: tuple[str, ...]) ->
     answers = results.select("concept_ids").unique()
     with db.scratch() as work:
         work.put("answers", answers)
-        codes = work.run("export/codes", sources=[source.upper() for source in sources])
+        codes = work.run("export/codes", sources=list(sources))
     for source in dict.fromkeys(sources):
-        found = codes.filter(pl.col("source") == source.upper()).select(
+        found = codes.filter(pl.col("source") == source).select(
             "concept_ids", pl.col("codes").alias(CODES + source)
         )
         results = results.join(found, on="concept_ids", how="left", maintain_order="left")

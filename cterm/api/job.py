@@ -33,7 +33,7 @@ class MappingSummary:
         notes = {
             "broader": "a concept that is broader than the term: to review",
             "doubtful": "candidates, but none sure enough: to review",
-            "unmatched": "no candidate",
+            "unmatched": "no plausible candidate: to review",
             "no_concept": "reviewed or labelled as having no concept",
             "empty": "no term",
         }

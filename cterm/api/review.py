@@ -14,9 +14,10 @@ from cterm.api.normalizer import Normalizer
 from cterm.db.reading import open_database
 from cterm.errors import CtermError
 from cterm.files.output import replacing
+from cterm.files.results import PLAUSIBLE
 from cterm.files.terms import from_file
 from cterm.review.decisions import check_decisions
-from cterm.review.workbook import read_workbook, write_workbook
+from cterm.review.workbook import CANDIDATES, read_workbook, write_workbook
 from cterm.settings import MAX_TERM_LENGTH
 
 _TO_REVIEW = ["broader", "doubtful", "unmatched"]
@@ -78,10 +79,15 @@ def export_review(
             raise CtermError(
                 f"{target} exists, and may hold decisions. Name another file, or pass --replace."
             )
-        job = Job(opened, terms)
-        doubtful = _terms_to_review(job)[:limit]
+        # With no threshold, a doubtful answer keeps all its parts, its relation and its unmatched words.
+        asked = opened._settings
+        with Normalizer(
+            opened.path, stages=asked.stages, types=asked.types, to=asked.to, min_confidence=0, top=CANDIDATES
+        ) as eager:
+            job = Job(eager, terms)
+            doubtful, about = _terms_to_review(job, asked.threshold)[:limit], job.about()
         with draft.open("wb") as file:
-            write_workbook(doubtful, job.about(), file)
+            write_workbook(doubtful, about, file)
     return doubtful.height
 
 
@@ -125,10 +131,18 @@ def forget_reviews(terms: Iterable[str], *, db: StrPath | None = None) -> None:
         derive_from_training(database)
 
 
-def _terms_to_review(job: Job) -> pl.DataFrame:
+def _terms_to_review(job: Job, threshold: float) -> pl.DataFrame:
     """The first result of each term to review, with `rows`: how many rows need it."""
+    confidence = pl.col("confidence")
+    status = (
+        pl.when(pl.col("concept_id").is_null() | (confidence >= threshold))
+        .then("status")
+        .when(confidence >= PLAUSIBLE)
+        .then(pl.lit("doubtful"))
+        .otherwise(pl.lit("unmatched"))
+    )
     spellings = pl.DataFrame()
-    for batch, results in job.answers(lambda results: results):
+    for batch, results in job.answers(lambda results: results.with_columns(status)):
         part = results.with_columns(
             *batch.mentions.select(pl.col("^context$")), rows=pl.lit(1, pl.Int64)
         ).filter(pl.col("status").is_in(_TO_REVIEW), pl.col("term").str.len_chars() <= MAX_TERM_LENGTH)

@@ -7,6 +7,9 @@ import polars as pl
 from cterm.files.terms import Batch
 from cterm.records import RESULT
 
+# A candidate under this confidence is not worth a reader's doubt.
+PLAUSIBLE = 0.02
+
 _found = pl.col("concept_id").is_not_null()
 
 STATUS = (
@@ -16,7 +19,7 @@ STATUS = (
     .then(pl.lit("matched"))
     .when(pl.col("stage").is_not_null())
     .then(pl.lit("no_concept"))
-    .when(pl.col("candidates").list.len() > 0)
+    .when(pl.col("candidates").list.first().struct.field("confidence") >= PLAUSIBLE)
     .then(pl.lit("doubtful"))
     .when(pl.col("term").str.contains(r"\S"))
     .then(pl.lit("unmatched"))

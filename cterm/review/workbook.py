@@ -16,11 +16,20 @@ SHEET = "Review"
 _ABOUT = "About"
 _VERSION_LABEL = "cterm review format"
 CANDIDATES = 5
-# Between a candidate's id and its name.
+# Between a candidate's id and its name: sql/review/check.sql splits there.
 SEPARATOR = " | "
 OTHER_CANDIDATES = [f"candidate_{number}" for number in range(2, CANDIDATES + 1)]
 DECISIONS = ["accept", *(name.replace("_", " ") for name in OTHER_CANDIDATES), "another", "none"]
 RELATIONS = ["same", "broader"]
+_READ = [
+    "term",
+    "suggested_id",
+    "suggested_relation",
+    "decision",
+    "concept_id",
+    "relation",
+    *OTHER_CANDIDATES,
+]
 
 _HELP = {
     "How": "Fill in the decision column of the Review sheet, save, and run: cterm review import FILE",
@@ -29,14 +38,13 @@ _HELP = {
     "another": "Type a concept id or a source code (ICD10CM:J45) under concept_id. Join several by |.",
     "none": "The term has no concept.",
     "(empty)": "Not decided yet. The term comes up again.",
-    "relation": "Choose broader if the concept says less than the term. Empty: as the status says.",
+    "relation": "Choose broader if the concept says less than the term. Empty: as suggested.",
     "Privacy": "The terms may be patient text. Keep this file as you keep their source.",
 }
 
 
 def write_workbook(terms: pl.DataFrame, about: dict[str, str], file: IO[bytes]) -> None:
     """Write terms to decide: result rows with `rows`, and perhaps a `context`."""
-    found, best = pl.col("concept_id").is_not_null(), pl.col("candidates").list.first().struct
     others = {}
     for place, name in enumerate(OTHER_CANDIDATES, 1):
         each = pl.col("candidates").list.get(place, null_on_oob=True).struct
@@ -53,12 +61,11 @@ def write_workbook(terms: pl.DataFrame, about: dict[str, str], file: IO[bytes]) 
         "term",
         pl.col("rows").cast(pl.Float64),
         "status",
-        pl.when(found)
-        .then(pl.col("concept_ids").list.join("|"))
-        .otherwise(best.field("concept_id"))
-        .alias("suggested_id"),
-        pl.coalesce("name", best.field("name")).alias("suggested_name"),
-        pl.when(found).then("confidence").otherwise(best.field("confidence")).round(2).alias("confidence"),
+        suggested_id=pl.col("concept_ids").list.join("|"),
+        suggested_name="name",
+        suggested_relation="relation",
+        unmatched_words=pl.col("unmatched_words").list.join(" "),
+        confidence=pl.col("confidence").round(2),
         decision=blank,
         concept_id=blank,
         relation=blank,
@@ -96,7 +103,7 @@ def read_workbook(path: Path, encoding: str | None) -> tuple[pl.DataFrame, str]:
             raise CtermError(f"{path} was written by a newer version of cterm. Upgrade cterm to import it.")
     table = read_table(path, columns=["term", "decision"], sheet=sheet, encoding=encoding, row_numbers=ROW)
     cells = {"row": table[ROW]}
-    for name in ["term", "status", "suggested_id", "decision", "concept_id", "relation", *OTHER_CANDIDATES]:
+    for name in _READ:
         if has_columns(table.columns, [name]):
             cells[name] = table[find_column(table, name, path)].cast(pl.String)
         else:

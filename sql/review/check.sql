@@ -11,7 +11,7 @@ WITH tidy AS (
     FROM cells
 )
 SELECT
-    row, term, key, said, said_relation, typed, status,
+    row, term, key, said, said_relation, typed, suggested_relation,
     CASE WHEN said IN ('accept', 'none') THEN said ELSE 'another' END AS decision,
     CASE coalesce(said, 'another')
         WHEN 'accept' THEN suggested_id
@@ -56,7 +56,7 @@ SELECT
     CASE
         WHEN decision = 'none' THEN NULL
         WHEN said_relation IS NOT NULL THEN said_relation
-        WHEN decision = 'accept' AND status = 'broader' THEN 'broader'
+        WHEN decision = 'accept' AND suggested_relation = 'broader' THEN 'broader'
         ELSE 'same'
     END AS relation
 FROM filled LEFT JOIN resolved USING (row);

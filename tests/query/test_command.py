@@ -121,12 +121,12 @@ def test_a_corpus_and_its_submission(query, tmp_path):
 
 def test_the_table_shows_doubt_and_cannot_steer_a_terminal(query):
     lines = query(
-        "asthma", "cold", "\x1b[2Jqwerty\nuiop", "--min-confidence", "0.8", "--to", "TEST"
+        "asthma", "cold", "\x1bcqwerty\nuiop", "--min-confidence", "0.8", "--to", "TEST"
     ).out.splitlines()
     assert lines[0].split() == ["term", "concept_id", "name", "TEST", "stage", "confidence", "note"]
     assert lines[1].split()[:5] == ["asthma", "C04", "Asthma", "code-C04", "exact"]
     assert lines[2].split()[1] == "-" and "doubtful: Co" in lines[2]
-    assert lines[3].startswith(r"\x1b[2Jqwerty uiop") and lines[3].endswith("no match")
+    assert lines[3].startswith(r"\x1bcqwerty uiop") and lines[3].endswith("no match")
 
 
 def test_explain_and_top(query):

@@ -45,7 +45,7 @@ def test_the_workbook_lists_distinct_doubtful_terms_most_frequent_first(exported
     assert {table["suggested_id"][0], table["candidate_2"][0].split(" | ")[0]} == {"C19", "C20"}
     sheet = openpyxl.load_workbook(exported)["Review"]
     choices = sheet.data_validations.dataValidation[0]
-    assert str(choices.sqref) == "G2:G5" and sheet["G1"].value == "decision" and "accept," in choices.formula1
+    assert str(choices.sqref) == "I2:I5" and sheet["I1"].value == "decision" and "accept," in choices.formula1
     assert sheet["A4"].data_type == "s"
     assert exported.stat().st_mode & 0o077 == 0
 
@@ -124,7 +124,7 @@ def test_every_bad_cell_is_reported_and_nothing_is_imported(cli, own_db, workboo
         ("FINE", "another", "C04", None, "row 6 decides the same term differently"),
     ]
     for term, *cells, _ in cases:
-        book["Review"].append([term, *[None] * 5, *cells])
+        book["Review"].append([term, *[None] * 7, *cells])
     book.save(workbook)
     before = own_db.read_bytes()
     run = cli("review", "import", workbook, "--db", own_db)
@@ -163,3 +163,15 @@ def test_decisions_survive_a_rebuild_and_follow_retired_ids(cli, own_db, tmp_pat
         "C40",
         None,
     ]
+
+
+def test_an_accepted_doubtful_suggestion_stays_broader(own_db, tmp_path):
+    term = "right lower lobe pneumonia"
+    (tmp_path / "t.txt").write_text(term)
+    cterm.export_review(
+        tmp_path / "t.txt", tmp_path / "r.xlsx", normalizer=cterm.Normalizer(own_db, min_confidence=1)
+    )
+    assert read_table(tmp_path / "r.xlsx", sheet="Review")["status"].to_list() == ["doubtful"]
+    decide(tmp_path / "r.xlsx", {term: {"decision": "accept"}})
+    cterm.import_review(tmp_path / "r.xlsx", db=own_db)
+    assert cterm.list_reviews(db=own_db).select("concept_id", "relation").rows() == [("C09", "broader")]

@@ -21,7 +21,7 @@ def fill_in(path, table):
     book = openpyxl.load_workbook(path)
     for row in book["Review"].iter_rows(min_row=2):
         if cells := decisions.pop(row[0].value.lower(), None):
-            row[6].value, row[7].value = cells
+            row[8].value, row[9].value = cells
     assert not decisions, "the page decides terms that are not in the workbook"
     book.save(path)
 
