@@ -1,5 +1,6 @@
 """Compute every derived table, in order."""
 
+from cterm.api.senses import derive_senses
 from cterm.db.session import Database
 from cterm.learn.training import learn_training
 from cterm.learn.vocabulary import learn_vocabulary
@@ -17,3 +18,4 @@ def derive_from_training(db: Database) -> None:
     follow_retired_ids(db)
     learn_training(db)
     report_lost_concepts(db)
+    derive_senses(db)

@@ -42,6 +42,8 @@ def choose(
         listed = sorted(senses, key=lambda sense: (ORIGINS.index(sense.origin), sense.label))
         return [Choice(sense, 1 / len(listed)) for sense in listed]
     if method == "majority":
+        own = [sense for sense in senses if sense.origin == "site"]
+        senses = own or senses
         is_trained = any(sense.examples for sense in senses)
         counts = [sense.examples + 1e-3 if is_trained else sense.frequency for sense in senses]
         return ranked(senses, [math.log(count) for count in counts], -math.inf)

@@ -38,6 +38,7 @@ _WORD_WITHOUT_INITIAL = 0.6
 _SKIPPED_WORD = 1.1
 _SKIPPED_PART = 0.3
 _SKIPPED_FUNCTION_WORD = 0.15
+_OUT_OF_ORDER = 1.1
 _LOWEST_SCORE = -1.0
 
 
@@ -235,7 +236,7 @@ def _in_any_order(letters: str, words: list[_Word]) -> tuple[float, int]:
         initials = len(letters) - len(left)
         inner = "".join(each.text[1:] for each in words[place:])
         if initials >= max(2, 2 * len(left)) and all(letter in inner for letter in left):
-            best = (initials * _INITIAL - 1.4 - len(left), place)
+            best = (initials * _INITIAL - _OUT_OF_ORDER - len(left), place)
     return best
 
 

@@ -97,6 +97,8 @@ def _defined(lexicon: Lexicon, note: Note) -> Iterator[_Reading]:
 def _listed(lexicon: Lexicon, note: Note, method: str) -> Iterator[_Reading]:
     for found in find_forms(lexicon, note.text, note):
         choices = choose(lexicon, found.written, found.senses, found.context, method)
+        if choices[0].sense.long_form == found.written and choices[0].sense.concept_id is None:
+            continue  # labelled as having no concept, and with no long form either
         is_one = (
             _ONE.search(note.text, max(0, found.start - 3), found.start) and "<#" in choices[0].sense.places
         )

@@ -54,12 +54,9 @@ def look_up(lexicon: Lexicon, text: str, start: int, end: int) -> Found | None:
     written = text[start:end]
     key = form_key(written)
     senses = lexicon.senses(key)
-    listed = [sense for sense in senses if sense.origin != "vocabulary"]
-    if not any(sense.short_form == written for sense in listed) and _may_be_plural(written, bool(listed)):
-        singular = lexicon.senses(key[:-1])
-        is_likelier = written[-1] == "s" and any(sense.origin != "vocabulary" for sense in singular)
-        if singular and (is_likelier or not senses):
-            return Found(start, end, written[:-1], "s", singular, None)
+    singular = lexicon.senses(key[:-1]) if key.endswith("s") and len(written) > 2 else []
+    if singular and _is_plural(written, singular, senses):
+        return Found(start, end, written[:-1], "s", singular, None)
     if not senses:
         return None
     if re.match(r"['’][sS](?![^\W_])", text[end : end + 3]):
@@ -67,13 +64,16 @@ def look_up(lexicon: Lexicon, text: str, start: int, end: int) -> Found | None:
     return Found(start, end, written, "", senses, None)
 
 
-def _may_be_plural(written: str, is_known: bool) -> bool:
-    if len(written) < 3 or written[-1] not in "sS" or not written[-2].isalpha():
+def _is_plural(written: str, singular: list[Sense], whole: list[Sense]) -> bool:
+    """Whether a form that ends in s is the plural of a known form, rather than a form of its own."""
+    if any(each.short_form == written and each.origin != "vocabulary" for each in whole):
         return False
     if written[-1] == "s" and written[-2].isupper():
         return True
-    words = ordinary_words()
-    return not is_known and written.lower() not in words and written[:-1].lower() not in words
+    if not written[-2:].isalpha() or {written.lower(), written[:-1].lower()} & ordinary_words():
+        return False
+    # "hrs" is far more often hours than HRS, but "qds" is not the plural of qd.
+    return not whole or (written[-1] == "s" and singular[0].frequency >= 16 * whole[0].frequency)
 
 
 def _spans(lexicon: Lexicon, text: str, atom: re.Match[str]) -> Iterator[tuple[int, int]]:
@@ -141,7 +141,7 @@ def _is_in_a_name(written: str, before: str, after: str) -> bool:
         is_letter = len(written) == 1 and written.isupper()
         return bool(re.match(r"\d+[A-Z]", after) or (is_letter and not re.match(r"\d\d", after)))
     if before[-1:].isdigit():  # "2nd", "in his 60s" and "H1N", but not "x3d"
-        is_decade = written == "s" and before.endswith("0")
+        is_decade = written in "sS" and before.endswith("0")
         is_ordinal = written.lower() in ("st", "nd", "rd", "th")
         return is_decade or is_ordinal or bool(re.search(r"[A-WYZa-pr-wyz]\d+\Z", before))
     return False

@@ -102,7 +102,7 @@ def _by_senses(lexicon: Lexicon, mention: _Mention) -> tuple[str, float, str] | 
 def _placed(term: str, mention: _Mention) -> tuple[Note | None, int, int]:
     """The term's note and its place there. A context that lacks the term is read as coming before it."""
     note = mention.note
-    if note is None or not note.text.strip():
+    if note is None or not note.text or note.text.isspace():
         return None, 0, len(term)
     if mention.start is not None and 0 <= mention.start < len(note.text):
         return note, mention.start, mention.end or mention.start + len(term)
