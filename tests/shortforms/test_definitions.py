@@ -36,7 +36,7 @@ def test_finds_pairs(text, pairs):
 
 def test_initials_in_any_order_give_the_planted_words():
     chance = random.Random(0)
-    words = ["brittle", "cardiac", "distal", "focal", "gastric", "hepatic", "jugular", "kinetic"]
+    words = ["brain", "facial", "gait", "joint", "knee", "vein", "wrist", "zone"]
     for _ in range(10):
         planted = chance.sample(words, 3)
         for order in itertools.permutations(planted):
