@@ -83,6 +83,7 @@ CREATE OR REPLACE MACRO shared_letters(a, b) AS len(list_filter(
 ));
 COMMENT ON MACRO shared_letters IS 'How many letters two words share at their start.';
 
+-- Pass a column: a macro's argument is computed again wherever it is used, here once for each n-gram.
 CREATE OR REPLACE MACRO ngrams(words) AS flatten(list_transform(
     range(1, len(words) + 1),
     lambda first: list_transform(

@@ -1,9 +1,9 @@
 -- Reduce each mention's context to its heading, nearby stems and the vocabulary's keys in its passage.
 -- Reads windows, passages, names. Writes nothing.
-WITH grams AS MATERIALIZED (
-    SELECT DISTINCT passage_id, unnest(ngrams(regexp_extract_all(fold(passage), '[\pL\d]+(?:[-''][\pL\d]+)*'))) AS key
-    FROM passages
+WITH split AS MATERIALIZED (
+    SELECT passage_id, regexp_extract_all(fold(passage), '[\pL\d]+(?:[-''][\pL\d]+)*') AS words FROM passages
 ),
+grams AS MATERIALIZED (SELECT DISTINCT passage_id, unnest(ngrams(words)) AS key FROM split),
 found AS (
     SELECT passage_id, list_sort(list(key)) AS keys
     FROM (SELECT DISTINCT passage_id, key FROM names JOIN grams USING (key) WHERE length(key) > 4)

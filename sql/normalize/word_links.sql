@@ -35,13 +35,16 @@ learned AS (
     GROUP BY stem, other
 ),
 kinds AS (
-    SELECT stem, other, overlap, score, CASE
+    SELECT stem, other, overlap, CASE
         WHEN score < 0.2 THEN 'contrast'
         WHEN score >= 0.6 THEN 'form'
         -- Two letters turned round, or one doubled, hardly ever make another word.
         WHEN distance = 1 AND start > 0 AND length(stem) >= 5 THEN if(
-            list_sort(list_distinct(string_split(stem, ''))) = list_sort(list_distinct(string_split(other, '')))
-                AND (length(stem) <> length(other) OR hamming(stem, other) = 2),
+            CASE sign(length(stem) - length(other))
+                WHEN 0 THEN stem[start + 1] = other[start + 2] AND stem[start + 2] = other[start + 1]
+                WHEN 1 THEN stem[start + 1] = stem[start]
+                ELSE other[start + 1] = other[start]
+            END,
             'slip', 'typo'
         )
         WHEN start >= 4 AND start >= 0.65 * least(length(stem), length(other)) THEN 'ending'
