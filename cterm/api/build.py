@@ -117,6 +117,8 @@ def build(
     paths = [Path(source).expanduser() for source in given]
     options = json.dumps({**asdict(filters), "threshold": threshold, "borrow": borrow})
     path = database_to_build(db)
+    if path.is_dir():
+        raise CtermError(f"{path} is a folder. Name a file with --db, such as {path / 'cterm.duckdb'}.")
 
     with (
         find_inputs(paths or [resource("data", "starter")]) as inputs,

@@ -26,7 +26,7 @@ def build_db(
     sources: Annotated[
         list[Path] | None,
         typer.Argument(
-            metavar="[SOURCE]...",
+            metavar="SOURCE",
             help="UMLS, RxNorm, MedGen, OMOP, SNOMED CT, OBO or a table. Default: the starter.",
         ),
     ] = None,

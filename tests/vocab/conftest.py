@@ -1,6 +1,7 @@
 """Builds without the learning step, which the readers' tests have no use for."""
 
 import itertools
+import shutil
 from dataclasses import dataclass
 
 import duckdb
@@ -8,6 +9,7 @@ import pytest
 
 import cterm
 from cterm.api.build import BuildSummary
+from cterm.db.migrate import migrate
 
 
 @dataclass
@@ -38,8 +40,18 @@ def no_learning(monkeypatch):
     monkeypatch.setattr("cterm.api.build.derive_from_vocabulary", lambda db, **options: None)
 
 
+@pytest.fixture(scope="session")
+def empty_schema(tmp_path_factory):
+    path = tmp_path_factory.mktemp("schema") / "empty.duckdb"
+    migrate(path)
+    return path
+
+
 @pytest.fixture
-def load(tmp_path, no_learning):
+def load(tmp_path, no_learning, empty_schema, monkeypatch):
+    monkeypatch.setattr(
+        "cterm.db.writing.migrate", lambda path: shutil.copy(empty_schema, path)
+    )  # is quicker
     numbers = itertools.count()
 
     def run(*sources, **options):

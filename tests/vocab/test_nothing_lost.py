@@ -100,6 +100,7 @@ def test_a_foreign_file_is_never_replaced(cli, other, tmp_path):
             assert run.code == 1
             assert "not a cterm database" in run.err
         assert path.read_bytes() == before
+    assert "is a folder" in cli("build-db", other, "--db", tmp_path).err
 
 
 def test_a_newer_database_is_left_alone(cli, own_db, other):
