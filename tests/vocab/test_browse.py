@@ -111,7 +111,9 @@ def test_the_documented_queries_find_something(db):
     assert len(queries) >= 10
     with duckdb.connect(str(db), read_only=True) as client:
         for query in queries:
-            assert client.execute(query).fetchall(), query
+            rows = client.execute(query).fetchall()
+            assert rows, query
+            assert "normalize_term" not in query or "C01" in rows[0]
 
 
 def test_the_documented_columns_exist(db):
