@@ -115,7 +115,9 @@ def _linked(db: Database, senses: pl.DataFrame) -> pl.DataFrame:
     # A label of "no concept" is kept as it is.
     is_open = pl.col("concept_id").is_null() & (pl.col("long_form") != pl.col("short_form"))
     matches = normalize(db, senses.filter(is_open).select(term="long_form").unique().sort("term"), _LINKING)
-    links = matches.filter(relation="same").select(long_form="term", linked="concept_id")
+    # Edits that suit a term may not suit a bare word of a note: "hospital" is not "hospital fever".
+    is_close = (pl.col("stage") == "exact") | (_gist("term") == _gist("matched_name"))
+    links = matches.filter(is_close, relation="same").select(long_form="term", linked="concept_id")
     return senses.join(links, on="long_form", how="left", maintain_order="left").select(
         "short_form",
         "long_form",
@@ -128,6 +130,14 @@ def _linked(db: Database, senses: pl.DataFrame) -> pl.DataFrame:
         examples=pl.col("examples").fill_null(0),
         cues=pl.col("cues").fill_null([]),
     )
+
+
+def _gist(column: str) -> pl.Expr:
+    """A single word without its plural; of several words, the sorted beginnings."""
+    text = pl.col(column).str.to_lowercase()
+    words = text.str.replace_all(r"\b(?:of|the|and)\b|'s\b", "").str.extract_all(r"\w+")
+    beginnings = words.list.eval(pl.element().str.strip_suffix("s").str.head(5)).list.sort().list.join(" ")
+    return pl.when(words.list.len() > 1).then(beginnings).otherwise(text.str.strip_suffix("s"))
 
 
 def _digest(contents: object) -> str:

@@ -9,6 +9,7 @@ import polars as pl
 from cterm.db.session import Database
 from cterm.shortforms.choosing import Choice, choose
 from cterm.shortforms.context import Context, Note
+from cterm.shortforms.cues import case_fit, evidence
 from cterm.shortforms.definitions import DEFINED_CONFIDENCE
 from cterm.shortforms.finding import Found, find_forms, look_up
 from cterm.shortforms.forms import LONGEST_FORM
@@ -17,18 +18,21 @@ from cterm.shortforms.senses import ORIGINS, Lexicon
 
 WRITTEN_OUT = pl.Schema({"long_form": pl.String(), "confidence": pl.Float64(), "origin": pl.String()})
 
-# Locants and codes: in "2,4-D amine" or "PD 98059" the letters are no clinical short form.
-_CHEMICAL = re.compile(
-    r"\d-[A-Za-z(]{2}(?!ar|y-old|ek|nth)|\d,\d['′]?[-,]|[A-Za-z)]-\d+-|[A-Za-z][ -]?\d{4}|\S\(\S+\)\S"
+# Locants, codes and the words of molecules: in "2,4-D amine", "PD 98059" and "crp protein, E coli"
+# the letters are part of a name. "3-year-old" has no locant.
+_MOLECULE = (
+    r"\d-(?:[a-ce-lnp-vxz(]|[dmwyo](?:[^aeio]|$))[a-z]|\d,\d'?[-,]|[a-z)]-\d+-|[a-z][ -]?\d{4}|"
+    r"\S\(\S+\)\S|\b99m\b|\b(?:proteins?|genes?|[mrt]?rna|antigens|receptors?|peptides?|subunits?|"
+    r"compounds?|cpds?|\w{3,}[^e]ases?)\b"
 )
 _EDGE = " \t\n,;:/"
 
 
 class _Mention(NamedTuple):
     term: str
-    note: Note | None
     start: int | None
     end: int | None
+    is_name: bool  # its words are not to be written out one by one
 
 
 def write_out(db: Database, mentions: pl.DataFrame) -> pl.DataFrame:
@@ -36,51 +40,74 @@ def write_out(db: Database, mentions: pl.DataFrame) -> pl.DataFrame:
 
     `mentions` has term_id, term, context, start and end; the last three may be null.
     """
-    mentions = mentions.filter(pl.col("term").is_not_null())
-    lexicon, holds_form = _prepare(db, mentions["term"])
-    suspects = mentions.with_columns(holds_form=holds_form).filter(
-        pl.col("holds_form") | pl.col("context").is_not_null()
-    )
+    lexicon, marked = _marked(db, mentions.filter(pl.col("term").is_not_null()))
+    suspects = marked.filter(pl.col("holds_form") | pl.col("context").is_not_null())
     rows = []
     for (context,), group in suspects.group_by("context", maintain_order=True) if suspects.height else ():
         note = None if context is None else Note(str(context))
-        for term_id, term, start, end, is_suspect in group.select(
-            "term_id", "term", "start", "end", "holds_form"
-        ).iter_rows():
-            if note and (defined := note.definitions.write_out(term)) != term:
+        for term_id, holds_form, *fields in group.select("term_id", "holds_form", *_Mention._fields).rows():
+            mention = _Mention(*fields)
+            if note and (defined := note.definitions.write_out(mention.term)) != mention.term:
                 rows.append((term_id, defined, DEFINED_CONFIDENCE, "definition"))
-            elif is_suspect and (written := _by_senses(lexicon, _Mention(term, note, start, end))):
+            elif holds_form and (written := _by_senses(lexicon, mention, note)):
                 rows.append((term_id, *written))
     return pl.DataFrame(rows, {"term_id": mentions.schema["term_id"], **WRITTEN_OUT}, orient="row")
 
 
-def _prepare(db: Database, terms: pl.Series) -> tuple[Lexicon, pl.Series]:
-    """The senses that the terms may need, and whether each term has a word that starts a known form."""
-    key = pl.col("term").str.to_lowercase().str.replace_all(".", "", literal=True).str.replace_all("’", "'")
-    words = (
-        terms.to_frame("term")
-        .with_row_index()
-        .select("index", word=key.str.extract_all(r"[^\s,;:/()]+"))
-        .explode("word")
-        .filter(pl.col("word").str.len_bytes() <= LONGEST_FORM)
-        .with_columns(singular=pl.col("word").str.replace("'?s$", ""))
+def _marked(db: Database, mentions: pl.DataFrame) -> tuple[Lexicon, pl.DataFrame]:
+    """The senses that the terms may need, and the mentions with `holds_form` and `is_name`.
+
+    This is the set-based sieve: only the terms that may hold a form are then read one at a time.
+    """
+    key, words = pl.col("key"), pl.col("words")
+    marked = mentions.with_columns(
+        key=pl.col("term").str.to_lowercase().str.replace_many([".", "’"], ["", "'"]).str.strip_chars()
+    ).with_columns(is_name=key.str.contains(_MOLECULE))
+    pieces = pl.concat_list(
+        key, pl.when("is_name").then(pl.lit("")).otherwise(key).str.extract_all(r"[^\s,;:/]+")
     )
-    spellings = pl.concat([words["word"], words["singular"]]).unique()
-    lexicon = Lexicon(db, spellings.str.extract(r"^(\p{L}+|\d+|\S)").drop_nulls().unique())
-    firsts = list({re.split("[ /]", each)[0] for each in lexicon.keys()})  # noqa: SIM118
-    hits = words.filter(pl.col("word").is_in(firsts) | pl.col("singular").is_in(firsts))["index"]
-    return lexicon, pl.repeat(False, len(terms), eager=True).scatter(hits.unique(), True)
+    marked = marked.with_columns(
+        words=pieces.list.eval(pl.element().filter(pl.element().str.len_bytes() <= LONGEST_FORM))
+    )
+    marked = marked.with_columns(
+        words=words.list.concat(words.list.eval(pl.element().str.replace("'?s$", "")))
+    )
+    heads = marked["words"].explode().unique().str.extract(r"^(\p{L}+|\d+|\S)").drop_nulls().unique()
+    lexicon = Lexicon(db, heads)
+    # A letter or an ordinary word needs capitals, a context, or a cue beside it.
+    weak = {form for form in lexicon.forms if len(form) == 1 or form in ordinary_words()}
+    phrases = [form for form in lexicon.forms if re.search("[ /]", form)] + [
+        f"{form} {cue[1:]}" if cue[0] == ">" else f"{cue[1:]} {form}"
+        for form in weak
+        for sense in lexicon.senses(form)
+        for cue in sense.places
+        if cue[1:].isalpha()
+    ]
+    is_marked = pl.col("context").is_not_null() | pl.col("term").str.contains(r"\b[A-Z]{2,5}\b")
+    marked = marked.with_columns(
+        holds_form=_holds(lexicon.forms - weak)
+        | (is_marked & _holds(weak))
+        | (~pl.col("is_name") & (" " + key).str.contains_any([f" {each}" for each in phrases] or ["\0"]))
+    )
+    if longer := marked.filter("holds_form", key.str.contains(" "))["term"].unique().to_list():
+        names = db.run("shortforms/names_among", terms=longer)["term"]
+        marked = marked.with_columns(pl.col("is_name") | pl.col("term").is_in(names.implode()))
+    return lexicon, marked
 
 
-def _by_senses(lexicon: Lexicon, mention: _Mention) -> tuple[str, float, str] | None:
+def _holds(forms: set[str]) -> pl.Expr:
+    return pl.col("words").list.eval(pl.element().is_in(sorted(forms) or ["\0"])).list.any()
+
+
+def _by_senses(lexicon: Lexicon, mention: _Mention, note: Note | None) -> tuple[str, float, str] | None:
     term = mention.term.strip()
-    note, start, end = _placed(term, mention)
+    note, start, end = _placed(term, mention, note)
     whole = look_up(lexicon, term, 0, len(term))
     if whole and _is_clearly_short(whole, note):
         context = Context(note, start, end) if note else None
         sense, confidence = choose(lexicon, whole.written, whole.senses, context)[0]
         return (sense.long_form, confidence, sense.origin) if sense.long_form != term else None
-    if _CHEMICAL.search(term):
+    if mention.is_name:
         return None
     parts: list[str] = []
     choices: list[Choice] = []
@@ -89,19 +116,35 @@ def _by_senses(lexicon: Lexicon, mention: _Mention) -> tuple[str, float, str] | 
     around, offset = (note, start) if note and note.text[start:end] == term else (Note(term), 0)
     for found in find_forms(lexicon, term, around, offset):
         senses = [sense for sense in found.senses if sense.origin != "vocabulary"]
-        if senses and _stands_alone(found, term, note):
-            choices.append(choose(lexicon, found.written, senses, found.context)[0])
-            parts += [term[done : found.start], choices[-1].sense.long_form]
-            done = found.end
+        if not senses or not _stands_alone(found, term, note):
+            continue
+        best = choose(lexicon, found.written, senses, found.context)[0]
+        if note or _is_likely(found, best):
+            choices.append(best)
+            parts += [term[done : found.start], best.sense.long_form]
+            # "HIV virus" does not become "... virus virus".
+            repeated = " " + best.sense.long_form.rpartition(" ")[2]
+            done = found.end + len(repeated) * f"{term[found.end :]} ".startswith(repeated + " ")
     if not choices:
         return None
     origin = max((choice.sense.origin for choice in choices), key=ORIGINS.index)
     return "".join(parts) + term[done:], math.prod(choice.confidence for choice in choices), origin
 
 
-def _placed(term: str, mention: _Mention) -> tuple[Note | None, int, int]:
+def _is_likely(found: Found, best: Choice) -> bool:
+    """Whether to write out part of a term that has no context. With no cue, the sense must be common."""
+    sense = best.sense
+    if best.confidence < 0.5:
+        return False
+    if evidence(sense, found.context) > 0:
+        return True
+    if case_fit(found.written, sense, None) > -0.5:
+        return sense.frequency >= 4 or sense.origin != "inventory"
+    return sense.frequency >= (16 if len(found.written) > 2 else 64)
+
+
+def _placed(term: str, mention: _Mention, note: Note | None) -> tuple[Note | None, int, int]:
     """The term's note and its place there. A context that lacks the term is read as coming before it."""
-    note = mention.note
     if note is None or not note.text or note.text.isspace():
         return None, 0, len(term)
     if mention.start is not None and 0 <= mention.start < len(note.text):

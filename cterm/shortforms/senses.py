@@ -9,6 +9,8 @@ from cterm.db.session import Database
 from cterm.shortforms.context import stem
 
 ORIGINS = ("site", "training", "inventory", "vocabulary")
+# After this many look-ups of one form's weights, it is quicker to fetch those of all the forms at once.
+_SINGLE_FETCHES = 10
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,8 @@ class Lexicon:
         self.db = db
         self._senses: dict[str, list[Sense]] = defaultdict(list)
         self._weights: dict[tuple[str, str], dict[str, float]] = {}
-        # For each head, the lengths of its keys: the only spans worth trying there.
+        self._fetches = 0
+        # For each head, the length of its longest key, which bounds the spans worth trying there.
         self.longest: dict[str, int] = defaultdict(int)
         if wanted := sorted(heads):
             for row in db.run("shortforms/senses_of_heads", heads=wanted).iter_rows(named=True):
@@ -52,9 +55,10 @@ class Lexicon:
                 self._senses[key].append(Sense(**{**row, "cues": tuple(row["cues"])}))
                 self.longest[head] = max(self.longest[head], len(key))
 
-    def keys(self) -> list[str]:
+    @cached_property
+    def forms(self) -> set[str]:
         """The keys of all the forms fetched."""
-        return list(self._senses)
+        return set(self._senses)
 
     def senses(self, key: str) -> list[Sense]:
         """The senses of a form, the most frequent first."""
@@ -68,6 +72,10 @@ class Lexicon:
     def weights(self, model: str, labels: list[str]) -> list[dict[str, float]]:
         """For each label, its features' weights in a model."""
         missing = [label for label in labels if (model, label) not in self._weights]
+        self._fetches += bool(missing)
+        if missing and self._fetches > _SINGLE_FETCHES:
+            every = {sense.label for senses in self._senses.values() for sense in senses}.union(missing)
+            missing = sorted(label for label in every if (model, label) not in self._weights)
         self._weights |= {(model, label): {} for label in missing}
         if missing and model in self.models:
             rows = self.db.run("shortforms/weights_of_labels", model=model, labels=missing)
