@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
+from cterm.api.expand import evaluate_short_forms
 from cterm.api.locate import StrPath, database_to_read
 from cterm.api.normalizer import listed
 from cterm.corpus import Corpus, read_corpus
@@ -14,6 +14,7 @@ from cterm.db.reading import open_database
 from cterm.errors import CtermError
 from cterm.evaluation.comparison import Comparison, compare_outcomes, read_outcomes
 from cterm.evaluation.result import Evaluation, evaluate_mentions, warn_if_trained
+from cterm.evaluation.short_forms import ShortFormEvaluation
 from cterm.files.output import format_of, replacing, write_batches
 from cterm.settings import STAGES, Settings
 
@@ -32,7 +33,7 @@ def evaluate(
     column: str | None = None,
     id_column: str | None = None,
     context_column: str | None = None,
-) -> Any:
+) -> Evaluation | ShortFormEvaluation:
     """Normalize a corpus's mentions, and measure the answers against its labels.
 
     The result has `.text()`, `.to_dict()` and `.outcomes`, a frame with one row a mention. A corpus of
@@ -93,12 +94,12 @@ def compare(first: StrPath | pl.DataFrame, second: StrPath | pl.DataFrame) -> Co
     return compare_outcomes(*map(read_outcomes, runs))
 
 
-def _measure(path: Path, corpus: Corpus, settings: Settings, ablate: bool) -> Any:
+def _measure(
+    path: Path, corpus: Corpus, settings: Settings, ablate: bool
+) -> Evaluation | ShortFormEvaluation:
     db = open_database(path)
     with closing(db.connection):
         if not corpus.is_short_forms:
             return evaluate_mentions(db, corpus, settings, with_ablations=ablate)
-        from cterm.api.expand import evaluate_short_forms
-
         warn_if_trained(db, corpus)
         return evaluate_short_forms(db, corpus)

@@ -61,7 +61,10 @@ def ablate(db: Database, gold: pl.DataFrame, types: tuple[str, ...]) -> pl.DataF
             (DISAMBIGUATION, f"{stages}: learned", run(settings)),
             (DISAMBIGUATION, f"{stages}: oracle", _by_oracle(run(settings))),
         ]
-    typed = gold.with_columns(types=pl.col("gold_types").list.join(",").replace("", None))
+    # A vocabulary's own type may hold a comma. Such a one can only be asked for alone.
+    own = pl.col("gold_types").list
+    asked = pl.when(own.join("").str.contains(",")).then(own.first()).otherwise(own.join(","))
+    typed = gold.with_columns(types=asked.replace("", None))
     runs += [
         (DISAMBIGUATION, f"{','.join(PAPER_STAGES)}: semantic type given", answer(db, typed, _PAPER)),
         ("Past the paper", "all stages, no training data", run(replace(_BEST, use_training=False))),

@@ -133,3 +133,21 @@ def test_outputs_never_replace_the_corpus(cli, db, tmp_path):
     corpus.write_text("term,concept_id\nfever,C10\n", encoding="utf-8")
     assert "is an input" in cli("evaluate", corpus, "--db", db, "--outcomes", corpus).err
     assert corpus.read_text(encoding="utf-8") == "term,concept_id\nfever,C10\n"
+
+
+def test_short_forms_go_to_their_own_training_and_analysis(cli, own_db, tmp_path):
+    samples, notes, inventory = tmp_path / "casi.txt", tmp_path / "notes.csv", tmp_path / "ours.csv"
+    samples.write_text(
+        "ZQ|zinc quota|ZQ|4|5||low ZQ today\nZQ|zinc quota|ZQ|0|1||ZQ is up\n", encoding="utf-8"
+    )
+    notes.write_text("id,body\n1,Breathing well on room air.\n", encoding="utf-8")
+    inventory.write_text("short_form,long_form\nYW,yellow ward\n", encoding="utf-8")
+    inputs = (samples, "--notes", notes, "--notes-column", "body", "--inventory", inventory, "--db", own_db)
+    assert cli("train", *inputs).code == 0
+    assert cli("train", *inputs).out.count("already trained on") == 3
+    assert cterm.list_corpora(db=own_db)["kind"].to_list() == ["short_forms", "notes", "inventory"]
+    run = cli("evaluate", samples, "--db", own_db, "--format", "json", "--outcomes", tmp_path / "a.csv")
+    assert "trained on the documents of 2 of the 2" in run.err
+    assert {each["method"]: each["accuracy"] for each in json.loads(run.out)["methods"]}["hybrid"] == 100
+    assert cterm.compare(tmp_path / "a.csv", tmp_path / "a.csv").summary["first"].to_list() == [100, 100]
+    assert "Leave them out" in cli("evaluate", samples, "--db", own_db, "--ablate").err
