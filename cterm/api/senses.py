@@ -15,6 +15,7 @@ from cterm.settings import Settings
 from cterm.shortforms.context import WINDOW
 from cterm.shortforms.forms import form_key
 from cterm.shortforms.inventory import read_default_inventory, read_site_inventory
+from cterm.shortforms.lay import is_plain
 from cterm.shortforms.ordinary import ordinary_words
 from cterm.shortforms.reading import read_notes
 from cterm.shortforms.training import fit_models, has_crfsuite
@@ -22,7 +23,7 @@ from cterm.shortforms.unlabelled import count_note_words
 
 log = logging.getLogger("cterm")
 
-_LINKING = Settings(stages=("exact", "edit", "reorder"), min_confidence=0.7, top=1)
+_LINKING = Settings(stages=("exact", "edit", "reorder"), min_confidence=0.7, top=1, use_training=False)
 # The frequencies of a site's senses of one form add up to this: a common sense of the default inventory.
 _SITE_FREQUENCY = 64
 
@@ -69,14 +70,17 @@ def add_inventory(
 
 
 def derive_senses(db: Database) -> None:
-    """Fill `senses`, and fit the models again if what they learn from has changed."""
-    log.info("Linking the senses of short forms to concepts")
-    default = read_default_inventory()
-    db.put("default_senses", default)
-    if db.value("SELECT 1 FROM whole_words LIMIT 1") is None:  # they follow from the vocabulary alone
-        db.run("shortforms/store_words")
-    examples = _labelled_examples(db)
+    """Fill `senses` and fit the models, unless nothing that they follow from has changed."""
+    default, examples = read_default_inventory(), _labelled_examples(db)
     site = _with_concepts(db, db.query("FROM site_senses ORDER BY ALL"))
+    inputs = (default, examples, site, db.query("FROM note_words ORDER BY ALL"))
+    digest = _digest([*(each.rows() for each in inputs), has_crfsuite()])
+    if digest == db.meta().get("senses_digest"):
+        return
+    log.info("Linking the senses of short forms to concepts")
+    if db.value("SELECT 1 FROM whole_words LIMIT 1") is None:  # they follow from the vocabulary alone
+        db.put("default_senses", default)
+        db.run("shortforms/store_words")
     share = (pl.col("frequency") + 1e-9) / (pl.col("frequency") + 1e-9).sum().over("short_form")
     sources = [
         site.with_columns(origin=pl.lit("site"), frequency=_SITE_FREQUENCY * share.clip(1e-3)),
@@ -89,13 +93,11 @@ def derive_senses(db: Database) -> None:
     db.put("ordinary_words", pl.DataFrame({"word": sorted(ordinary_words())}))
     db.run("shortforms/store_senses")
 
-    taught = _digest([examples.rows(), db.query("FROM note_words ORDER BY ALL").rows(), has_crfsuite()])
-    if taught != db.meta().get("sense_training"):
-        if examples.height:
-            log.info("Learning senses from %s examples", f"{examples.height:,}")
-        fit_models(db, examples)
-        models = db.query("SELECT DISTINCT model FROM sense_weights ORDER BY model")["model"]
-        db.set_meta(sense_training=taught, sense_models=" ".join(models))
+    if examples.height:
+        log.info("Learning senses from %s examples", f"{examples.height:,}")
+    fit_models(db, examples)
+    models = db.query("SELECT DISTINCT model FROM sense_weights ORDER BY model")["model"]
+    db.set_meta(senses_digest=digest, sense_models=" ".join(models))
 
 
 def _with_concepts(db: Database, rows: pl.DataFrame) -> pl.DataFrame:
@@ -125,6 +127,7 @@ def _linked(db: Database, senses: pl.DataFrame) -> pl.DataFrame:
         "lay_term",
         "origin",
         key=pl.Series([form_key(form) for form in senses["short_form"]]),
+        is_plain=pl.Series([is_plain(long_form) for long_form in senses["long_form"]]),
         label=pl.coalesce("label", pl.col("long_form").str.to_lowercase()),
         concept_id=pl.coalesce("concept_id", pl.when(is_open).then("linked")),
         examples=pl.col("examples").fill_null(0),

@@ -107,6 +107,9 @@ class Context:
                     distance += 1
                 elif token in ".\n":
                     distance += 4
+        # The heading of a line speaks for all of it, as "PMH:" does for a list of diagnoses.
+        if heading := re.match(r"\W*([a-z/]+) ?:", self.text_before.lower().rpartition("\n")[2]):
+            found[stem(heading[1])] = 1.0
         return found
 
     @cached_property

@@ -2,16 +2,30 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 import polars as pl
 
 from cterm.db.session import Database
+from cterm.shortforms.context import stem
+from cterm.shortforms.inventory import read_default_inventory
 from cterm.shortforms.ordinary import ordinary_words
 from cterm.shortforms.senses import Sense
 
 _LONGEST_TERM = 5
 # Words with a digit are left out, so that no number is ever reworded.
 _WORD = re.compile(r"(?<![\w'’-])[^\W\d_]+(?:['’-][^\W\d_]+)*(?![\w])")
+
+
+@cache
+def _plain_words() -> frozenset[str]:
+    wordings = read_default_inventory()["lay_term"].drop_nulls().str.to_lowercase()
+    return ordinary_words().union(map(stem, wordings.str.split(" ").explode()))
+
+
+def is_plain(term: str) -> bool:
+    """Whether a term has only everyday words. A lay synonym may be harder: "lumbago" for "low back pain"."""
+    return all(word in _plain_words() or stem(word) in _plain_words() for word in term.lower().split())
 
 
 def _spans(text: str) -> Iterator[tuple[int, list[int]]]:
@@ -32,7 +46,14 @@ class PlainTerms:
     def __init__(self, db: Database, texts: Iterable[str]) -> None:
         terms = {text[start:end].lower() for text in texts for start, ends in _spans(text) for end in ends}
         wanted = [term for term in terms - ordinary_words() if len(term) > 4]
-        db.put("note_terms", pl.DataFrame({"term": wanted}, {"term": pl.String}))
+        db.put(
+            "note_terms",
+            pl.DataFrame(
+                [wanted, list(map(is_plain, wanted))],
+                {"term": pl.String, "is_plain": pl.Boolean},
+                orient="col",
+            ),
+        )
         self._senses = {
             term: Sense(term, name, origin, concept_id=concept_id, lay_term=lay_term)
             for term, name, concept_id, lay_term, origin in db.run("shortforms/plain_terms").iter_rows()

@@ -50,12 +50,20 @@ merged AS (
         arg_min(lay_term, rank) AS lay_term,
         coalesce(arg_min(frequency, rank), 1) AS frequency,
         sum(examples) AS examples,
+        coalesce(bool_or(is_plain), false) AS is_plain,
         list_sort(list_distinct(flatten(list(cues)))) AS cues
     FROM ranked
     GROUP BY key, label
 )
 SELECT
-    merged.* REPLACE (coalesce(merged.lay_term, if(lower(lay_terms.lay_term) = label, NULL, lay_terms.lay_term)) AS lay_term),
+    merged.* EXCLUDE (is_plain, lay_term),
+    -- The site's wording, then that of the Consumer Health Vocabulary, the inventory and other sources.
+    CASE
+        WHEN origin = 'site' AND merged.lay_term IS NOT NULL THEN merged.lay_term
+        WHEN lower(lay_terms.lay_term) = label THEN merged.lay_term
+        WHEN source = 'CHV' THEN lay_terms.lay_term
+        ELSE coalesce(merged.lay_term, if(is_plain, NULL, lay_terms.lay_term))
+    END AS lay_term,
     regexp_extract(key, '^(\pL+|\d+|\S)') AS head,
     key IN (FROM ordinary_words) OR (origin = 'vocabulary' AND key IN (FROM whole_words)) AS is_word
 FROM merged LEFT JOIN lay_terms USING (concept_id)

@@ -10,6 +10,7 @@ import cterm
 from cterm.settings import MAX_NOTE_LENGTH
 from cterm.shortforms.forms import form_key
 from cterm.shortforms.inventory import read_default_inventory
+from cterm.shortforms.lay import is_plain
 
 with Path(__file__).with_name("cases.tsv").open(encoding="utf-8", newline="") as file:
     CASES = list(csv.DictReader(file, delimiter="\t"))
@@ -64,6 +65,22 @@ def test_lay_wording_leaves_the_original_whole(mini_db, cli):
     assert "high blood pressure" in out
     assert "myocardial infarction [heart attack]" in out
     assert re.sub(r" \[.*?\]", "", out) == text + "\n"
+
+
+def test_everyday_words_need_no_rewording():
+    assert [is_plain(term) for term in ("Low back pain", "kidney failure", "dyspnea")] == [True, True, False]
+
+
+def test_the_consumer_health_vocabulary_outranks_the_inventory(mini_release, tmp_path):
+    row = ["C05", "raised pressure", "Hypertension", "raised pressure", "", "yes", "no", "no", *"1" * 7]
+    flat_file = tmp_path / "CHV_concepts_terms_flatfile.tsv"
+    flat_file.write_text("\t".join(row) + "\n")
+    cterm.build([mini_release, flat_file], db=tmp_path / "lay.duckdb")
+    rows = cterm.expand("HTN, or hypertension", db=tmp_path / "lay.duckdb", lay=True)
+    assert rows.select("kind", "lay_term").rows() == [
+        ("short_form", "raised pressure"),
+        ("term", "raised pressure"),
+    ]
 
 
 def test_html_and_text_are_inert(mini_db, cli):
