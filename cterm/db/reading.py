@@ -19,7 +19,7 @@ def connect(spill: Path) -> duckdb.DuckDBPyConnection:
     `duckdb.connect(path)` would share one instance within the process, and with it the contents
     that the file had before a rebuild.
     """
-    return duckdb.connect(
+    connection = duckdb.connect(
         config={
             "temp_directory": str(spill),
             "autoinstall_known_extensions": False,
@@ -28,6 +28,7 @@ def connect(spill: Path) -> duckdb.DuckDBPyConnection:
             "dynamic_or_filter_threshold": 400,
         }
     )
+    return connection.execute("SET enable_progress_bar = false")
 
 
 def open_any_format(path: Path) -> tuple[Database, str]:

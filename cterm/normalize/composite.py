@@ -60,8 +60,8 @@ def _best_ways(ways: pl.DataFrame, top: int) -> pl.DataFrame:
             + pl.format('"{}" is {}: {}', "term", "name", "evidence").str.join(" "),
             candidates=col("candidates").list.first().head(top),
         )
-        .filter(col("confidence") > 0, col("concept_ids").list.len() > 1)
         .sort(col("merit").round(6), "closing", "opening", descending=True)
         .unique("whole_id", keep="first")
+        .filter(col("confidence") > 0, col("concept_ids").list.len() > 1)
         .rename({"whole_id": "term_id"})
     )

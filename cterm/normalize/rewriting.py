@@ -53,19 +53,26 @@ def _rewrites(db: Database, texts: pl.DataFrame, settings: Settings) -> pl.DataF
 
 def _rewrite(texts: pl.DataFrame, rewrites: pl.DataFrame, step: str, *kept: str) -> pl.DataFrame:
     """Every text with every rewrite applied at every place where it fits."""
-    needles = rewrites["needle"].unique().implode()
+    needles = rewrites.filter(pl.col("needle") != "")["needle"].unique().implode()
     raw, at = _TEXT.cast(pl.Binary), pl.col("at")
     after = at + pl.col("needle").str.len_bytes()
-    return (
+    places = (
         texts.lazy()
         .with_columns(
             at=raw.bin.find_many(needles.cast(pl.List(pl.Binary)), overlapping=True),
             needle=_TEXT.str.extract_many(needles, overlapping=True),
         )
         .explode("at", "needle")
-        # An empty needle fits at every byte, also inside a character.
-        .filter(((raw.bin.get(at, null_on_oob=True) & 0xC0) != 0x80))
-        .join(rewrites.lazy(), on="needle")
+    )
+    if (
+        "" in rewrites["needle"]
+    ):  # an insertion without context fits before every character but the first mark
+        anywhere = texts.lazy().with_columns(
+            at=pl.int_ranges(1, raw.bin.size(), dtype=pl.UInt32), needle=pl.lit("")
+        )
+        places = pl.concat([places, anywhere.explode("at").filter((raw.bin.get(at) & 0xC0) != 0x80)])
+    return (
+        places.join(rewrites.lazy(), on="needle")
         .with_columns(
             pl.col("rewrite_id").alias(step),
             text=raw.bin.head(at).cast(pl.String)

@@ -21,12 +21,14 @@ facts AS (
         stem, sum(concepts) FILTER (origin = 'vocabulary') AS concepts, sum(bags) AS bags,
         sum(harmless_drops) AS harmless, sum(harmful_drops) AS harmful
     FROM words SEMI JOIN spread USING (stem) WHERE $training OR origin <> 'training' GROUP BY stem
-),
-seen AS (FROM (FROM spread ANTI JOIN hidden_words USING (fold_id, stem)) JOIN facts USING (stem))
+)
 SELECT
-    reading_id, stem, spread.place, word_role(stem) AS role, coalesce(stem = spread.head, false) AS is_head,
+    reading_id, spread.stem, place, word_role(spread.stem) AS role, coalesce(spread.stem = head, false) AS is_head,
+    hidden_words.stem IS NOT NULL AS is_hidden,
     coalesce(bags > 0, false) AS is_known,
     coalesce(harmless + harmful > 0, false) AS is_modifier,
     coalesce(harmless / (harmless + harmful + 1), 0) AS droppable,
     rarity(concepts, $concepts) AS weight
-FROM spread LEFT JOIN seen USING (reading_id, stem);
+FROM spread
+LEFT JOIN hidden_words USING (fold_id, stem)
+LEFT JOIN facts ON facts.stem = if(hidden_words.stem IS NULL, spread.stem, NULL);

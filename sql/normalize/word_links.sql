@@ -54,9 +54,9 @@ kinds AS (
 ),
 swaps AS (
     SELECT old_text AS stem, new_text AS other, sum(positives) / (sum(positives) + sum(negatives) + 1) AS score
-    FROM word_swaps SEMI JOIN asked ON old_text = stem
+    FROM (FROM word_swaps UNION ALL FROM contrasts) SEMI JOIN asked ON old_text = stem
     WHERE unit = 'word' AND new_text <> '' AND ($training OR origin <> 'training')
-    GROUP BY old_text, new_text
+    GROUP BY old_text, new_text HAVING score >= 0.2
     QUALIFY row_number() OVER (PARTITION BY old_text ORDER BY sum(positives) DESC, new_text) <= 12
 ),
 links AS (
@@ -79,5 +79,5 @@ SELECT
     weight ** 2 / total AS share
 FROM (SELECT *, sum(weight ** 2) OVER (PARTITION BY reading_id) AS total FROM reading_words)
 JOIN links USING (stem)
-WHERE is_known OR NOT ends_with(kind, 'swap') OR is_modifier
+WHERE NOT (is_hidden AND ends_with(kind, 'swap'))
 QUALIFY row_number() OVER (PARTITION BY reading_id, stem, other ORDER BY links.similarity DESC, links.kind) = 1;
