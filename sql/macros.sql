@@ -119,5 +119,19 @@ CREATE OR REPLACE MACRO word_role(stem) AS CASE
 END;
 COMMENT ON MACRO word_role IS 'marker, negates or changes for a stem that may never be overlooked; else null.';
 
+CREATE OR REPLACE MACRO letter_sum(text) AS coalesce(list_sum(list_transform(
+    list_transform(string_split(text, ''), lambda letter: (unicode(letter) + 1)::BIGINT * 1103515245 % 2147483647),
+    lambda scrambled: scrambled * scrambled % 2147483647
+))::BIGINT, 0);
+COMMENT ON MACRO letter_sum IS 'A number that depends on which characters a text has, but not on their order.';
+
+CREATE OR REPLACE MACRO rewritten(marked, needle, replacement) AS list_transform(
+    list_filter(
+        range(1 + (needle = '')::INTEGER, length(marked) + 1), lambda place: substr(marked, place, length(needle)) = needle
+    ),
+    lambda place: left(marked, place - 1) || replacement || substr(marked, place + length(needle))
+);
+COMMENT ON MACRO rewritten IS 'A marked key with a rewrite applied, once for each place where it fits.';
+
 CREATE OR REPLACE MACRO rarity(uses, concepts) AS ln(2 + (concepts + 1000) / (coalesce(uses, 0) + 1));
 COMMENT ON MACRO rarity IS 'The weight of a stem that so many of all the concepts use.';

@@ -6,9 +6,12 @@ from cterm.db.session import Database
 from cterm.learn.patterns import learn_patterns
 from cterm.learn.practice import practise
 from cterm.learn.words import learn_words
+from cterm.resources import resource
 
 log = logging.getLogger("cterm")
 
+# A vocabulary with fewer keys than this teaches too little, and borrows from the starter.
+FEWEST_KEYS = 10_000
 _KEYS_AT_ONCE = 250_000
 
 
@@ -23,6 +26,10 @@ def learn_vocabulary(db: Database, threshold: float, borrow: bool) -> None:
         work.run("learn/rewrites", origin="vocabulary")
         log.info("Finding subconcepts")
         _sign(work)
+        if borrow and work.value("SELECT count(*) FROM lesson_keys") < FEWEST_KEYS:
+            log.info("Borrowing the starter's patterns, since the vocabulary is small")
+            work.run("learn/borrow", folder=str(resource("data", "starter", "learned")), threshold=threshold)
+            work.run("learn/rewrites", origin="starter")
     with db.scratch() as work:
         log.info("Learning contrasts and indexing words")
         work.run("learn/lexicon_vocabulary")

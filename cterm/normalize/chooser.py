@@ -11,7 +11,7 @@ from polars import col
 
 from cterm.db.session import Database
 from cterm.normalize.features import FEATURES
-from cterm.normalize.guards import guarded
+from cterm.normalize.guards import IS_EXPLAINED, guarded
 from cterm.settings import Settings
 
 # With `to`, a candidate without a wanted code yields to one with, if that scores within this of it.
@@ -65,7 +65,7 @@ def choose(rows: pl.DataFrame, weights: Mapping[str, float], settings: Settings)
     chosen = guarded(ranked).with_columns(
         confidence=pl.min_horizontal("share", "cap", sense).round(4),
         chosen_by=pl.when(is_tied).then(pl.lit("order")).otherwise(pl.lit("chooser")),
-        unmet=pl.when(~col("by_edit") & ~col("by_double_edit") | (col("lost_markers") > 0)).then("unmet"),
+        unmet=pl.when(~IS_EXPLAINED | (col("lost_markers") > 0)).then("unmet"),
     )
     return _explained(chosen.collect(), weights)
 

@@ -17,7 +17,7 @@ ALIGNMENT = pl.Schema(
     | dict.fromkeys(["unmet", "covered", "term_words"], pl.Int64())
     | dict.fromkeys(
         [
-            *("term_cover", "term_gap", "term_gap_weight", "head_cover", "likeness"),
+            *("term_cover", "core_cover", "term_gap", "term_gap_weight", "head_cover", "likeness"),
             *("name_cover", "name_gap", "name_gap_weight", "extra_words", "extra_words_nearby"),
             *("swaps", "slips", "typos", "near_words", "look_alikes"),
             *("lost_markers", "lost_unknowns", "lost_rarities"),
@@ -79,6 +79,7 @@ FEATURES = [Feature(*row) for row in [
     ("mended", 1.5, "one slip of the keys explains the difference", col("by_slip")),
     ("same_subconcepts", 0.5, "the subconcepts are the same", col("by_subconcept")),
     ("term_cover", 2.0, "how much of the term the name covers", col("term_cover")),
+    ("core_cover", 1.0, "how much it covers of the term's words that cannot be dropped", col("core_cover")),
     ("name_cover", 2.0, "how much of the name the term covers", col("name_cover")),
     ("both_cover", 2.0, "how much they cover of each other", _PRODUCT),
     ("concept_cover", 1.5, "how much of the term all the concept's names cover", col("concept_cover")),

@@ -6,6 +6,9 @@ from polars import col
 # A candidate that means something else, and one that may: both stay under the default threshold.
 WRONG, DOUBTFUL = 0.1, 0.45
 
+# A learned pattern accounts for the words that it changes, but not for a word that it makes up.
+IS_EXPLAINED = (col("by_edit") | col("by_double_edit")) & ((col("extra_words") == 0) | (col("unmet") > 0))
+
 _MARKERS = r"\b(?:\d+|[a-z]|left|right)\b"
 
 
@@ -19,8 +22,7 @@ def _out_of_order() -> pl.Expr:
 
 def guarded(rows: pl.LazyFrame) -> pl.LazyFrame:
     """Add `cap`, and in `doubt` the reason for a cap under 1."""
-    # A learned pattern or a subconcept accounts for the words that it changes, if they are not markers.
-    unexplained = ~col("by_edit") & ~col("by_double_edit")
+    unexplained = ~IS_EXPLAINED
     guards = [
         (col("stage") == "exact", 1.0, pl.lit(None, pl.String)),
         (col("trigger").is_not_null(), WRONG, pl.format('"{}" makes the term something else', "trigger")),

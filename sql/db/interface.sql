@@ -16,15 +16,16 @@ entries AS NOT MATERIALIZED (
 ),
 exact_hits AS MATERIALIZED (FROM attempts JOIN entries USING (key)),
 places AS (
-    SELECT term, attempt, marked, unnest(range(1, length(marked) + 1)) AS place
-    FROM (SELECT *, chr(2) || key || chr(3) AS marked FROM attempts ANTI JOIN exact_hits USING (term))
+    SELECT term, attempt, marked, letters, unnest(range(1, length(marked) + 1)) AS place
+    FROM (SELECT *, chr(2) || key || chr(3) AS marked, letter_sum(key) AS letters FROM attempts ANTI JOIN exact_hits USING (term))
 ),
 edited AS (
     -- A rewrite is looked up by its first four characters, then checked whole.
     SELECT term, attempt, pattern, score, (marked[:place - 1] || replacement || marked[place + length(needle):])[2:-2] AS key
     FROM (SELECT *, unnest(range(5)) AS size FROM places)
     JOIN rewrites ON left(needle, 4) = substr(marked, place, size)
-    WHERE substr(marked, place, length(needle)) = needle
+    WHERE substr(marked, place, length(needle)) = needle AND (needle <> '' OR place > 1)
+        AND letters + change IN (SELECT letter_sums.letters FROM letter_sums)
 ),
 hits AS (
     SELECT *, 'exact' AS stage, 1.0::DOUBLE AS score, mentions AS votes FROM exact_hits

@@ -9,6 +9,7 @@ DELETE FROM pattern_examples WHERE origin = 'training';
 DELETE FROM rewrites WHERE origin = 'training';
 DELETE FROM contrasts WHERE origin = 'training';
 DELETE FROM word_swaps WHERE origin = 'training';
+DELETE FROM letter_sums WHERE origin = 'training';
 DELETE FROM bags WHERE origin = 'training';
 DELETE FROM words WHERE origin = 'training';
 DELETE FROM word_trigrams WHERE origin = 'training';

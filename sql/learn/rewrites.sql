@@ -27,14 +27,18 @@ edged AS (
         if(opening = ' ', closing, if(closing = ' ', opening, opening || closing)) AS nothing
     FROM general, (VALUES (chr(2)), (' ')) AS l (opening), (VALUES (chr(3)), (' ')) AS r (closing)
     WHERE unit = 'word' AND NOT (at_begin AND opening = ' ') AND NOT (at_end AND closing = ' ')
+),
+literal AS (
+    SELECT *, head || old_text || tail AS needle, head || new_text || tail AS replacement FROM general WHERE unit = 'char'
+    UNION ALL BY NAME
+    SELECT
+        *,
+        if(was = '', nothing, opening || was || closing) AS needle,
+        if(now = '', nothing, opening || now || closing) AS replacement
+    FROM edged
 )
 SELECT
-    head || old_text || tail AS needle, head || new_text || tail AS replacement,
-    pattern, old_text = '' AS is_insertion, unit, origin, positives, negatives, score
-FROM general WHERE unit = 'char'
-UNION ALL
-SELECT
-    if(was = '', nothing, opening || was || closing), if(now = '', nothing, opening || now || closing),
-    pattern, old_text = '' AS is_insertion, unit, origin, positives, negatives, score
-FROM edged
+    needle, replacement, letter_sum(replacement) - letter_sum(needle) AS change, old_text = '' AS is_insertion,
+    pattern, unit, origin, positives, negatives, score
+FROM literal
 ORDER BY needle, replacement, unit, pattern;

@@ -1,17 +1,26 @@
--- Propose the edited terms that are keys, each with the best of the patterns that lead to it.
--- Reads edited, names, trained_names, rewrites. Writes proposals.
+-- Apply the tries whose letters are some key's, and propose the results, each by its best pattern.
+-- Reads tries, letter_sums, marked, rewrites. Writes proposals.
 INSERT INTO proposals BY NAME
-WITH hits AS MATERIALIZED (
-    FROM edited WHERE key IN (SELECT key FROM names SEMI JOIN edited USING (key))
-    UNION
-    FROM edited SEMI JOIN trained_names USING (key)
-),
-told AS (
-    SELECT rowid AS rewrite_id, score, positives, format(
+WITH likely AS MATERIALIZED (SELECT tries.*, digest FROM letter_sums JOIN tries USING (letters)),
+told AS MATERIALIZED (
+    SELECT rowid AS rewrite_id, needle, replacement, score, format(
         '{} ({} pattern from the {}: {} positives, {} negatives, score {:.3f})',
         pattern, unit, origin, positives, negatives, score
     ) AS words
-    FROM rewrites WHERE rowid IN (SELECT first FROM hits UNION ALL SELECT second FROM hits)
+    FROM rewrites WHERE rowid IN (SELECT first FROM likely UNION ALL SELECT second FROM likely)
+),
+once AS MATERIALIZED (
+    SELECT reading_id, attempt, first, second, digest, unnest(rewritten(text, needle, replacement)) AS text
+    FROM likely JOIN marked USING (text_id) JOIN told ON rewrite_id = first
+),
+done AS (
+    FROM once WHERE second IS NULL
+    UNION ALL
+    SELECT reading_id, attempt, first, second, digest, unnest(rewritten(text, needle, replacement))
+    FROM once JOIN told ON rewrite_id = second
+),
+hits AS (
+    FROM (SELECT *, text[2:-2] AS key FROM done) WHERE md5_number_lower(key) >> 1 = digest
 )
 SELECT
     reading_id, key, attempt, $stage AS stage,

@@ -70,6 +70,27 @@ links AS (
         WHEN 'ending' THEN 0.55 + 0.3 * overlap ELSE 0.8 * overlap
     END
     FROM kinds WHERE kind IS NOT NULL
+),
+-- "pre axial" may be "preaxial", and "downslanting" may be "down slanting".
+joined AS (
+    SELECT reading_id, unnest([stems[place], stems[place + 1]]) AS stem, stems[place] || stems[place + 1] AS other
+    FROM (SELECT *, unnest(range(1, len(stems))) AS place FROM reading_stems)
+    WHERE length(other) > 5 AND stems[place][-1] > '9' AND stems[place + 1][-1] > '9'
+),
+halves AS MATERIALIZED (
+    SELECT stem, cut, unnest([stem[:cut], stem[cut + 1:]]) AS other
+    FROM (SELECT stem, unnest(range(3, least(length(stem), 30) - 2)) AS cut FROM (SELECT DISTINCT stem FROM reading_words WHERE NOT is_known))
+),
+parted AS (
+    SELECT stem, other FROM halves SEMI JOIN (SELECT stem AS other FROM words WHERE concepts > 0) USING (other)
+    QUALIFY count(*) OVER (PARTITION BY stem, cut) = 2
+),
+linked AS (
+    SELECT reading_id, links.* FROM reading_words JOIN links USING (stem)
+    UNION ALL
+    SELECT reading_id, stem, other, 'form', 0.95 FROM joined
+    UNION ALL
+    SELECT reading_id, stem, other, 'half', 0.7 FROM reading_words JOIN parted USING (stem)
 )
 SELECT
     reading_id, stem, other,
@@ -78,6 +99,6 @@ SELECT
     round(if(is_known AND kind IN ('slip', 'typo'), 0.65, similarity), 3)::DOUBLE AS similarity,
     weight ** 2 / total AS share
 FROM (SELECT *, sum(weight ** 2) OVER (PARTITION BY reading_id) AS total FROM reading_words)
-JOIN links USING (stem)
+JOIN linked USING (reading_id, stem)
 WHERE NOT (is_hidden AND ends_with(kind, 'swap'))
-QUALIFY row_number() OVER (PARTITION BY reading_id, stem, other ORDER BY links.similarity DESC, links.kind) = 1;
+QUALIFY row_number() OVER (PARTITION BY reading_id, stem, other ORDER BY linked.similarity DESC, linked.kind) = 1;

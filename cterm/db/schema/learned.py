@@ -43,6 +43,7 @@ table(
     needle=(Text, "What to find in a key that has chr(2) before it and chr(3) after it."),
     replacement=(Text, "What to put in its place."),
     pattern=(Text, "The pattern in Kate's notation."),
+    change=(BigInteger, "What it adds to a key's letter_sum."),
     is_insertion=(Boolean, "Whether it only adds text."),
     unit=_UNIT,
     origin=_ORIGIN,
@@ -73,6 +74,14 @@ table(
     concept_id=(Text, "The concept."),
     key=(Text, "The name."),
     subconcepts=(TEXTS, "For each word n-gram that names other concepts, their ids, joined by chr(31)."),
+)
+
+table(
+    "letter_sums",
+    "Internal: the keys by the characters that they have, sorted by letters.",
+    letters=(BigInteger, "letter_sum(key)."),
+    digest=(BigInteger, "Half of the key's MD5."),
+    origin=_ORIGIN,
 )
 
 table(
