@@ -51,7 +51,7 @@ def fit(rows: pl.DataFrame, former: Mapping[str, float]) -> dict[str, float]:
             counts=col("counts").first(),
         )
         weights = _newton(
-            best.select(f"f_{name}" for name in NAMES).to_numpy(order="c"),
+            best.select(f"f_{name}" for name in NAMES).to_numpy(order="c").astype(np.float64),
             best["is_right"].to_numpy(),
             terms,
             prior,

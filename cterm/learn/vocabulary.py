@@ -12,6 +12,7 @@ log = logging.getLogger("cterm")
 
 # A vocabulary with fewer keys than this teaches too little, and borrows from the starter.
 FEWEST_KEYS = 10_000
+SIGNATURE_CROWD = 5
 _KEYS_AT_ONCE = 250_000
 
 
@@ -43,4 +44,4 @@ def _sign(db: Database) -> None:
     db.run("learn/signatures_start")
     for first in range(0, db.value("SELECT count(*) FROM lesson_keys"), _KEYS_AT_ONCE):
         db.run("learn/name_parts", first=first, last=first + _KEYS_AT_ONCE)
-    db.run("learn/signatures")
+    db.run("learn/signatures", crowd=SIGNATURE_CROWD)

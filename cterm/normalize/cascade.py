@@ -1,8 +1,9 @@
 """The one loop that runs the stages.
 
 A stage proposes keys for the readings that are still pending. In Kate's system every stage settles the
-readings that it finds candidates for. Otherwise only `exact` does, so that no similar name outranks a
-synonym, and the later stages pool their candidates for the chooser.
+readings that it finds candidates for. Otherwise `exact` does, so that no similar name outranks a synonym;
+the later stages pool their candidates for the chooser, and a reading skips the costly ones once it has
+a name that is all but the term itself.
 """
 
 from collections.abc import Callable
@@ -13,7 +14,7 @@ from cterm.db.session import Database
 from cterm.normalize import rewriting
 from cterm.settings import STAGES, Settings
 
-NEAREST_NAMES = 40
+NEAREST_NAMES = 25
 
 TERMS = pl.Schema(
     {
@@ -30,6 +31,7 @@ TERMS = pl.Schema(
     }
 )
 
+_NEAR = ("edit", "reorder", "slip")
 _STAGES: dict[str, Callable[[Database, Settings], object]] = {
     "exact": lambda db, _: db.run("normalize/exact"),
     "edit": rewriting.edit,
@@ -64,10 +66,13 @@ def propose(
     if left and pooled:
         db.run("normalize/reading_words", concepts=int(db.meta()["concept_count"]))
         db.run("normalize/word_links")
-        _run(db, pooled, settings)
+        near = [stage for stage in pooled if stage in _NEAR]
+        _run(db, near, settings)
+        if db.run("normalize/settle_near").item():
+            _run(db, [stage for stage in pooled if stage not in near], settings)
         db.run("normalize/align")
         alignments = db.run("normalize/alignments")
-    return db.run("normalize/evidence", to=list(settings.to) or None), alignments
+    return db.run("normalize/evidence", to=list(settings.to) or None, stages=list(STAGES)), alignments
 
 
 def _run(db: Database, stages: list[str], settings: Settings) -> None:

@@ -27,7 +27,9 @@ def stored_weights(db: Database, *, trained: bool) -> dict[str, float]:
 
 def best_names(rows: pl.DataFrame, weights: Mapping[str, float]) -> pl.DataFrame:
     """Add `score`, and keep for each reading and label the name that scores best."""
-    score = pl.sum_horizontal(col(f"f_{feature.name}") * weights[feature.name] for feature in FEATURES)
+    score = pl.sum_horizontal(
+        col(f"f_{feature.name}").cast(pl.Float64) * weights[feature.name] for feature in FEATURES
+    )
     scored = rows.with_columns(score=score.round(6))
     order = scored.select("reading_id", "label", "score", "key").with_row_index()
     best = order.sort("score", "key", descending=[True, False]).unique(["reading_id", "label"], keep="first")

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import polars as pl
 from polars import col
 
+from cterm.settings import STAGES
 from cterm.shortforms.ordinary import ordinary_words
 
 ALIGNMENT = pl.Schema(
@@ -84,7 +85,7 @@ FEATURES = [Feature(*row) for row in [
     ("both_cover", 2.0, "how much they cover of each other", _PRODUCT),
     ("concept_cover", 1.5, "how much of the term all the concept's names cover", col("concept_cover")),
     ("likeness", 1.0, "how alike the letters are", col("likeness")),
-    ("behind_best", -2.0, "another name is nearer", _PRODUCT.max().over("reading_id") - _PRODUCT),
+    ("behind_best", -2.0, "another name is nearer", col("behind_best")),
     ("term_gap", -0.2, "words of the term are left over", col("term_gap").clip(0, 4)),
     ("term_gap_weight", -0.2, "rare words of the term are left over", col("term_gap_weight").log1p()),
     ("name_gap", -0.7, "the name has other words", col("name_gap").clip(0, 4)),
@@ -129,37 +130,44 @@ NAMES = [feature.name for feature in FEATURES]
 def describe(candidates: pl.DataFrame, alignments: pl.DataFrame | None, terms: pl.DataFrame) -> pl.DataFrame:
     """One row for each reading, label and key, with a column `f_NAME` for each feature."""
     aligned = (pl.DataFrame(schema=ALIGNMENT) if alignments is None else alignments).lazy().cast(ALIGNMENT)
-    stages = ["edit", "reorder", "double_edit", "slip", "subconcept", "approximate"]
-    name, concept = ["reading_id", "label", "key"], ["reading_id", "label"]
     context = terms.lazy().select(
         "term_id", "long_form_origin", "long_form_confidence", has_context=col("nearby").list.len() > 0
     )
-    covered = col("covered").bitwise_or().over(concept).bitwise_count_ones()
-    return (
+    rows = (
         candidates.lazy()
-        .with_columns(
-            *((col("stage") == stage).any().over(name).alias(f"by_{stage}") for stage in stages),
-            order=col("stage").replace_strict(["exact", *stages], range(len(stages) + 1)),
-        )
-        .sort("order", "evidence")
-        .unique(name, keep="first")
         .join(aligned, on=["reading_id", "bag"], how="left")
         .join(context, on="term_id")
         .with_columns(
+            concept=pl.struct("reading_id", "label").hash(), text_id=pl.struct("reading_id", "key").hash()
+        )
+        .collect()
+    )
+    of_concept = rows.group_by("concept").agg(
+        concept_cover=col("term_cover").max(),
+        concept_covered=col("covered").bitwise_or(),
+        near_names=col("bag").hash().n_unique(),
+        extra_word_kinds=col("extra_word").hash().n_unique(),
+    )
+    as_written = rows.filter(_EXACT & ~_WRITTEN_OUT).select("term_id", "label", is_named_as_written=True)
+    return (
+        rows.lazy()
+        .join(of_concept.lazy(), on="concept")
+        .join(as_written.lazy().unique(), on=["term_id", "label"], how="left")
+        .with_columns(
+            *(((col("stages") & 2**place) > 0).alias(f"by_{stage}") for place, stage in enumerate(STAGES)),
+            col("is_named_as_written").fill_null(False),
             is_capitals=col("matched_name") == col("matched_name").str.to_uppercase(),
             is_ordinary=col("term_key").is_in(ordinary_words())
             & (col("text") != col("text").str.to_uppercase()),
-            most_mentions=col("mentions").max().over("reading_id", "key"),
-            is_named_as_written=(_EXACT & ~_WRITTEN_OUT).any().over("term_id", "label"),
-            concept_cover=col("term_cover").max().over(concept),
-            concept_gap=(col("term_words").clip(0, 50) - covered).clip(0, 3),
-            near_names=col("bag").n_unique().over(concept),
-            is_extra_optional=_inexact(
-                col("extra_word").is_not_null() & (col("extra_word").n_unique().over(concept) > 1)
+            most_mentions=col("mentions").max().over("text_id"),
+            concept_gap=(col("term_words").clip(0, 50) - col("concept_covered").bitwise_count_ones()).clip(
+                0, 3
             ),
+            is_extra_optional=col("extra_word").is_not_null() & (col("extra_word_kinds") > 1),
+            behind_best=_PRODUCT.max().over("reading_id") - _PRODUCT,
         )
         .with_columns(
-            feature.value.cast(pl.Float64).fill_null(0).round(4).alias(f"f_{feature.name}")
+            feature.value.cast(pl.Float32).fill_null(0).round(4).alias(f"f_{feature.name}")
             for feature in FEATURES
         )
         .collect()

@@ -14,7 +14,11 @@ by_name AS (
     WHERE NOT list_contains(concept_ids, concept_id)
     GROUP BY ALL HAVING count(*) >= 2
 ),
-different AS (SELECT concept_id, places, min(key_id) AS key_id FROM by_name GROUP BY ALL)
+different AS (
+    SELECT concept_id, places, min(key_id) AS key_id FROM by_name GROUP BY concept_id, places
+    -- Subconcepts that a crowd of concepts share ("methyl" and "acid") point to none of them.
+    QUALIFY count(*) OVER (PARTITION BY places) <= $crowd
+)
 SELECT concept_id, key_id, list_sort(list({place: place, ids: array_to_string(concept_ids, chr(31))})) AS ranked
 FROM (SELECT *, unnest(places) AS place FROM different) JOIN numbered USING (place)
 GROUP BY ALL;

@@ -19,7 +19,7 @@ shares AS (
     FROM weighed JOIN (SELECT bag_id, sum(weight)::INTEGER AS total FROM weighed GROUP BY bag_id) USING (bag_id)
 ),
 ranked AS (SELECT *, row_number() OVER (PARTITION BY stem ORDER BY share DESC, bag_id) + 0 AS place FROM shares)
-SELECT stem, bag, share, $origin AS origin
+SELECT stem, bag, share, place, $origin AS origin
 FROM ranked JOIN bag_ids USING (bag_id)
 WHERE place <= $longest
 ORDER BY stem, place;

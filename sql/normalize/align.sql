@@ -19,9 +19,18 @@ facts AS (
 ),
 matched AS MATERIALIZED (
     -- A word that has its very self on the other side stands for nothing else.
-    FROM spread JOIN word_links USING (reading_id, other)
-    QUALIFY similarity = max(similarity) OVER (PARTITION BY pair_id, stem)
-        AND similarity = max(similarity) OVER (PARTITION BY pair_id, other)
+    WITH touching AS MATERIALIZED (
+        SELECT pair_id, stem, other, kind, similarity FROM spread JOIN word_links USING (reading_id, other)
+    ),
+    same AS (SELECT pair_id, stem FROM touching WHERE kind = 'same')
+    FROM touching WHERE kind = 'same'
+    UNION ALL
+    (
+        FROM touching
+        ANTI JOIN same AS ours ON ours.pair_id = touching.pair_id AND ours.stem = touching.stem
+        ANTI JOIN same AS theirs ON theirs.pair_id = touching.pair_id AND theirs.stem = touching.other
+        QUALIFY similarity = max(similarity) OVER (PARTITION BY touching.pair_id, touching.stem)
+    )
 ),
 term_side AS MATERIALIZED (
     SELECT

@@ -3,7 +3,9 @@
 INSERT INTO proposals BY NAME
 WITH links AS MATERIALIZED (
     SELECT reading_id, other AS stem, max(similarity) AS similarity, max(share) AS share
-    FROM word_links SEMI JOIN pending USING (reading_id) WHERE kind <> 'contrast' GROUP BY ALL
+    FROM word_links SEMI JOIN pending USING (reading_id) WHERE kind <> 'contrast' GROUP BY reading_id, other
+    -- A long term is found by its weightiest words.
+    QUALIFY row_number() OVER (PARTITION BY reading_id ORDER BY round(max(similarity) ** 4 * max(share), 9) DESC, other) <= 24
 ),
 sharing AS (
     -- In whole numbers, so that the order of addition cannot break a tie.
@@ -12,12 +14,16 @@ sharing AS (
         least(sum((similarity * postings.share)::INTEGER), 1000)::INTEGER AS of_name,
         least(sum((similarity * links.share * 1000)::INTEGER), 1000)::INTEGER AS of_term
     FROM postings JOIN links USING (stem)
-    WHERE $training OR origin <> 'training'
+    WHERE ($training OR origin <> 'training') AND place <= 20 + 2000 * links.share * similarity ** 4
     GROUP BY ALL
 ),
 nearest AS MATERIALIZED (
-    SELECT reading_id, unnest(min({far: -of_name * (of_term + 100), bag: bag}, $nearest)).bag AS bag
-    FROM sharing GROUP BY reading_id
+    SELECT reading_id, bag
+    FROM (
+        SELECT *, of_name * (of_term + 100) AS nearness FROM sharing
+        QUALIFY row_number() OVER (PARTITION BY reading_id ORDER BY nearness DESC, bag) <= $nearest
+    )
+    QUALIFY 8 * nearness >= max(nearness) OVER (PARTITION BY reading_id)
 )
 SELECT DISTINCT reading_id, key, bag, 'approximate' AS stage, 'The name is among the nearest by words and trigrams' AS evidence
 FROM bags JOIN nearest USING (bag);

@@ -1,7 +1,7 @@
 -- Apply the tries whose letters are some key's, and propose the results, each by its best pattern.
 -- Reads tries, letter_sums, marked, rewrites. Writes proposals.
 INSERT INTO proposals BY NAME
-WITH likely AS MATERIALIZED (SELECT tries.*, digest FROM letter_sums JOIN tries USING (letters)),
+WITH likely AS MATERIALIZED (FROM tries SEMI JOIN letter_sums USING (letters)),
 told AS MATERIALIZED (
     SELECT rowid AS rewrite_id, needle, replacement, score, format(
         '{} ({} pattern from the {}: {} positives, {} negatives, score {:.3f})',
@@ -10,17 +10,18 @@ told AS MATERIALIZED (
     FROM rewrites WHERE rowid IN (SELECT first FROM likely UNION ALL SELECT second FROM likely)
 ),
 once AS MATERIALIZED (
-    SELECT reading_id, attempt, first, second, digest, unnest(rewritten(text, needle, replacement)) AS text
+    SELECT reading_id, attempt, first, second, likely.letters, unnest(rewritten(text, needle, replacement)) AS text
     FROM likely JOIN marked USING (text_id) JOIN told ON rewrite_id = first
 ),
 done AS (
     FROM once WHERE second IS NULL
     UNION ALL
-    SELECT reading_id, attempt, first, second, digest, unnest(rewritten(text, needle, replacement))
+    SELECT reading_id, attempt, first, second, letters, unnest(rewritten(text, needle, replacement))
     FROM once JOIN told ON rewrite_id = second
 ),
 hits AS (
-    FROM (SELECT *, text[2:-2] AS key FROM done) WHERE md5_number_lower(key) >> 1 = digest
+    FROM (SELECT *, text[2:-2] AS key, (md5_number_lower(key) >> 1)::BIGINT AS digest FROM done)
+    SEMI JOIN (FROM letter_sums SEMI JOIN likely USING (letters)) USING (digest)
 )
 SELECT
     reading_id, key, attempt, $stage AS stage,

@@ -1,4 +1,4 @@
--- List the candidates with what training, context and the wanted sources say about them.
+-- List each candidate once, under the first of the $stages that proposed it, with what training and context say.
 -- Reads candidates, readings, terms, trained_names, hidden, type_cues, codes. Writes nothing.
 WITH labelled AS (
     SELECT label, sum(mentions) AS mentions FROM trained_names WHERE $training GROUP BY label
@@ -22,6 +22,15 @@ in_document AS (
 coded AS (
     SELECT DISTINCT concept_id AS label, true AS has_code
     FROM codes SEMI JOIN candidates ON concept_id = label WHERE $to IS NOT NULL AND list_contains($to::VARCHAR[], source)
+),
+-- Bit n of `stages` is set if the nth stage proposed the candidate.
+once AS (
+    SELECT *, bit_or(1 << (place - 1)) OVER same AS stages
+    FROM (SELECT *, list_position($stages, stage) AS place FROM candidates WHERE stage <> 'exact')
+    WINDOW same AS (PARTITION BY reading_id, key, label)
+    QUALIFY row_number() OVER (same ORDER BY place, evidence) = 1
+    UNION ALL
+    SELECT *, 0, 0 FROM candidates WHERE stage = 'exact'
 )
 SELECT
     candidates.*, readings.term_id, text, readings.key AS term_key, is_written_out,
@@ -31,7 +40,7 @@ SELECT
     coalesce(type_by_nearby, 0) AS type_by_nearby,
     coalesce(is_in_document, false) AS is_in_document,
     coalesce(has_code, false) AS has_code
-FROM candidates
+FROM once AS candidates
 JOIN readings USING (reading_id)
 LEFT JOIN labelled USING (label)
 LEFT JOIN unseen USING (fold_id, label)

@@ -22,10 +22,14 @@ anchors AS MATERIALIZED (
 near AS (
     SELECT reading_id, key, list_transform(subconcepts, lambda ids: string_split(ids, chr(31))) AS theirs
     FROM signatures JOIN anchors USING (anchor)
+),
+met AS (
+    SELECT DISTINCT reading_id, key
+    FROM near JOIN signed USING (reading_id)
+    WHERE list_bool_and(list_transform(sets, lambda ids: list_has_any(ids, flatten(theirs))))
+        AND list_bool_and(list_transform(theirs, lambda ids: list_has_any(ids, flatten(sets))))
 )
-SELECT DISTINCT
+SELECT
     reading_id, key, 'subconcept' AS stage,
     format('The name has the same subconcepts as the term: "{}"', array_to_string(parts, '", "')) AS evidence
-FROM near JOIN signed USING (reading_id)
-WHERE list_bool_and(list_transform(sets, lambda ids: list_has_any(ids, flatten(theirs))))
-    AND list_bool_and(list_transform(theirs, lambda ids: list_has_any(ids, flatten(sets))));
+FROM met JOIN signed USING (reading_id);

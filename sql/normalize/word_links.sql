@@ -7,10 +7,9 @@ grams AS MATERIALIZED (
     FROM asked WHERE length(stem) BETWEEN 4 AND 40 AND stem[-1] > '9'
 ),
 near AS (
-    SELECT DISTINCT grams.stem, listed.stem AS other,
-        greatest(jaro_winkler_similarity(grams.stem, listed.stem), jaro_similarity(grams.stem[2:], listed.stem[2:])) AS closeness
+    SELECT DISTINCT grams.stem, listed.stem AS other, jaro_winkler_similarity(grams.stem, listed.stem, 0.8) AS closeness
     FROM word_trigrams AS listed JOIN grams USING (trigram)
-    WHERE grams.stem <> listed.stem AND closeness > 0.78 AND ($training OR origin <> 'training')
+    WHERE grams.stem <> listed.stem AND closeness > 0 AND ($training OR origin <> 'training')
 ),
 spelled AS MATERIALIZED (
     SELECT
@@ -19,7 +18,7 @@ spelled AS MATERIALIZED (
         shared_letters(reverse(stem), reverse(other)) AS ending,
         damerau_levenshtein(stem, other) AS distance,
         2 * len(list_intersect(trigrams(stem), trigrams(other))) / (length(stem) + length(other)) AS overlap
-    FROM (FROM near QUALIFY row_number() OVER (PARTITION BY stem ORDER BY closeness DESC, other) <= 10)
+    FROM (FROM near QUALIFY row_number() OVER (PARTITION BY stem ORDER BY closeness DESC, other) <= 8)
 ),
 differences AS MATERIALIZED (
     SELECT stem, other, 'word' AS unit, stem AS old_text, other AS new_text FROM spelled

@@ -117,6 +117,7 @@ table(
     stem=(Text, "The stem."),
     bag=(Text, "The bag."),
     share=(Integer, "The stem's part of the bag's weight, in thousandths."),
+    place=(Integer, "The bag's rank among the stem's, by share."),
     origin=_ORIGIN,
 )
 
