@@ -154,7 +154,13 @@ def _terms_to_review(job: Job, threshold: float) -> pl.DataFrame:
     with job.db.scratch() as db:
         db.put("spellings", spellings.select("term", "rows").with_row_index("place"))
         groups = db.run("review/group")
-    terms = spellings[groups["place"]].with_columns(groups["rows"])
+    terms = spellings[groups["place"]].with_columns(
+        groups["rows"],
+        # An implausible candidate would only invite a careless accept.
+        pl.when(pl.col("status") != "unmatched").then(
+            pl.col("concept_ids", "name", "relation", "unmatched_words", "candidates")
+        ),
+    )
     if "context" in terms.columns:
         # The reviewer needs the words around the term, not the whole note.
         before = pl.col("context").str.to_lowercase().str.split(pl.col("term").str.to_lowercase())

@@ -1,5 +1,6 @@
 """Write tables, whole or not at all, with no cell that a spreadsheet would run."""
 
+import io
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -77,7 +78,9 @@ def write_batches(batches: Iterable[pl.DataFrame], file: IO[bytes], format: str)
         _write_workbook(batches, file)
     elif format == "jsonl":
         for batch in batches:
-            file.write(_rebuilt(batch, map(_without_bytes, batch)).write_ndjson().encode())
+            # Through a buffer, so that a closed pipe or a full disk raises Python's own error.
+            _rebuilt(batch, map(_without_bytes, batch)).write_ndjson(lines := io.BytesIO())
+            file.write(lines.getbuffer())
     elif format in ("csv", "tsv"):
         separator = "," if format == "csv" else "\t"
         for number, batch in enumerate(batches):

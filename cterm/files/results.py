@@ -8,7 +8,7 @@ from cterm.files.terms import Batch
 from cterm.records import RESULT
 
 # A candidate under this confidence is not worth a reader's doubt.
-PLAUSIBLE = 0.02
+PLAUSIBLE = 0.05
 
 _found = pl.col("concept_id").is_not_null()
 

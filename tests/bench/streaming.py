@@ -1,6 +1,6 @@
 """Measure what the mapping job adds around the engine, and its memory on a large Parquet file.
 
-python tests/bench/streaming.py DATABASE [--rows 10000000] [--distinct 100000]
+python tests/bench/streaming.py DATABASE [--rows 10000000] [--distinct 100000] [--stages LIST]
 """
 
 import argparse
@@ -15,8 +15,6 @@ import duckdb
 
 from cterm.db.session import literal
 
-STAGES = "exact,edit,subconcept"
-
 
 def process(*command):
     """The seconds and peak megabytes of a Python process."""
@@ -24,7 +22,7 @@ def process(*command):
     child = subprocess.Popen([sys.executable, *map(str, command)])
     _, status, usage = os.wait4(child.pid, 0)
     if status:
-        sys.exit(f"Failed: {command}")
+        sys.exit(f"Ended with status {os.waitstatus_to_exitcode(status)}: {command}")
     return time.perf_counter() - started, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
@@ -47,7 +45,7 @@ def write_inputs(database, folder, rows, distinct):
     return len(terms)
 
 
-def overhead(database, folder):
+def overhead(database, folder, stages):
     """Time the job on the text file, less the time spent inside the batch call."""
     import cterm
 
@@ -61,7 +59,7 @@ def overhead(database, folder):
             return results
 
     for format in "jsonl", "csv", "parquet":
-        with Timed(database, stages=STAGES) as normalizer:
+        with Timed(database, stages=stages) as normalizer:
             started = time.perf_counter()
             cterm.map_file(folder / "terms.txt", folder / f"out.{format}", normalizer=normalizer)
             around = time.perf_counter() - started - normalizer.seconds
@@ -73,6 +71,7 @@ def main():
     parser.add_argument("database", type=Path)
     parser.add_argument("--rows", type=int, default=10_000_000)
     parser.add_argument("--distinct", type=int, default=100_000)
+    parser.add_argument("--stages", default="exact,edit,subconcept")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -85,7 +84,7 @@ def main():
             "--db",
             args.database,
             "--stages",
-            STAGES,
+            args.stages,
             "--output",
             folder / "out.parquet",
         ]
@@ -96,7 +95,7 @@ def main():
             f"{args.rows:,} rows of them: {repeated[0]:.1f} s ({repeated[0] / once[0]:.1f} times), "
             f"{repeated[1]:,.0f} MB"
         )
-        overhead(args.database, folder)
+        overhead(args.database, folder, args.stages)
 
 
 if __name__ == "__main__":

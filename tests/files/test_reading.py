@@ -166,5 +166,7 @@ def test_a_workbook_with_a_cover_a_title_and_typed_cells(tmp_path, caplog):
     assert table.row(0, named=True) == {"row": 6, "DX": "May", "value": "007"}
     assert "not June" in caplog.text
     assert read_table(path, sheet="june")["DX"][0] == "June"
+    with pytest.raises(CtermError, match="Its columns: DX, value"):
+        read_table(path, columns=["term"])
     with pytest.raises(CtermError, match="Its sheets: Sheet, May, June"):
         read_table(path, sheet="July")

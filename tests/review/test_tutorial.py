@@ -57,7 +57,7 @@ def test_the_tutorial(cli, starter, tmp_path, monkeypatch):
     assert [may[visit]["codes_ICD10CM"] for visit in ["001", "002"]] == ["J45", "I21"]
     assert [may[visit]["stage"] for visit in ["004", "005", "006", "007"]] == ["reviewed"] * 4
     assert "migraine" in may["007"]["name"].lower()
-    assert "the sugars\tskos:exactMatch\tUMLS:C0011849" in Path("may.sssom.tsv").read_text()
+    assert "touch of sugar\tskos:exactMatch\tUMLS:C0011849" in Path("may.sssom.tsv").read_text()
     assert read_table(Path("june-coded.csv"))["status"].to_list()[:2] == ["matched", "no_concept"]
     assert read_table(Path("review-june.xlsx"), sheet="Review")["term"].to_list() == ["gammy knee"]
 
