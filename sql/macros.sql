@@ -121,7 +121,7 @@ COMMENT ON MACRO word_role IS 'marker, negates or changes for a stem that may ne
 
 CREATE OR REPLACE MACRO letter_sum(text) AS coalesce(list_sum(list_transform(
     list_transform(string_split(text, ''), lambda letter: (unicode(letter) + 1)::BIGINT * 1103515245 % 2147483647),
-    lambda scrambled: scrambled * scrambled % 2147483647
+    lambda scrambled: xor(scrambled, scrambled >> 13) * 1664525 % 1099511627689
 ))::BIGINT, 0);
 COMMENT ON MACRO letter_sum IS 'A number that depends on which characters a text has, but not on their order.';
 

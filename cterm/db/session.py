@@ -110,5 +110,9 @@ class Database:
 
 
 def _fetch(relation: duckdb.DuckDBPyRelation) -> pl.DataFrame:
-    # Executing first lets DuckDB raise its own errors, which the Arrow stream would flatten to text.
-    return pl.DataFrame(relation.execute())
+    try:
+        return pl.DataFrame(relation)
+    except pl.exceptions.ComputeError as error:  # the Arrow stream flattens a late error to text
+        message = str(error).removeprefix("got external error: ")
+        kind = duckdb.OutOfMemoryException if message.startswith("Out of Memory") else duckdb.Error
+        raise kind(message) from error
