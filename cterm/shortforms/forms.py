@@ -12,12 +12,6 @@ def form_key(form: str) -> str:
     return " ".join(form.lower().replace(".", "").replace("’", "'").split())
 
 
-def head_of(key: str) -> str:
-    """The first atom of a key."""
-    found = ATOM.match(key)
-    return found[0] if found else ""
-
-
 def heads_in(text: str) -> set[str]:
     """The heads of every form that the text might hold."""
     atoms = set(ATOM.findall(text))
