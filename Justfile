@@ -1,0 +1,62 @@
+# Recipes work in .venv, which they make when needed. Further arguments go to the command they run.
+
+set positional-arguments
+
+python := quote(justfile_directory() / ".venv/bin/python")
+bench := python + " " + quote(justfile_directory() / "tests/bench")
+
+_default:
+    @{{ quote(just_executable()) }} --list --unsorted
+
+# Install cterm, editable, with an extra, unless that was done since pyproject.toml last changed.
+_with extra:
+    @test -x .venv/bin/python || python3 -m venv .venv
+    @test -n "$(find .venv -maxdepth 1 -name ".has-$1" -newer pyproject.toml)" || \
+        { {{ python }} -m pip install --quiet --editable ".[$1]" && touch ".venv/.has-$1"; }
+
+# Install cterm and the development tools
+install: (_with "dev")
+
+# Run the tests
+test *ARGS: (_with "test")
+    {{ python }} -m pytest "$@"
+
+# Check style, types and the layers of imports; arguments go to `ruff check`
+lint *ARGS: (_with "dev")
+    .venv/bin/ruff check "$@" .
+    .venv/bin/ruff format --check .
+    .venv/bin/mypy --strict
+    .venv/bin/lint-imports --no-cache
+
+# Run every check and test in a new environment
+ci *ARGS:
+    .ci/run "$@"
+
+# Remake the starter vocabulary, and the patterns that small vocabularies borrow from it
+starter *ARGS: (_with "dev")
+    {{ python }} data/recipe/make_starter.py "$@"
+    {{ python }} data/recipe/make_borrowed.py
+
+# Measure accuracy on the public corpora, beside two other normalizers
+[no-cd]
+bench-accuracy DIR *ARGS: (_with "bench")
+    {{ bench }}/accuracy.py "$@"
+
+# Measure how often a concept is given where none should be
+[no-cd]
+bench-safety DIR *ARGS: (_with "bench")
+    {{ bench }}/safety.py "$@"
+
+# Measure how well short forms are found and resolved
+[no-cd]
+bench-short-forms DIR *ARGS: (_with "crf")
+    {{ bench }}/short_forms.py "$@"
+
+# Measure speed and memory, each beside its reference
+[no-cd]
+bench-speed DIR *ARGS: (_with "bench")
+    {{ bench }}/speed.py "$@"
+
+# Run the Spark recipe on local PySpark, which needs Java
+test-spark *ARGS: (_with "spark")
+    {{ python }} -m pytest tests/spark "$@"
