@@ -1,0 +1,143 @@
+"""The rows of the speed benchmark that query and expand."""
+
+import random
+import time
+from statistics import median
+
+import duckdb
+import polars as pl
+from measuring import GB, Row, command, compared, duration, peak_memory, python, rate
+from peers import Gilda, TrigramTfidf, vocabulary_names
+
+import cterm
+from cterm.db.session import literal
+
+REPEATS = 5
+BATCH_TERMS = 100_000
+TFIDF_SAMPLE = 1_000
+# One needs only a rewrite; the other has words that no name has, so it goes through every stage.
+COLD_TERMS = ("haemolytic anaemias", "worsening haemolytic anaemia episodes")
+# The command line, which also says at the end how many terms it gave the engine.
+COUNTING = """
+import sys, cterm, cterm.cli
+counts, batch_call = [], cterm.Normalizer.normalize_batch
+def counted(self, terms, *more, **options):
+    counts.append(terms.n_unique())
+    return batch_call(self, terms, *more, **options)
+cterm.Normalizer.normalize_batch = counted
+try:
+    cterm.cli.main()
+finally:
+    print(sum(counts), file=sys.stderr)
+"""
+
+
+def seconds(function, *arguments, **options):
+    started = time.perf_counter()
+    function(*arguments, **options)
+    return time.perf_counter() - started
+
+
+def cold(bench):
+    """one whole `cterm query` of an inexact term on open-2m, against importing DuckDB and Polars"""
+    db, peaks = bench.database("open-2m"), []
+    for term in COLD_TERMS:
+        queries, imports = [], []
+        for _ in range(REPEATS):
+            queries.append(command("query", term, "--db", db))
+            imports.append(python("-c", "import duckdb, polars"))
+        medians = [median(cost.seconds for cost in costs) for costs in (queries, imports)]
+        yield compared(f'Cold query of "{term}"', *medians, "`import duckdb, polars`", at_most=3)
+        peaks += queries
+    yield peak_memory("Cold query", max(peaks, key=lambda cost: cost.peak), 0.4 * GB)
+
+
+def warm(bench):
+    """the median normalize() call on open-2m, against mesh-descriptors, stage by stage"""
+    _, terms = bench.workload("mesh-descriptors", 2_000)
+    with (
+        cterm.Normalizer(bench.database("open-2m")) as large,
+        cterm.Normalizer(bench.database("mesh-descriptors")) as small,
+    ):
+        stages = [normalizer.normalize_batch(terms)["stage"] for normalizer in (large, small)]
+        for stage in "exact", "edit", "approximate":
+            chosen = [term for term, a, b in zip(terms, *stages, strict=True) if a == b == stage][:50]
+            work = f"Warm `normalize()` on open-2m, {stage} (median of {len(chosen)})"
+            if not chosen:
+                yield Row(work, "no term of the workload has this stage")
+                continue
+            times = [[seconds(each.normalize, term) for each in (large, small)] for term in chosen]
+            yield compared(work, *map(median, zip(*times, strict=True)), "mesh-descriptors", at_most=2)
+
+
+def paper_batch(bench):
+    """100,000 distinct terms on mesh-chemicals by the paper's stages, against Gilda once loaded"""
+    path, terms = bench.workload("mesh-chemicals", BATCH_TERMS)
+    cost = bench.batch("mesh-chemicals", path, "--stages", "exact,edit,subconcept")
+    work, reference = f"{len(terms):,} terms, the paper's stages", _peer_rate(bench, Gilda, terms)
+    yield compared(work, len(terms) / cost.seconds, reference, Gilda.name, at_least=2, show=rate)
+
+
+def all_batch(bench):
+    """the same by all stages, against trigram TF-IDF once fitted, which is timed on a sample"""
+    path, terms = bench.workload("mesh-chemicals", BATCH_TERMS)
+    cost = bench.batch("mesh-chemicals", path)
+    sample = random.Random(0).sample(terms, min(len(terms), TFIDF_SAMPLE))
+    work, reference = f"{len(terms):,} terms, all stages", _peer_rate(bench, TrigramTfidf, sample)
+    yield compared(work, len(terms) / cost.seconds, reference, TrigramTfidf.name, at_least=15, show=rate)
+
+
+def _peer_rate(bench, kind, terms):
+    peer = kind(vocabulary_names(bench.database("mesh-chemicals")))
+    return len(terms) / seconds(peer.normalize, terms)
+
+
+def stream(bench):
+    """10 million rows drawn from those terms, Parquet to Parquet, by all stages"""
+    path, terms = bench.workload("mesh-chemicals", BATCH_TERMS)
+    rows = 300_000 if bench.trial else 10_000_000
+    source, output = bench.scratch / "rows.parquet", bench.scratch / "mapped.parquet"
+    with duckdb.connect() as db:
+        db.execute("SET enable_progress_bar = false")
+        db.register("terms", pl.DataFrame({"term": terms}).with_row_index("n"))
+        drawn = f"SELECT range AS id, term FROM range({rows}) JOIN terms ON n = hash(range) % {len(terms)}"
+        db.execute(f"COPY ({drawn} ORDER BY id) TO {literal(source)}")
+        (distinct,) = db.sql(f"SELECT count(DISTINCT term) FROM {literal(source)}").fetchone()
+    query = ["query", "--db", bench.database("mesh-chemicals"), "--input", source, "--output", output]
+    cost, once = python("-c", COUNTING, *query), bench.batch("mesh-chemicals", path)
+    written = pl.scan_parquet(output).select(pl.len()).collect().item()
+    source.unlink()
+    output.unlink()
+
+    work = f"{rows:,} rows, Parquet to Parquet"
+    reference = f"{duration(once.seconds)}: each term once"
+    yield Row(work, duration(cost.seconds), reference, f"{cost.seconds / once.seconds:.2f}")
+    yield peak_memory(work, cost, 2 * GB)
+    worked = int(cost.messages.split()[-1])
+    yield compared(f"{work}: terms worked", worked, distinct, "distinct", at_most=1, show="{:,}".format)
+    reports = cost.messages.count("Mapped ")  # on a terminal these lines are a bar
+    found, is_met = f"{written:,} rows, {reports} reports of progress", written == rows and reports > 0
+    yield Row(f"{work}: output", found, target="every row, with progress", is_met=is_met)
+
+
+def expand(bench):
+    """cterm.expand on 10 times the notes, and on a note 10 times as long, with start-up not counted"""
+    db, folder = bench.database("starter"), bench.data / "notes"
+    notes = [path.read_text(encoding="utf-8") for path in sorted(folder.glob("gp/*.txt"))]
+    notes += pl.read_csv(folder / "aci-bench.csv", infer_schema=False)["note"].to_list()
+    notes = notes[:2] if bench.trial else notes
+    # Numbered, so that no two are the same.
+    copies = [f"{note}\n\nNote {number}\n" for number, note in enumerate(notes * 10)]
+    few = copies[: len(notes)]
+    cterm.expand(few, db=db)
+    for work, large, small, whose in [
+        (f"Expand {len(copies):,} notes", copies, few, "a tenth of them"),
+        (
+            f"Expand a note of {sum(map(len, copies)):,} characters",
+            "".join(copies),
+            "".join(few),
+            "a tenth of it",
+        ),
+    ]:
+        times = [[seconds(cterm.expand, each, db=db) for each in (large, small)] for _ in range(3)]
+        yield compared(work, *map(median, zip(*times, strict=True)), whose, at_most=12)
