@@ -42,13 +42,13 @@ WITH holes AS (
 SELECT word, list(other ORDER BY times DESC, other)[:3] AS others FROM pairs GROUP BY word;
 """
 
-# Half as many concepts as names are more than enough, also when repeated names are dropped.
+# As many concepts as names are drawn, which is always enough, and the surplus is cut off at the end.
 GENERATE = """
 CREATE OR REPLACE TABLE concepts AS
 WITH drawn AS (
     SELECT range AS concept, draw('model ' || range, (SELECT count(*) FROM models)) AS model,
         least(800, floor(pow((1 + draw('size ' || range, 1000000)) / 1e6, -1 / 1.4)))::INT AS size
-    FROM range(getvariable('count') // 2 + 10)
+    FROM range(getvariable('count'))
 ), places AS (
     -- A concept with many names needs enough words to vary.
     SELECT *, 1 + draw('place ' || concept, len(words)) AS replaced,
