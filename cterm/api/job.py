@@ -161,8 +161,9 @@ class _Memory:
         places = new.select(asked).with_row_index("new_place", known.height)
         rows = rows.join(places, on=asked, how="left", nulls_equal=True, maintain_order="left")
         before = [self._answers] if self._answers.width else []
-        results = pl.concat([*before, fresh])[rows["place"].fill_null(rows["new_place"])]
+        # In one chunk: picking rows of nested columns out of several is many times slower.
+        answers = pl.concat([*before, fresh]).rechunk()
         if new["recurs"].any():
             self._questions = pl.concat([self._questions, new.filter("recurs").select(asked)])
-            self._answers = pl.concat([*before, fresh.filter(new["recurs"])])
-        return results
+            self._answers = pl.concat([*before, fresh.filter(new["recurs"])]).rechunk()
+        return answers[rows["place"].fill_null(rows["new_place"])]
