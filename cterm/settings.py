@@ -15,6 +15,7 @@ STAGES = (
     "slip",
     "subconcept",
     "approximate",
+    "document",
     "composite",
 )
 PAPER_STAGES = ("exact", "edit", "subconcept")

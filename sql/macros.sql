@@ -36,12 +36,18 @@ CREATE OR REPLACE MACRO loosen(key) AS trim(regexp_replace(regexp_replace(regexp
     '  +', ' ', 'g'), ' ');
 COMMENT ON MACRO loosen IS 'A key without articles, possessives and hyphens: the second try when the key itself misses.';
 
--- A light stem: no plural, British spelling or Roman numeral. It stays a readable word.
+-- One to thirteen, three times. V and X are letters more often than numerals.
+CREATE OR REPLACE MACRO numerals() AS [
+    'i', 'ii', 'iii', 'iv', '5', 'vi', 'vii', 'viii', 'ix', '10', 'xi', 'xii', 'xiii',
+    '1', 'two', 'three', 'four', 'five', 'six', 'seven', 'eight', 'nine', 'ten', 'eleven', 'twelve', 'thirteen',
+    'first', 'second', 'third', 'fourth', 'fifth', 'sixth', 'seventh', 'eighth', 'ninth', 'tenth', 'eleventh',
+    'twelfth', 'thirteenth'
+];
+COMMENT ON MACRO numerals IS 'The words that stand for small numbers.';
+
+-- A light stem: no plural, British spelling or numeral. It stays a readable word.
 CREATE OR REPLACE MACRO stem(word) AS CASE
-    WHEN strlen(word) <= 4 AND word IN ('i', 'ii', 'iii', 'iv', 'vi', 'vii', 'viii', 'ix', 'xi', 'xii', 'xiii')
-        THEN list_position(
-            ['i', 'ii', 'iii', 'iv', 'v', 'vi', 'vii', 'viii', 'ix', 'x', 'xi', 'xii', 'xiii'], word
-        )::VARCHAR
+    WHEN list_position(numerals(), word) IS NOT NULL THEN ((list_position(numerals(), word) - 1) % 13 + 1)::VARCHAR
     WHEN strlen(word) < 4 THEN word
     ELSE regexp_replace(regexp_replace(regexp_replace(
         CASE
@@ -54,11 +60,11 @@ CREATE OR REPLACE MACRO stem(word) AS CASE
         END,
         '[ao](e[a-z]{2})', '\1', 'g'), '(..[a-z]o)u(r(al)?)$', '\1\2'), '(...i)s(ed|ing|ation)$', '\1z\2')
 END;
-COMMENT ON MACRO stem IS 'A word without its plural ending or British spelling; a Roman numeral as digits.';
+COMMENT ON MACRO stem IS 'A word without its plural ending or British spelling; a numeral as digits.';
 
 -- Signs that carry meaning (rh+, rh-, 5%, <2) are words; other punctuation is not.
 CREATE OR REPLACE MACRO split_words(key) AS regexp_extract_all(
-    regexp_replace(regexp_replace(key, '''s\b|''', '', 'g'), '([\pL\d(])-($|\)| [^aot])', '\1 − \2', 'g'),
+    regexp_replace(regexp_replace(key, '''s\b|''|(\d)(?:st|nd|rd|th)\b', '\1', 'g'), '([\pL\d(])-($|\)| [^aot])', '\1 − \2', 'g'),
     '\d*\.\d+|\d+|\pL+|[+−%<>≤≥]'
 );
 COMMENT ON MACRO split_words IS 'The words of a key, with numbers and signs apart.';
@@ -100,8 +106,7 @@ COMMENT ON MACRO plain_words IS 'The words of a key as subconcept matching sees 
 CREATE OR REPLACE MACRO word_role(stem) AS CASE
     WHEN length(stem) = 1 OR stem[-1] BETWEEN '0' AND '9' OR stem IN (
         'left', 'right', 'bilateral', 'unilateral', 'upper', 'lower', 'anterior', 'posterior', 'positive',
-        'alpha', 'beta', 'gamma', 'delta', 'epsilon', 'kappa', 'lambda', 'first', 'second', 'third',
-        'mg', 'mcg', 'ml', 'meq', 'mmol'
+        'alpha', 'beta', 'gamma', 'delta', 'epsilon', 'kappa', 'lambda', 'mg', 'mcg', 'ml', 'meq', 'mmol'
     ) THEN 'marker'
     WHEN stem IN (
         'no', 'not', 'non', 'without', 'never', 'nil', 'neither', 'nor', 'except', 'excluding', 'anti',

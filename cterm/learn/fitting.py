@@ -10,13 +10,13 @@ from polars import col
 from cterm.db.session import Database
 from cterm.normalize.cascade import as_terms, propose
 from cterm.normalize.chooser import best_names
-from cterm.normalize.features import FEATURES, NAMES, describe
+from cterm.normalize.features import FEATURES, FIXED, NAMES, describe
 from cterm.settings import Settings
 
 Array = NDArray[np.float64]
 
 # The weight of the prior: one over the variance of a weight around its former value.
-_STIFFNESS = 2.0
+_STIFFNESS = np.array([1e6 if name in FIXED else 2.0 for name in NAMES])
 _STEPS = 12
 _TERMS_AT_ONCE = 4_000
 
@@ -77,7 +77,7 @@ def _newton(x: Array, right: NDArray[np.bool_], terms: pl.DataFrame, prior: Arra
     def loss(weights: Array) -> tuple[float, Array, Array]:
         odds = np.exp(np.clip(x @ weights, -40, 40))
         (given, all_mass), (wanted, right_mass) = shares(odds, 1.0), shares(odds * right, none * 1.0)
-        penalty = _STIFFNESS / 2 * np.sum((weights - prior) ** 2)
+        penalty = _STIFFNESS @ (weights - prior) ** 2 / 2
         return float(counts @ (all_mass - right_mass) + penalty), given, wanted
 
     row_counts = np.repeat(counts, sizes)
@@ -87,7 +87,7 @@ def _newton(x: Array, right: NDArray[np.bool_], terms: pl.DataFrame, prior: Arra
         weighted = x * given[:, None]
         means = np.add.reduceat(weighted, starts)
         hessian = x.T @ (weighted * row_counts[:, None]) - means.T @ (means * counts[:, None])
-        step = np.linalg.solve(hessian + _STIFFNESS * np.eye(len(prior)), gradient)
+        step = np.linalg.solve(hessian + np.diag(_STIFFNESS), gradient)
         for length in (1.0, 0.5, 0.25, 0.1, 0.02):
             tried, given, wanted = loss(weights - length * step)
             if tried < now:

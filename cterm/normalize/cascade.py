@@ -28,6 +28,7 @@ TERMS = pl.Schema(
         "heading": pl.String(),
         "nearby": pl.List(pl.String),
         "named": pl.List(pl.String),
+        "beside": pl.String(),
     }
 )
 
@@ -40,6 +41,7 @@ _STAGES: dict[str, Callable[[Database, Settings], object]] = {
     "slip": lambda db, _: db.run("normalize/slip"),
     "subconcept": lambda db, _: db.run("normalize/subconcept"),
     "approximate": lambda db, _: db.run("normalize/approximate", nearest=NEAREST_NAMES),
+    "document": lambda db, _: db.run("normalize/document"),
 }
 
 

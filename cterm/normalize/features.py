@@ -59,6 +59,7 @@ def _inexact(value: pl.Expr) -> pl.Expr:
 FEATURES = [Feature(*row) for row in [
     ("exact", 3.0, "the term is a name", _EXACT),
     ("exact_preferred", 1.5, "it is the preferred name", _exact(col("is_preferred"))),
+    ("exact_like_preferred", 1.0, "the preferred name has the term's words", _exact(col("like_preferred"))),
     ("exact_inexact", -1.5, "the name is only a related synonym", _exact(col("is_inexact"))),
     ("exact_synonyms", 0.3, "the concept has many names", _exact(col("synonyms").log1p())),
     ("exact_short", -1.0, "the term is very short", _exact(_SHORT & ~_TRAINED & ~col("is_preferred"))),
@@ -108,6 +109,7 @@ FEATURES = [Feature(*row) for row in [
     ("lost_rarities", -0.5, "a word that is no usual modifier is left over", col("lost_rarities").clip(0, 2)),
     ("one_word", 0.0, "the term is a single word", col("term_words") == 1),
     ("preferred", 0.2, "the name is the preferred one", _inexact(col("is_preferred"))),
+    ("like_preferred", 0.5, "the preferred name is like the term", _inexact(col("like_preferred"))),
     ("related_name", -0.3, "the name is only a related synonym", _inexact(col("is_inexact"))),
     ("short_name", -1.5, "the name is very short", _inexact(col("key").str.len_chars() <= 4) & (col("is_capitals") | ~col("in_vocabulary"))),
     ("synonyms", 0.2, "the concept has many names", _inexact(col("synonyms").log1p())),
@@ -121,17 +123,33 @@ FEATURES = [Feature(*row) for row in [
     ("type_by_heading", 0.5, "its semantic type goes with the heading", col("type_by_heading")),
     ("type_by_nearby", 0.5, "its semantic type goes with the nearby words", col("type_by_nearby")),
     ("in_document", 1.0, "the document names the concept elsewhere", col("is_in_document")),
+    ("beside", 8.0, "the document puts the name in brackets beside the term", col("by_document") & (col("key") == col("beside"))),
+    ("short_for", 6.0, "the term could be short for this name in the document", col("by_document") & col("key").ne_missing(col("beside"))),
     ("words_nearby", 0.7, "the name's other words stand near the term", col("extra_words_nearby").clip(0, 2)),
 ]]
 # fmt: on
+# Promises, not estimates: the majority label is tried first, and a short form's context wins.
+FIXED = {"trained_minority", "defined_otherwise", "sense_in_context"}
 NAMES = [feature.name for feature in FEATURES]
+
+
+def _word_overlap(one: pl.Expr, other: pl.Expr) -> pl.Expr:
+    """The Jaccard index of two texts' words, each cut to five letters."""
+    ours, theirs = (
+        text.str.replace_all(r"(\w{5})\w+", "$1").str.extract_all(r"\w+") for text in (one, other)
+    )
+    return ours.list.set_intersection(theirs).list.len() / ours.list.set_union(theirs).list.len().clip(1)
 
 
 def describe(candidates: pl.DataFrame, alignments: pl.DataFrame | None, terms: pl.DataFrame) -> pl.DataFrame:
     """One row for each reading, label and key, with a column `f_NAME` for each feature."""
     aligned = (pl.DataFrame(schema=ALIGNMENT) if alignments is None else alignments).lazy().cast(ALIGNMENT)
     context = terms.lazy().select(
-        "term_id", "long_form_origin", "long_form_confidence", has_context=col("nearby").list.len() > 0
+        "term_id",
+        "long_form_origin",
+        "long_form_confidence",
+        "beside",
+        has_context=col("nearby").list.len() > 0,
     )
     rows = (
         candidates.lazy()
@@ -164,6 +182,7 @@ def describe(candidates: pl.DataFrame, alignments: pl.DataFrame | None, terms: p
                 0, 3
             ),
             is_extra_optional=col("extra_word").is_not_null() & (col("extra_word_kinds") > 1),
+            like_preferred=_word_overlap(col("term_key"), col("name").str.to_lowercase()),
             behind_best=_PRODUCT.max().over("reading_id") - _PRODUCT,
         )
         .with_columns(

@@ -6,8 +6,10 @@ from polars import col
 # A candidate that means something else, and one that may: both stay under the default threshold.
 WRONG, DOUBTFUL = 0.1, 0.45
 
-# A learned pattern accounts for the words that it changes, but not for a word that it makes up.
-IS_EXPLAINED = (col("by_edit") | col("by_double_edit")) & ((col("extra_words") == 0) | (col("unmet") > 0))
+# A learned pattern accounts for the words that it changes, but not for one that it adds or drops.
+IS_EXPLAINED = (col("by_edit") | col("by_double_edit")) & (
+    col("extra_word").is_not_null() == (col("unmet") > 0)
+)
 
 _MARKERS = r"\b(?:\d+|[a-z]|left|right)\b"
 
@@ -23,14 +25,17 @@ def _out_of_order() -> pl.Expr:
 def guarded(rows: pl.LazyFrame) -> pl.LazyFrame:
     """Add `cap`, and in `doubt` the reason for a cap under 1."""
     unexplained = ~IS_EXPLAINED
+    # Labelled mentions teach the chooser how far to trust other wordings of the concepts that they have.
+    untaught = (col("concept_mentions") == 0) | (col("term_words") == 1) | (col("term_cover") < 0.3)
+    has_unknown = col("lost_unknowns") > 0
     guards = [
         (col("stage") == "exact", 1.0, pl.lit(None, pl.String)),
         (col("trigger").is_not_null(), WRONG, pl.format('"{}" makes the term something else', "trigger")),
-        (col("contrast").is_not_null(), WRONG, pl.format("{} mostly leads to another concept", "contrast")),
         (col("extra_marker").is_not_null(), WRONG, pl.format('the term lacks the name\'s "{}"', "extra_marker")),
+        (col("contrast").is_not_null(), DOUBTFUL, pl.format("{} mostly leads to another concept", "contrast")),
         (_out_of_order(), DOUBTFUL, pl.lit("its numbers, letters or sides are in another order")),
-        (unexplained & col("extra_word").is_not_null(), DOUBTFUL, pl.format('the term lacks the name\'s "{}"', "extra_word")),
-        (unexplained & (col("lost_unknowns") > 0), DOUBTFUL, pl.lit("the term has a word that the vocabulary does not know")),
+        (unexplained & (untaught | has_unknown) & col("extra_word").is_not_null(), DOUBTFUL, pl.format('the term lacks the name\'s "{}"', "extra_word")),
+        (unexplained & untaught & has_unknown, DOUBTFUL, pl.lit("the term has a word that the vocabulary does not know")),
     ]  # fmt: skip
     return rows.with_columns(
         cap=pl.coalesce(*(pl.when(test).then(cap) for test, cap, _ in guards), 1.0),

@@ -1,7 +1,7 @@
 -- Reduce each mention's context to its heading, nearby stems and the vocabulary's keys in its passage.
 -- Reads windows, passages, names. Writes nothing.
 WITH split AS MATERIALIZED (
-    SELECT passage_id, regexp_extract_all(fold(passage), '[\pL\d]+(?:[-''][\pL\d]+)*') AS words FROM passages
+    SELECT passage_id, fold(passage) AS text, regexp_extract_all(text, '[\pL\d]+(?:[-''][\pL\d]+)*') AS words FROM passages
 ),
 grams AS MATERIALIZED (SELECT DISTINCT passage_id, unnest(ngrams(words)) AS key FROM split),
 found AS (
@@ -13,5 +13,11 @@ SELECT
     term_id, fold(heading) AS heading,
     list_sort(list_distinct(stems(fold(concat_ws(' ', heading, before, after))))) AS nearby,
     -- The mention itself, and any part of it, says nothing new.
-    list_filter(coalesce(keys, []), lambda key: NOT contains(own, key)) AS named
-FROM (SELECT *, fold(term) AS own FROM windows) LEFT JOIN found USING (passage_id);
+    list_filter(coalesce(keys, []), lambda key: NOT contains(own, key)) AS named,
+    list_sort(list_transform(
+        list_filter(coalesce(keys, []), lambda key: NOT contains(own, key) AND (contains(text, key || ' (' || own) OR contains(text, own || ' (' || key))),
+        lambda key: {longest: -length(key), key: key}
+    ))[1].key AS beside
+FROM (SELECT *, fold(term) AS own FROM windows)
+JOIN split USING (passage_id)
+LEFT JOIN found USING (passage_id);

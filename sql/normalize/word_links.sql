@@ -38,7 +38,10 @@ kinds AS (
         WHEN score < 0.2 THEN 'contrast'
         WHEN score >= 0.6 THEN 'form'
         -- Two letters turned round, or one doubled, hardly ever make another word.
-        WHEN distance = 1 AND start > 0 AND length(stem) >= 5 THEN if(
+        WHEN distance = 1 AND start > 0 AND length(stem) >= 5
+            -- Another letter in a short word, or another last letter, mostly does.
+            AND NOT (start + ending + 1 = length(stem) AND length(stem) = length(other) AND (length(stem) < 7 OR ending = 0))
+        THEN if(
             CASE sign(length(stem) - length(other))
                 WHEN 0 THEN stem[start + 1] = other[start + 2] AND stem[start + 2] = other[start + 1]
                 WHEN 1 THEN stem[start + 1] = stem[start]

@@ -40,6 +40,7 @@ table(
     heading=(Text, "The heading of its section, folded."),
     nearby=(TEXTS, "The sorted stems of the few words around it."),
     named=(TEXTS, "The sorted keys of the vocabulary that its document holds."),
+    beside=(Text, "The one of those that stands in brackets beside it, if any."),
 )
 
 table(
