@@ -1,6 +1,6 @@
 """Generate a release shaped like a full UMLS, from the words and semantic types of a real one.
 
-A concept has three names on average. Six in ten have one, and about one in 600 has a hundred or more.
+A concept has two or three names on average. Most have one, and about one in 1,000 has a hundred or more.
 The first is a real name with a word replaced. The others vary it by word swaps, plurals, inversions,
 hyphens, capitals and endings such as NOS. A word has the same substitutes in every concept, so there
 are patterns to learn. The same seed gives the same rows, and a smaller release is the start of a larger.
@@ -29,12 +29,17 @@ CREATE TABLE tokens AS
 SELECT row_number() OVER (ORDER BY word) - 1 AS token, word
 FROM (SELECT unnest(words) AS word FROM models) WHERE regexp_full_match(word, '[a-z]{3,}');
 
+-- As a subquery in a join's condition, such a count would make the join a cross product.
+SET VARIABLE models = (SELECT count(*) FROM models);
+SET VARIABLE tokens = (SELECT count(*) FROM tokens);
+
 -- The words that really replace one another, at the start or the end of synonyms.
+CREATE MACRO holes_at(hole) AS TABLE
+    SELECT id, regexp_extract(name, hole) AS word, hash(regexp_replace(name, hole, '_')) AS rest
+    FROM real_names WHERE name LIKE '% %' AND word <> '';
 CREATE TABLE swaps AS
 WITH holes AS (
-    SELECT id, regexp_extract(name, hole) AS word, hash(regexp_replace(name, hole, '_')) AS rest
-    FROM real_names, (VALUES ('^[a-z]{3,}\b'), ('\b[a-z]{3,}$')) AS ends(hole)
-    WHERE name LIKE '% %' AND word <> ''
+    FROM holes_at('^[a-z]{3,}\b') UNION ALL FROM holes_at('\b[a-z]{3,}$')
 ), pairs AS (
     SELECT a.word, b.word AS other, count(*) AS times
     FROM holes a JOIN holes b USING (id, rest) WHERE a.word <> b.word GROUP BY ALL
@@ -46,7 +51,7 @@ SELECT word, list(other ORDER BY times DESC, other)[:3] AS others FROM pairs GRO
 GENERATE = """
 CREATE OR REPLACE TABLE concepts AS
 WITH drawn AS (
-    SELECT range AS concept, draw('model ' || range, (SELECT count(*) FROM models)) AS model,
+    SELECT range AS concept, draw('model ' || range, getvariable('models')) AS model,
         least(800, floor(pow((1 + draw('size ' || range, 1000000)) / 1e6, -1 / 1.4)))::INT AS size
     FROM range(getvariable('count'))
 ), places AS (
@@ -58,7 +63,7 @@ WITH drawn AS (
     SELECT concept, size, tui, place,
         if(place = replaced OR place > len(words), tokens.word, words[place]) AS word
     FROM places
-    JOIN tokens ON token = draw(concat_ws(' ', 'word', concept, place), (SELECT count(*) FROM tokens))
+    JOIN tokens ON token = draw(concat_ws(' ', 'word', concept, place), getvariable('tokens'))
 )
 SELECT concept, size, tui, list(list_prepend(word, coalesce(others, [])) ORDER BY place) AS choices
 FROM filled LEFT JOIN swaps USING (word) GROUP BY ALL;
