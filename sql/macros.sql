@@ -119,7 +119,7 @@ CREATE OR REPLACE MACRO word_role(stem) AS CASE
         'sibling', 'son', 'daughter', 'aunt', 'uncle', 'grandmother', 'grandfather', 'wife', 'husband',
         'partner', 'allergy', 'allergic', 'intolerance', 'intolerant', 'hypersensitivity', 'overdose',
         'screening', 'screen', 'vaccine', 'vaccination', 'immunization', 'prophylaxis', 'prevention',
-        'exposure', 'fear', 'refused', 'declined', 'cancelled', 'normal'
+        'exposure', 'fear', 'refused', 'declined', 'cancelled', 'stopped', 'discontinued', 'normal'
     ) THEN 'changes'
 END;
 COMMENT ON MACRO word_role IS 'marker, negates or changes for a stem that may never be overlooked; else null.';

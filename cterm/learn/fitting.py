@@ -16,7 +16,7 @@ from cterm.settings import Settings
 Array = NDArray[np.float64]
 
 # The weight of the prior: one over the variance of a weight around its former value.
-_STIFFNESS = np.array([1e6 if name in FIXED else 2.0 for name in NAMES])
+_STIFFNESS = np.array([1e6 if name in FIXED else 0.7 for name in NAMES])
 _STEPS = 12
 _TERMS_AT_ONCE = 4_000
 

@@ -29,10 +29,10 @@ def practice_rows(db: Database) -> pl.DataFrame:
         return terms
     db.run("learn/hidden_words", origin="vocabulary")
     rows = fitting.candidates_of(db, terms, Settings(use_training=False))
-    # For a concept that the vocabulary lacks, a broader concept is as right as none.
+    # Where the concept itself is out of reach, a broader one is as right as none.
     is_broader = (col("f_broader") > 0) & col("extra_marker").is_null() & col("trigger").is_null()
     return (
-        rows.filter(col("stage") != "exact")
-        .join(terms.select("term_id", none_is_right="is_unknown"), on="term_id")
+        rows.filter(~(col("stage") == "exact").any().over("term_id"))
+        .with_columns(none_is_right=~col("is_right").any().over("term_id"))
         .with_columns(is_right=col("is_right") | (col("none_is_right") & is_broader), counts=1.0)
     )

@@ -63,9 +63,13 @@ def choose(rows: pl.DataFrame, weights: Mapping[str, float], settings: Settings)
     )
     # A short form's concept is no surer than its sense, unless the short form itself names that concept.
     sense = pl.when(col("is_written_out") & ~col("is_named_as_written")).then("long_form_confidence")
+    # The majority label always comes first, but it is no surer than its share of the mentions.
+    agreed = pl.when(col("stage") == "exact", col("mentions") > 0).then(
+        (col("mentions") + 0.5) / (col("all_mentions") + 0.5)
+    )
     is_tied = (col("share") == col("share").shift(-1)) & (col("rivals") > 0)
     chosen = guarded(ranked).with_columns(
-        confidence=pl.min_horizontal("share", "cap", sense).round(4),
+        confidence=pl.min_horizontal("share", "cap", sense, agreed).round(4),
         chosen_by=pl.when(is_tied).then(pl.lit("order")).otherwise(pl.lit("chooser")),
         unmet=pl.when(~IS_EXPLAINED | (col("lost_markers") > 0)).then("unmet"),
     )

@@ -35,7 +35,7 @@ def with_composites(
     best = _best_ways(ways.join(found, on="term_id", how="left"), settings.top)
     rivals = best.join(answers.select("term_id", whole="confidence"), on="term_id", how="left")
     # Reading only one of the parts is not reading the term, however sure that part is.
-    wins = rivals.filter(col("confidence") > 0.25 * col("whole").fill_null(0)).drop("whole")
+    wins = rivals.filter(col("confidence") > 0.4 * col("whole").fill_null(0)).drop("whole")
     return pl.concat([answers.join(wins, on="term_id", how="anti"), wins.select(answers.columns)])
 
 
@@ -51,7 +51,7 @@ def _best_ways(ways: pl.DataFrame, top: int) -> pl.DataFrame:
             concept_ids=col("concept_ids").explode().unique(maintain_order=True),
             stage=pl.lit("composite"),
             chosen_by=pl.lit("parts"),
-            confidence=confidence.product().round(4),
+            confidence=confidence.min(),
             merit=(confidence * pl.when(is_same).then(1).otherwise(0.5)).product()
             * pl.when(shares).then(_SHARING_BONUS).otherwise(1),
             relation=pl.when(is_same.all()).then(pl.lit("same")).otherwise(pl.lit("broader")),

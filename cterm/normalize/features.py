@@ -40,6 +40,8 @@ class Feature:
 
 _EXACT = col("stage") == "exact"
 _SHORT = col("term_key").str.len_chars() <= 4
+_PHRASE = col("term_key").str.contains(" ", literal=True)
+_DOSE = r"\d ?(mg|mcg|g|ml|meq|mmol|units?|iu)\b"
 _TRAINED = col("mentions") > 0
 _DEFINED = col("long_form_origin") == "definition"
 _SENSE = pl.when(~_DEFINED).then("long_form_confidence")
@@ -69,7 +71,8 @@ FEATURES = [Feature(*row) for row in [
     ("trained_often", 0.5, "many training mentions have it", _exact(col("mentions").log1p())),
     ("trained_minority", -5.0, "most training mentions have another label", _exact(col("mentions") < col("most_mentions"))),
     ("defined", 1.0, "the document defines the short form so", _WRITTEN_OUT & _DEFINED),
-    ("defined_otherwise", -5.0, "the document defines the short form", ~_WRITTEN_OUT & _DEFINED),
+    ("defined_otherwise", -5.0, "the document defines the short form", ~_WRITTEN_OUT & _DEFINED & ~_PHRASE),
+    ("defined_in_part", -1.0, "the document defines a short form in it", ~_WRITTEN_OUT & _DEFINED & _PHRASE),
     ("sense", 1.0, "how likely this sense of the short form is", pl.when(_WRITTEN_OUT).then(_SENSE.clip(0.01).log())),
     ("sense_known", -1.5, "the short form has a likely sense", pl.when(~_WRITTEN_OUT).then(_SENSE)),
     ("sense_in_context", -5.0, "the context gives the short form a sense", pl.when(~_WRITTEN_OUT & col("has_context")).then(_SENSE)),
@@ -85,6 +88,7 @@ FEATURES = [Feature(*row) for row in [
     ("name_cover", 2.0, "how much of the name the term covers", col("name_cover")),
     ("both_cover", 2.0, "how much they cover of each other", _PRODUCT),
     ("concept_cover", 1.5, "how much of the term all the concept's names cover", col("concept_cover")),
+    ("words_differ", 0.0, "each side has a word that the other lacks", col("extra_word").is_not_null() & (col("unmet") > 0)),
     ("likeness", 1.0, "how alike the letters are", col("likeness")),
     ("behind_best", -2.0, "another name is nearer", col("behind_best")),
     ("term_gap", -0.2, "words of the term are left over", col("term_gap").clip(0, 4)),
@@ -92,6 +96,10 @@ FEATURES = [Feature(*row) for row in [
     ("name_gap", -0.7, "the name has other words", col("name_gap").clip(0, 4)),
     ("name_gap_weight", -0.3, "the name has other rare words", col("name_gap_weight").log1p()),
     ("name_inside", 1.5, "every word of the name is in the term", _inexact(col("extra_word").is_null() & col("extra_marker").is_null())),
+    ("ends_term", 0.3, "the name ends the term", _inexact(col("term_key").str.ends_with(col("key")))),
+    ("starts_term", 0.0, "the name starts the term", _inexact(col("term_key").str.starts_with(col("key")))),
+    ("ends_name", 0.0, "the term ends the name", _inexact(col("key").str.ends_with(col("term_key")))),
+    ("starts_name", 0.0, "the term starts the name", _inexact(col("key").str.starts_with(col("term_key")))),
     ("term_inside", 0.0, "every word of the term is in the name", col("unmet") == 0),
     ("broader", 1.5, "the name is the term without its modifiers", col("extra_word").is_null() & (col("unmet") > 0) & (col("head_cover") > 0.75)),
     ("head", 1.0, "the name has the term's head word", col("head_cover")),
@@ -105,6 +113,7 @@ FEATURES = [Feature(*row) for row in [
     ("contrast", -1.0, "the words are a learned contrast", _inexact(col("contrast").is_not_null())),
     ("extra_marker", -1.5, "the name has a number, letter, side or negation of its own", _inexact(col("extra_marker").is_not_null())),
     ("lost_markers", -0.3, "a number, letter or side of the term is left over", col("lost_markers").clip(0, 2)),
+    ("lost_dose", 5.0, "what is left over is a dose", (col("lost_markers") > 1) & col("extra_word").is_null() & col("term_key").str.contains(_DOSE)),
     ("lost_unknowns", -0.5, "an unknown word is left over", col("lost_unknowns").clip(0, 2)),
     ("lost_rarities", -0.5, "a word that is no usual modifier is left over", col("lost_rarities").clip(0, 2)),
     ("one_word", 0.0, "the term is a single word", col("term_words") == 1),
@@ -119,10 +128,12 @@ FEATURES = [Feature(*row) for row in [
     ("several_concepts", -1.0, "the label is several concepts", _inexact(col("label").str.contains("\x1f", literal=True))),
     ("concept_trained", 0.5, "the concept occurs in training", col("concept_mentions") > 0),
     ("concept_common", 0.1, "the concept is common in training", col("concept_mentions").log1p()),
+    ("exact_trained_concept", 0.0, "the concept with this name occurs in training", _exact(col("concept_mentions") > 0)),
     ("type_prior", 0.5, "its semantic type is usual in training", col("type_prior")),
     ("type_by_heading", 0.5, "its semantic type goes with the heading", col("type_by_heading")),
     ("type_by_nearby", 0.5, "its semantic type goes with the nearby words", col("type_by_nearby")),
     ("in_document", 1.0, "the document names the concept elsewhere", col("is_in_document")),
+    ("inexact_in_document", 0.0, "the document names this near concept", _inexact(col("is_in_document"))),
     ("beside", 8.0, "the document puts the name in brackets beside the term", col("by_document") & (col("key") == col("beside"))),
     ("short_for", 6.0, "the term could be short for this name in the document", col("by_document") & col("key").ne_missing(col("beside"))),
     ("words_nearby", 0.7, "the name's other words stand near the term", col("extra_words_nearby").clip(0, 2)),
@@ -177,6 +188,7 @@ def describe(candidates: pl.DataFrame, alignments: pl.DataFrame | None, terms: p
             is_capitals=col("matched_name") == col("matched_name").str.to_uppercase(),
             is_ordinary=col("term_key").is_in(ordinary_words())
             & (col("text") != col("text").str.to_uppercase()),
+            all_mentions=col("mentions").sum().over("text_id"),
             most_mentions=col("mentions").max().over("text_id"),
             concept_gap=(col("term_words").clip(0, 50) - col("concept_covered").bitwise_count_ones()).clip(
                 0, 3

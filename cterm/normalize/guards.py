@@ -31,7 +31,7 @@ def guarded(rows: pl.LazyFrame) -> pl.LazyFrame:
     guards = [
         (col("stage") == "exact", 1.0, pl.lit(None, pl.String)),
         (col("trigger").is_not_null(), WRONG, pl.format('"{}" makes the term something else', "trigger")),
-        (col("extra_marker").is_not_null(), WRONG, pl.format('the term lacks the name\'s "{}"', "extra_marker")),
+        (col("extra_marker").is_not_null(), DOUBTFUL, pl.format('the term lacks the name\'s "{}"', "extra_marker")),
         (col("contrast").is_not_null(), DOUBTFUL, pl.format("{} mostly leads to another concept", "contrast")),
         (_out_of_order(), DOUBTFUL, pl.lit("its numbers, letters or sides are in another order")),
         (unexplained & (untaught | has_unknown) & col("extra_word").is_not_null(), DOUBTFUL, pl.format('the term lacks the name\'s "{}"', "extra_word")),

@@ -3,13 +3,13 @@
 -- Reads names, concepts, words. Writes practice, hidden.
 CREATE OR REPLACE TEMP TABLE sampled AS
 WITH picked AS (
-    SELECT concept_id, row_number() OVER (ORDER BY lot) AS fold_id
+    SELECT concept_id, row_number() OVER (ORDER BY lot) AS fold_id, list_contains(semantic_groups, 'CHEM') AS is_drug
     -- Concepts with more names are drawn more often, as they are in real text.
-    FROM (SELECT concept_id, md5_number_lower(concept_id) / least(synonyms, 8) AS lot FROM concepts ORDER BY lot LIMIT $size)
+    FROM (SELECT concept_id, semantic_groups, md5_number_lower(concept_id) / least(synonyms, 8) AS lot FROM concepts ORDER BY lot LIMIT $size)
 )
-SELECT fold_id, concept_id, key, min(name) AS name, bag(stems(key)) AS bag, bool_or(is_exact) AS is_exact
+SELECT fold_id, concept_id, is_drug, key, min(name) AS name, bag(stems(key)) AS bag, bool_or(is_exact) AS is_exact
 FROM names JOIN picked USING (concept_id)
-GROUP BY fold_id, concept_id, key;
+GROUP BY fold_id, concept_id, is_drug, key;
 
 CREATE OR REPLACE TEMP TABLE practice AS
 WITH drawn AS (
@@ -29,7 +29,6 @@ modifiers AS (
     FROM (
         SELECT stem FROM words
         WHERE harmful_drops >= 3 AND word_role(stem) IS NULL AND length(stem) > 3
-            AND stem NOT IN (SELECT bag FROM bags WHERE NOT contains(bag, ' '))
         ORDER BY harmful_drops DESC, stem LIMIT 300
     )
 ),
@@ -37,6 +36,9 @@ placed AS (
     SELECT *, (2 + lot // 7 % (length(key) - 3))::INTEGER AS place FROM drawn, modifiers
 )
 SELECT fold_id, kind, concept_id, key, bag, CASE
+    WHEN kind = 'modified' AND is_drug AND lot % 2 = 0 THEN format('{} {} mg', name, 5 * (1 + lot // 2 % 100))
+    WHEN kind = 'modified' AND lot % 7 = 0 THEN concat_ws(' ', ['left', 'right', 'bilateral'][1 + (lot % 3)::INTEGER], name)
+    WHEN kind = 'modified' AND lot % 7 = 1 THEN concat_ws(', ', name, stems[1 + (lot % len(stems))::INTEGER])
     WHEN kind = 'modified' THEN concat_ws(
         ' ', stems[1 + (lot % len(stems))::INTEGER], if(lot % 3 = 0, stems[1 + (lot // 1000 % len(stems))::INTEGER], NULL), name
     )
@@ -52,7 +54,4 @@ SELECT fold_id, sampled.key, sampled.concept_id AS label, NULL::BIGINT AS mentio
 FROM sampled JOIN practice USING (fold_id)
 WHERE kind = 'unknown' OR (kind = 'synonym' AND sampled.bag = practice.bag) OR (kind = 'variant' AND sampled.key = practice.key);
 
-SELECT
-    fold_id AS term_id, fold_id, term, kind = 'unknown' AS is_unknown,
-    [concept_id] AS gold
-FROM practice ORDER BY fold_id;
+SELECT fold_id AS term_id, fold_id, term, [concept_id] AS gold FROM practice ORDER BY fold_id;

@@ -104,9 +104,13 @@ of_name AS (
         count_if(similarity < 0.5 AND droppable < 0.5) AS extra_words,
         count_if(similarity < 0.5 AND list_contains(nearby, other)) AS extra_words_nearby,
         min(other) FILTER (NOT is_met AND role IS NOT NULL) AS extra_marker,
-        min(other) FILTER (NOT is_met AND droppable < 0.7) AS extra_word
+        min(other) FILTER (NOT is_met AND droppable < 0.7) AS needed_word,
+        min(other) FILTER (NOT is_met) AS other_word
     FROM name_side JOIN (SELECT term_id, nearby FROM terms) ON term_id = reading_id // 2
     GROUP BY pair_id
 )
-SELECT * EXCLUDE (pair_id)
+SELECT
+    * EXCLUDE (pair_id, needed_word, other_word),
+    -- A droppable word is harmless only if the term has no other word in its place.
+    if(unmet > 0, other_word, needed_word) AS extra_word
 FROM pairs JOIN of_term USING (pair_id) JOIN of_name USING (pair_id) LEFT JOIN contrasted USING (pair_id);

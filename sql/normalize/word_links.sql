@@ -37,6 +37,8 @@ kinds AS (
     SELECT stem, other, overlap, CASE
         WHEN score < 0.2 THEN 'contrast'
         WHEN score >= 0.6 THEN 'form'
+        WHEN start >= 4 AND list_has_all(['', 'e', 'd', 'ed', 'ing', 'ly'], [stem[start + 1:], other[start + 1:]])
+            AND abs(length(stem) - length(other)) + (stem[-1] = 'd' OR other[-1] = 'd')::INTEGER > 1 THEN 'form'
         -- Two letters turned round, or one doubled, hardly ever make another word.
         WHEN distance = 1 AND start > 0 AND length(stem) >= 5
             -- Another letter in a short word, or another last letter, mostly does.
@@ -55,7 +57,7 @@ kinds AS (
     FROM spelled LEFT JOIN learned USING (stem, other)
 ),
 swaps AS (
-    SELECT old_text AS stem, new_text AS other, sum(positives) / (sum(positives) + sum(negatives) + 1) AS score
+    SELECT old_text AS stem, new_text AS other, sum(positives) / (sum(positives) + sum(negatives) + 1.5) AS score
     FROM (FROM word_swaps UNION ALL FROM contrasts) SEMI JOIN asked ON old_text = stem
     WHERE unit = 'word' AND new_text <> '' AND ($training OR origin <> 'training')
     GROUP BY old_text, new_text HAVING score >= 0.2
@@ -64,7 +66,7 @@ swaps AS (
 links AS (
     SELECT stem, stem AS other, 'same' AS kind, 1.0 AS similarity FROM asked
     UNION ALL
-    SELECT stem, other, if(score >= 0.6, 'swap', 'weak swap'), 0.4 + 0.55 * score FROM swaps
+    SELECT stem, other, if(score >= 0.75, 'swap', 'weak swap'), 0.4 + 0.55 * score FROM swaps
     WHERE score >= 0.8 OR (word_role(stem) IS NULL AND word_role(other) IS NULL)
     UNION ALL
     SELECT stem, other, kind, CASE kind
@@ -85,7 +87,7 @@ halves AS MATERIALIZED (
 ),
 parted AS (
     SELECT stem, other FROM halves SEMI JOIN (SELECT stem AS other FROM words WHERE concepts > 0) USING (other)
-    QUALIFY count(*) OVER (PARTITION BY stem, cut) = 2
+    QUALIFY count(*) OVER (PARTITION BY stem, cut) = 2 OR (length(other) >= 6 AND ends_with(stem, other))
 ),
 linked AS (
     SELECT reading_id, links.* FROM reading_words JOIN links USING (stem)
