@@ -121,6 +121,12 @@ def test_a_synonym_yields_to_a_stronger_claim_but_lay_wording_stays():
     ]
 
 
+def test_an_acronym_that_mondo_writes_as_a_word_is_left_out():
+    disease = entry("M1", "glowing ear with murmur", "gem", "Gem", "GEM", "gEM", "glow")
+    names = {row[STR] for row in starter_rrf.mrconso(merge([disease]))}
+    assert names == {"glowing ear with murmur", "GEM", "gEM", "glow"}
+
+
 def test_hpo_gives_exact_synonyms_of_live_phenotypes_and_no_licensed_code(tmp_path):
     stanzas = [
         '[Term]\nid: HP:1\nname: Glow\nsynonym: "Lit \\"up\\"" EXACT layperson []\n'

@@ -75,9 +75,24 @@ def _by_label(concept: Concept) -> list[Entry]:
 def _synonyms(entry: Entry) -> list[tuple[str, str]]:
     """The entry's synonyms, less repeats of its label and Mondo's plainly inexact ones."""
     synonyms = sorted(set(entry.synonyms) - {("SY", entry.label)})
-    if entry.source != "MONDO" or re.search("susceptib|resistan", entry.label):
+    if entry.source != "MONDO":
+        return synonyms
+    synonyms = [synonym for synonym in synonyms if not _is_disguised_acronym(synonym[1], entry)]
+    if re.search("susceptib|resistan", entry.label):
         return synonyms
     return [synonym for synonym in synonyms if not NOT_THE_DISEASE.search(synonym[1])]
+
+
+def _is_disguised_acronym(name: str, entry: Entry) -> bool:
+    """Whether a name is written as a word, but is initials of another of the entry's names.
+
+    Mondo has lowered the case of many acronyms, so that "cold" and "men" would name diseases.
+    """
+    if not (name.isalpha() and name[1:].islower()):
+        return False
+    in_order = re.compile(".*".join(name.lower()))
+    initials = ("".join(re.findall(r"\b\w", other)) for other in all_names(entry))
+    return any(in_order.match(letters) for letters in initials)
 
 
 def _claims(entries: list[Entry]) -> dict[str, int]:
