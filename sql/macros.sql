@@ -64,7 +64,10 @@ COMMENT ON MACRO stem IS 'A word without its plural ending or British spelling; 
 
 -- Signs that carry meaning (rh+, rh-, 5%, <2) are words; other punctuation is not.
 CREATE OR REPLACE MACRO split_words(key) AS regexp_extract_all(
-    regexp_replace(regexp_replace(key, '''s\b|''|(\d)(?:st|nd|rd|th)\b', '\1', 'g'), '([\pL\d(])-($|\)| [^aot])', '\1 − \2', 'g'),
+    regexp_replace(regexp_replace(regexp_replace(
+        key, '''s\b|''|(\d)(?:st|nd|rd|th)\b', '\1', 'g'),
+        '([\pL\d(])-($|\)| [^aot])', '\1 − \2', 'g'),  -- not the hyphen of "t- and b-cell"
+        '\b(iii?|iv)([a-e])\b|\b(i)([ab])\b', '\1\3 \2\4', 'g'),  -- "type iib" is "type 2b"
     '\d*\.\d+|\d+|\pL+|[+−%<>≤≥]'
 );
 COMMENT ON MACRO split_words IS 'The words of a key, with numbers and signs apart.';

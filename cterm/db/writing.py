@@ -26,6 +26,8 @@ log = logging.getLogger("cterm")
 # Tables are sorted by their look-up key. With small row groups, the minimum and maximum that DuckDB
 # keeps for each one make an index that costs no memory to build.
 _ATTACH_OPTIONS = "TYPE duckdb, ROW_GROUP_SIZE 8192"
+# DuckDB would take most of the machine. Past this it spills to the folder of the draft.
+DEFAULT_MEMORY_LIMIT = "4GB"
 
 
 @contextmanager
@@ -94,7 +96,8 @@ def _workshop(path: Path) -> Iterator[Path]:
             ) from error
         except (OSError, duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
             raise CtermError(
-                f"Could not write {path}; nothing was changed. Check the free space and permissions. ({error})"
+                f"Could not write {path}; nothing was changed. "
+                f"Check the free space and permissions. ({error})"
             ) from error
         finally:
             shutil.rmtree(folder, ignore_errors=True)
@@ -104,11 +107,10 @@ def _workshop(path: Path) -> Iterator[Path]:
 def _drafting(draft: Path, memory_limit: str | None) -> Iterator[Database]:
     with connect(draft.with_name("spill")) as connection:
         connection.execute(f"ATTACH {literal(draft)} AS {CATALOG} ({_ATTACH_OPTIONS})")
-        if memory_limit is not None:
-            try:
-                connection.execute(f"SET memory_limit = {literal(memory_limit)}")
-            except duckdb.Error as error:
-                raise CtermError(f'"{memory_limit}" is not a memory limit. Write it like 2GB.') from error
+        try:
+            connection.execute(f"SET memory_limit = {literal(memory_limit or DEFAULT_MEMORY_LIMIT)}")
+        except duckdb.Error as error:
+            raise CtermError(f'"{memory_limit}" is not a memory limit. Write it like 2GB.') from error
         db = Database(connection)
         db.run("macros")
         db.run("db/interface")

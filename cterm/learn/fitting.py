@@ -10,7 +10,8 @@ from polars import col
 from cterm.db.session import Database
 from cterm.normalize.cascade import as_terms, propose
 from cterm.normalize.chooser import best_names
-from cterm.normalize.features import FEATURES, FIXED, NAMES, describe
+from cterm.normalize.description import describe
+from cterm.normalize.features import FEATURES, FIXED, NAMES
 from cterm.settings import Settings
 
 Array = NDArray[np.float64]

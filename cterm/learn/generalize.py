@@ -86,7 +86,7 @@ def _closed_patterns(positives: pl.DataFrame, unit: Unit, support: int) -> pl.Da
     def windows(ordered: pl.DataFrame, side: pl.Expr) -> pl.LazyFrame:
         # In sorted order, every branching context that `support` links share spans such a window.
         rows = ordered.lazy().filter(pl.col("semantic_type") == "")
-        return rows.select("tag", side, other=side.shift(support - 1)).filter(_TAG == _TAG.shift(support - 1))
+        return rows.select("tag", side, other=side.shift(support - 1)).filter(_TAG.shift(support - 1) == _TAG)
 
     lefts = unit.common_end(windows(by_head, _HEAD), _HEAD, pl.col("other"), "left")
     rights = unit.common_start(windows(by_tail, _TAIL), _TAIL, pl.col("other"), "right")

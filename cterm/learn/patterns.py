@@ -56,7 +56,7 @@ def _directions(cores: pl.DataFrame, unit: Unit) -> pl.DataFrame:
             cores.select("core", old_text=new, new_text=old, is_reversed=True),
         ]
     )
-    edits = [notation.edits(*sides, unit) for sides in both.select("old_text", "new_text").iter_rows()]
+    edits = [notation.edits(was, now, unit) for was, now in both.select("old_text", "new_text").iter_rows()]
     return both.with_columns(edits=pl.Series(edits, dtype=pl.String))
 
 

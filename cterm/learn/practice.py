@@ -8,7 +8,7 @@ from cterm.learn import fitting
 from cterm.normalize.chooser import stored_weights
 from cterm.settings import Settings
 
-PRACTICE_TERMS = 3_000
+PRACTICE_TERMS = 4_000
 # With fewer concepts than this there is too little to confuse, and the priors stay.
 FEWEST_CONCEPTS = 1_000
 

@@ -55,7 +55,7 @@ def labelled_examples(db: Database) -> pl.DataFrame:
 
 
 def training_rows(db: Database, examples: pl.DataFrame) -> pl.DataFrame:
-    """The labelled candidates of the examples. A document's repeats of a term count as one, or little more."""
+    """The labelled candidates of the examples. A document's repeats of a term count for less and less."""
     repeats = ["fold_id", "key", "label"]
     distinct = examples.with_columns(counts=pl.len().over(repeats).sqrt()).unique(
         repeats, keep="first", maintain_order=True

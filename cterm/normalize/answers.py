@@ -6,7 +6,7 @@ from polars import col
 from cterm.db.session import Database
 from cterm.normalize import chooser, paper
 from cterm.normalize.cascade import propose
-from cterm.normalize.features import describe
+from cterm.normalize.description import describe
 from cterm.records import CANDIDATE
 from cterm.settings import Settings
 

@@ -27,7 +27,7 @@ _REFUSAL = (
 
 
 def normalize(db: Database, mentions: pl.DataFrame, settings: Settings) -> pl.DataFrame:
-    """One RESULT row for each row of `mentions`: `term`, and optionally `context`, `start`, `end`, `types`."""
+    """One RESULT row for each mention: `term`, and optionally `context`, `start`, `end` and `types`."""
     rows = mentions.select(
         (col(name) if name in mentions.columns else pl.lit(None)).cast(kind).alias(name)
         for name, kind in _MENTION.items()

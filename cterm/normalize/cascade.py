@@ -14,7 +14,7 @@ from cterm.db.session import Database
 from cterm.normalize import rewriting
 from cterm.settings import STAGES, Settings
 
-NEAREST_NAMES = 25
+NEAREST_NAMES = 35
 
 TERMS = pl.Schema(
     {
@@ -58,6 +58,7 @@ def propose(
 ) -> tuple[pl.DataFrame, pl.DataFrame | None]:
     """The candidates for some TERMS, and how the words of the inexact ones align with the term's."""
     db.put("terms", terms)
+    # A value given to one SQL file stays set for the later ones: here `$training`, below `$concepts`.
     db.run("normalize/start", training=settings.use_training)
     left = terms.height
     pooled = [stage for stage in STAGES if stage in _STAGES and stage in settings.stages]

@@ -78,7 +78,7 @@ def choose(rows: pl.DataFrame, weights: Mapping[str, float], settings: Settings)
 
 def _explained(rows: pl.DataFrame, weights: Mapping[str, float]) -> pl.DataFrame:
     """Add to the evidence the features that did most to put the best candidate ahead of the next."""
-    first = rows.filter(rank=0).join(rows.filter(rank=1), on="term_id", suffix="_next")
+    first = rows.filter(rank=0).join(rows.filter(rank=1), on="term_id", suffix="_next").lazy()
     leads = first.select(
         "term_id",
         *(((col(f"f_{f.name}") - col(f"f_{f.name}_next")) * weights[f.name]).alias(f.name) for f in FEATURES),
@@ -87,7 +87,7 @@ def _explained(rows: pl.DataFrame, weights: Mapping[str, float]) -> pl.DataFrame
         leads.unpivot(index="term_id")
         .filter(col("value") > 0.05)
         .sort("value", "variable", descending=[True, False])
-        .group_by("term_id")
+        .group_by("term_id", maintain_order=True)
         .head(3)
         .select(
             "term_id",
@@ -100,6 +100,7 @@ def _explained(rows: pl.DataFrame, weights: Mapping[str, float]) -> pl.DataFrame
         .group_by("term_id")
         .agg(col("reason").str.join("; "))
         .with_columns(rank=pl.lit(0, pl.Int64))
+        .collect()
     )
     is_tied = (col("rank") == 0) & (col("chosen_by") == "order")
     return rows.join(reasons, on=["term_id", "rank"], how="left").with_columns(

@@ -15,7 +15,7 @@ _MARKERS = r"\b(?:\d+|[a-z]|left|right)\b"
 
 
 def _out_of_order() -> pl.Expr:
-    """ "Left to right" is not "right to left", nor is "2,4-" "4,2-"."""
+    """Whether the markers are the same but in another order, as in left-to-right and right-to-left."""
     ours, theirs = (
         col(key).str.replace_all("'s", "").str.extract_all(_MARKERS) for key in ("term_key", "key")
     )
@@ -31,12 +31,33 @@ def guarded(rows: pl.LazyFrame) -> pl.LazyFrame:
     guards = [
         (col("stage") == "exact", 1.0, pl.lit(None, pl.String)),
         (col("trigger").is_not_null(), WRONG, pl.format('"{}" makes the term something else', "trigger")),
-        (col("extra_marker").is_not_null(), DOUBTFUL, pl.format('the term lacks the name\'s "{}"', "extra_marker")),
-        (col("contrast").is_not_null(), DOUBTFUL, pl.format("{} mostly leads to another concept", "contrast")),
+        (
+            col("extra_marker").is_not_null(),
+            DOUBTFUL,
+            pl.format('the term lacks the name\'s "{}"', "extra_marker"),
+        ),
+        (
+            col("contrast").is_not_null(),
+            DOUBTFUL,
+            pl.format("{} mostly leads to another concept", "contrast"),
+        ),
+        (
+            (col("stage") == "document") & (col("concept_mentions") == 0),
+            DOUBTFUL,
+            pl.lit("only the document links the two"),
+        ),
         (_out_of_order(), DOUBTFUL, pl.lit("its numbers, letters or sides are in another order")),
-        (unexplained & (untaught | has_unknown) & col("extra_word").is_not_null(), DOUBTFUL, pl.format('the term lacks the name\'s "{}"', "extra_word")),
-        (unexplained & untaught & has_unknown, DOUBTFUL, pl.lit("the term has a word that the vocabulary does not know")),
-    ]  # fmt: skip
+        (
+            unexplained & (untaught | has_unknown) & col("extra_word").is_not_null(),
+            DOUBTFUL,
+            pl.format('the term lacks the name\'s "{}"', "extra_word"),
+        ),
+        (
+            unexplained & untaught & has_unknown,
+            DOUBTFUL,
+            pl.lit("the term has a word that the vocabulary does not know"),
+        ),
+    ]
     return rows.with_columns(
         cap=pl.coalesce(*(pl.when(test).then(cap) for test, cap, _ in guards), 1.0),
         doubt=pl.when(col("stage") != "exact").then(

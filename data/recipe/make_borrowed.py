@@ -1,4 +1,4 @@
-"""Save what the starter teaches, for vocabularies too small to teach it: `python data/recipe/make_borrowed.py`."""
+"""Save what the starter teaches, for vocabularies that are too small to teach it."""
 
 import tempfile
 from pathlib import Path
@@ -25,7 +25,9 @@ def main() -> None:
         cterm.build(db=path)
         with duckdb.connect(path, read_only=True) as db:
             for table, query in TABLES.items():
-                db.sql(f"{query} ORDER BY ALL").write_parquet(str(folder / f"{table}.parquet"), compression="zstd")
+                db.sql(f"{query} ORDER BY ALL").write_parquet(
+                    str(folder / f"{table}.parquet"), compression="zstd"
+                )
 
 
 if __name__ == "__main__":

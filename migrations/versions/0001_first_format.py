@@ -1,12 +1,167 @@
 """The first format."""
 
-from alembic import op
+from typing import Any
 
-from cterm.db.schema import metadata
+from alembic import op
+from sqlalchemy import ARRAY, BigInteger, Boolean, Column, Double, Integer, Text
 
 revision = "0001"
 down_revision = None
 
+TEXTS: ARRAY[str] = ARRAY(Text)
+
+# Comments are not part of the format: every write sets them from `cterm.db.schema`.
+TABLES: dict[str, dict[str, Any]] = {
+    "meta": {"key": Text, "value": Text},
+    "edit_patterns": {
+        "pattern": Text,
+        "unit": Text,
+        "origin": Text,
+        "semantic_type": Text,
+        "at_begin": Boolean,
+        "left_context": Text,
+        "old_text": Text,
+        "new_text": Text,
+        "right_context": Text,
+        "at_end": Boolean,
+        "positives": BigInteger,
+        "negatives": BigInteger,
+        "score": Double,
+        "is_used": Boolean,
+    },
+    "pattern_examples": {
+        "pattern": Text,
+        "unit": Text,
+        "origin": Text,
+        "is_positive": Boolean,
+        "from_key": Text,
+        "to_key": Text,
+    },
+    "rewrites": {
+        "needle": Text,
+        "replacement": Text,
+        "pattern": Text,
+        "change": BigInteger,
+        "is_insertion": Boolean,
+        "unit": Text,
+        "origin": Text,
+        "positives": BigInteger,
+        "negatives": BigInteger,
+        "score": Double,
+    },
+    "contrasts": {
+        "old_text": Text,
+        "new_text": Text,
+        "unit": Text,
+        "origin": Text,
+        "positives": BigInteger,
+        "negatives": BigInteger,
+    },
+    "word_swaps": {
+        "old_text": Text,
+        "new_text": Text,
+        "unit": Text,
+        "origin": Text,
+        "positives": BigInteger,
+        "negatives": BigInteger,
+    },
+    "signatures": {"anchor": Text, "concept_id": Text, "key": Text, "subconcepts": TEXTS},
+    "letter_sums": {"letters": BigInteger, "digest": BigInteger, "origin": Text},
+    "bags": {"bag": Text, "key": Text, "origin": Text},
+    "words": {
+        "stem": Text,
+        "concepts": Integer,
+        "bags": Integer,
+        "harmless_drops": Integer,
+        "harmful_drops": Integer,
+        "origin": Text,
+    },
+    "word_trigrams": {"trigram": Text, "stem": Text, "origin": Text},
+    "postings": {"stem": Text, "bag": Text, "share": Integer, "place": Integer, "origin": Text},
+    "chooser": {"feature": Text, "weight": Double, "origin": Text, "meaning": Text},
+    "reviews": {"term": Text, "key": Text, "concept_ids": TEXTS, "relation": Text, "decision": Text},
+    "senses": {
+        "head": Text,
+        "key": Text,
+        "short_form": Text,
+        "long_form": Text,
+        "label": Text,
+        "concept_id": Text,
+        "frequency": Double,
+        "examples": BigInteger,
+        "origin": Text,
+        "cues": TEXTS,
+        "lay_term": Text,
+        "is_word": Boolean,
+    },
+    "site_senses": {
+        "corpus": Text,
+        "short_form": Text,
+        "long_form": Text,
+        "gold_id": Text,
+        "frequency": Double,
+        "cues": TEXTS,
+        "lay_term": Text,
+    },
+    "sense_examples": {
+        "corpus": Text,
+        "position": BigInteger,
+        "short_form": Text,
+        "long_form": Text,
+        "gold_id": Text,
+        "text_before": Text,
+        "text_after": Text,
+    },
+    "note_words": {"corpus": Text, "label": Text, "feature": Text, "occurrences": BigInteger},
+    "sense_weights": {"model": Text, "label": Text, "feature": Text, "weight": Double},
+    "phrases": {"skeleton": Text, "phrase": Text},
+    "whole_words": {"word": Text},
+    "corpora": {"corpus": Text, "kind": Text, "digest": Text, "documents": BigInteger, "items": BigInteger},
+    "trained_documents": {"corpus": Text, "digest": Text},
+    "mentions": {
+        "corpus": Text,
+        "position": BigInteger,
+        "document": BigInteger,
+        "term": Text,
+        "gold_ids": TEXTS,
+        "long_form": Text,
+        "long_form_origin": Text,
+        "long_form_confidence": Double,
+        "heading": Text,
+        "nearby": TEXTS,
+        "named": TEXTS,
+        "beside": Text,
+    },
+    "trained_names": {"key": Text, "label": Text, "mentions": BigInteger},
+    "type_rules": {"among": TEXTS, "choose": Text, "support": BigInteger},
+    "type_cues": {"cue": Text, "semantic_type": Text, "weight": Double},
+    "concepts": {
+        "concept_id": Text,
+        "name": Text,
+        "semantic_types": TEXTS,
+        "semantic_groups": TEXTS,
+        "origin": Text,
+        "synonyms": Integer,
+    },
+    "names": {
+        "concept_id": Text,
+        "name": Text,
+        "key": Text,
+        "source": Text,
+        "code": Text,
+        "term_type": Text,
+        "is_preferred": Boolean,
+        "is_exact": Boolean,
+        "is_abbreviation": Boolean,
+    },
+    "codes": {"concept_id": Text, "source": Text, "code": Text},
+    "retired_ids": {"retired_id": Text, "concept_id": Text},
+    "semantic_types": {"semantic_type": Text, "name": Text, "semantic_group": Text},
+    "sources": {"source": Text, "version": Text, "names": BigInteger, "codes": BigInteger},
+    "lay_terms": {"concept_id": Text, "lay_term": Text, "source": Text},
+}
+
 
 def upgrade() -> None:
-    metadata.create_all(op.get_bind())
+    for name, columns in TABLES.items():
+        op.create_table(name, *(Column(column, kind) for column, kind in columns.items()))

@@ -1,10 +1,10 @@
 -- Pair the words of each reading with those of each inexact candidate's name, and sum up what differs.
 -- Reads candidates, reading_words, word_links, words, contrasts, terms. Writes alignments.
-UPDATE candidates SET bag = bag(stems(key)) WHERE bag IS NULL AND stage <> 'exact';
+UPDATE candidates SET bag = bag(stems(key)) WHERE bag IS NULL AND stage NOT IN ('exact', 'document');
 
 CREATE OR REPLACE TEMP TABLE pairs AS
 SELECT row_number() OVER () AS pair_id, *
-FROM (SELECT DISTINCT reading_id, bag FROM candidates WHERE stage <> 'exact');
+FROM (SELECT DISTINCT reading_id, bag FROM candidates WHERE bag IS NOT NULL);
 
 CREATE OR REPLACE TEMP TABLE alignments AS
 WITH spread AS MATERIALIZED (

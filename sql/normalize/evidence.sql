@@ -14,10 +14,13 @@ cued AS (
     JOIN type_cues USING (cue) WHERE $training
     GROUP BY ALL
 ),
-named AS (SELECT term_id, unnest(named) AS key FROM terms),
+named AS (SELECT term_id, fold_id, unnest(named) AS key FROM terms),
 in_document AS (
-    SELECT DISTINCT term_id, concept_id AS label, true AS is_in_document
-    FROM names JOIN named USING (key)
+    SELECT term_id, concept_id AS label, true AS is_in_document FROM names JOIN named USING (key)
+    UNION
+    SELECT term_id, label, true
+    FROM trained_names JOIN named USING (key) ANTI JOIN hidden USING (fold_id, key, label, mentions)
+    WHERE $training
 ),
 coded AS (
     SELECT DISTINCT concept_id AS label, true AS has_code

@@ -3,7 +3,13 @@
 WITH split AS MATERIALIZED (
     SELECT passage_id, fold(passage) AS text, regexp_extract_all(text, '[\pL\d]+(?:[-''][\pL\d]+)*') AS words FROM passages
 ),
-grams AS MATERIALIZED (SELECT DISTINCT passage_id, unnest(ngrams(words)) AS key FROM split),
+grams AS MATERIALIZED (
+    SELECT passage_id, unnest(ngrams(words)) AS key FROM split
+    UNION
+    -- A name before a bracket may have signs of its own, as a chemical's does.
+    SELECT passage_id, unnest(ngrams(words))
+    FROM (SELECT passage_id, string_split(unnest(regexp_extract_all(text, '((?:[^ ]+ ){0,2}[^ ]+) \(', 1)), ' ') AS words FROM split)
+),
 found AS (
     SELECT passage_id, list_sort(list(key)) AS keys
     FROM (SELECT DISTINCT passage_id, key FROM names JOIN grams USING (key) WHERE length(key) > 4)

@@ -57,7 +57,7 @@ kinds AS (
     FROM spelled LEFT JOIN learned USING (stem, other)
 ),
 swaps AS (
-    SELECT old_text AS stem, new_text AS other, sum(positives) / (sum(positives) + sum(negatives) + 1.5) AS score
+    SELECT old_text AS stem, new_text AS other, sum(positives) / (sum(positives) + sum(negatives) + 1) AS score
     FROM (FROM word_swaps UNION ALL FROM contrasts) SEMI JOIN asked ON old_text = stem
     WHERE unit = 'word' AND new_text <> '' AND ($training OR origin <> 'training')
     GROUP BY old_text, new_text HAVING score >= 0.2
@@ -66,7 +66,7 @@ swaps AS (
 links AS (
     SELECT stem, stem AS other, 'same' AS kind, 1.0 AS similarity FROM asked
     UNION ALL
-    SELECT stem, other, if(score >= 0.75, 'swap', 'weak swap'), 0.4 + 0.55 * score FROM swaps
+    SELECT stem, other, if(score > 0.75, 'swap', 'weak swap'), 0.4 + 0.55 * score FROM swaps
     WHERE score >= 0.8 OR (word_role(stem) IS NULL AND word_role(other) IS NULL)
     UNION ALL
     SELECT stem, other, kind, CASE kind

@@ -45,7 +45,6 @@ FOUND = [
     ("the patient's pneumonia", "C09", "exact"),
     ("hepatitis A", "C24", "exact"),
     ("ALL", "C15", "exact"),
-    ("CK", "CK", "exact"),
     ("family history of asthma", "FH_ASTHMA", "exact"),
     ("hereditary breast and ovarian cancer", "HBOC", "exact"),
     ("appendectomies", "C18", "edit"),
@@ -64,11 +63,23 @@ def test_each_stage_finds_its_kind(normalizer):
     assert set(rows["relation"]) == {"same"}
 
 
+def test_a_name_of_two_letters_matches(normalizer):
+    match = normalizer.normalize("CK")
+    assert match.concept_id == "CK"
+
+
+def test_the_document_names_an_unknown_term(path):
+    match = cterm.Normalizer(path, min_confidence=0).normalize(
+        "Zorprin", "She takes aspirin (Zorprin) daily."
+    )
+    assert (match.concept_id, match.stage) == ("C16", "document")
+
+
 def test_two_edits_in_a_row(path):
     once, twice = (cterm.Normalizer(path, stages=stages) for stages in ("edit", "double_edit"))
-    assert once.normalize("ovarian-tumors").concept_id is None
-    match = twice.normalize("ovarian-tumors")
-    assert (match.concept_id, match.stage) == ("C14", "double_edit")
+    assert once.normalize("haemolytic anaemia").concept_id is None
+    match = twice.normalize("haemolytic anaemia")
+    assert (match.concept_id, match.stage) == ("C02", "double_edit")
     assert " and then " in match.evidence
 
 

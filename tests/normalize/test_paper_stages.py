@@ -6,7 +6,7 @@ from support import write_rrf
 
 import cterm
 
-PARTS = "arm leg hand foot neck knee hip skin lung liver bone nerve".split()
+PARTS = ["arm", "leg", "hand", "foot", "neck", "knee", "hip", "skin", "lung", "liver", "bone", "nerve"]
 
 
 def numbered(groups):
@@ -18,11 +18,11 @@ VOCABULARY = [
         [
             *(
                 [f"{stem}mic", f"{stem}mias"]
-                for stem in "glyce ane ische septice ure toxe leuke lipe vire".split()
+                for stem in ["glyce", "ane", "ische", "septice", "ure", "toxe", "leuke", "lipe", "vire"]
             ),
             ["dysrhythmic", "dysrhythmias"],
             *([f"{part} tumor", f"{part} neoplasm"] for part in PARTS),
-            *([f"{part} sore", f"{part} sore nos"] for part in PARTS),
+            *([f"sore {part}", f"sore {part} nos"] for part in PARTS),
             # Ten synonyms gain an "a" at the start, and as many opposites do.
             *([f"esthetic {part}", f"aesthetic {part}"] for part in PARTS[:10]),
             *([f"{prefix}trophic {part}"] for part in PARTS[:10] for prefix in ("", "a")),
@@ -115,7 +115,7 @@ def test_the_stored_macros_equal_the_exact_and_edit_stages(path):
         "O2",
         "o2",
         "typical angina",
-        "arm sore nos nos",
+        "sore arm nos nos",
         "",
         "é",
     ]

@@ -1,0 +1,84 @@
+"""Gather what is known about each candidate, and compute its features."""
+
+import polars as pl
+from polars import col
+
+from cterm.normalize.features import BOTH_COVER, FEATURES, IS_EXACT, IS_WRITTEN_OUT
+from cterm.settings import STAGES
+from cterm.shortforms.ordinary import ordinary_words
+
+ALIGNMENT = pl.Schema(
+    {"reading_id": pl.Int64(), "bag": pl.String()}
+    | dict.fromkeys(["contrast", "trigger", "extra_marker", "extra_word"], pl.String())
+    | dict.fromkeys(["unmet", "covered", "term_words"], pl.Int64())
+    | dict.fromkeys(
+        [
+            *("term_cover", "core_cover", "term_gap", "term_gap_weight", "head_cover", "likeness"),
+            *("name_cover", "name_gap", "name_gap_weight", "extra_words", "extra_words_nearby"),
+            *("swaps", "slips", "typos", "near_words", "look_alikes"),
+            *("lost_markers", "lost_unknowns", "lost_rarities"),
+        ],
+        pl.Float64(),
+    )
+)
+
+
+def _word_overlap(one: pl.Expr, other: pl.Expr) -> pl.Expr:
+    """The Jaccard index of two texts' words, each cut to five letters."""
+    ours, theirs = (
+        text.str.replace_all(r"(\w{5})\w+", "$1").str.extract_all(r"\w+") for text in (one, other)
+    )
+    return ours.list.set_intersection(theirs).list.len() / ours.list.set_union(theirs).list.len().clip(1)
+
+
+def describe(candidates: pl.DataFrame, alignments: pl.DataFrame | None, terms: pl.DataFrame) -> pl.DataFrame:
+    """One row for each reading, label and key, with a column `f_NAME` for each feature."""
+    aligned = (pl.DataFrame(schema=ALIGNMENT) if alignments is None else alignments).lazy().cast(ALIGNMENT)
+    context = terms.lazy().select(
+        "term_id",
+        "long_form_origin",
+        "long_form_confidence",
+        "beside",
+        has_context=col("nearby").list.len() > 0,
+    )
+    rows = (
+        candidates.lazy()
+        .join(aligned, on=["reading_id", "bag"], how="left")
+        .join(context, on="term_id")
+        .with_columns(
+            concept=pl.struct("reading_id", "label").hash(), text_id=pl.struct("reading_id", "key").hash()
+        )
+        .collect()
+    )
+    of_concept = rows.group_by("concept").agg(
+        concept_cover=col("term_cover").max(),
+        concept_covered=col("covered").bitwise_or(),
+        near_names=col("bag").hash().n_unique(),
+        extra_word_kinds=col("extra_word").hash().n_unique(),
+    )
+    as_written = rows.filter(IS_EXACT & ~IS_WRITTEN_OUT).select("term_id", "label", is_named_as_written=True)
+    return (
+        rows.lazy()
+        .join(of_concept.lazy(), on="concept")
+        .join(as_written.lazy().unique(), on=["term_id", "label"], how="left")
+        .with_columns(
+            *(((col("stages") & 2**place) > 0).alias(f"by_{stage}") for place, stage in enumerate(STAGES)),
+            col("is_named_as_written").fill_null(False),
+            is_capitals=col("matched_name") == col("matched_name").str.to_uppercase(),
+            is_ordinary=col("term_key").is_in(ordinary_words())
+            & (col("text") != col("text").str.to_uppercase()),
+            all_mentions=col("mentions").sum().over("text_id"),
+            most_mentions=col("mentions").max().over("text_id"),
+            concept_gap=(col("term_words").clip(0, 50) - col("concept_covered").bitwise_count_ones()).clip(
+                0, 3
+            ),
+            is_extra_optional=col("extra_word").is_not_null() & (col("extra_word_kinds") > 1),
+            like_preferred=_word_overlap(col("term_key"), col("name").str.to_lowercase()),
+            behind_best=BOTH_COVER.max().over("reading_id") - BOTH_COVER,
+        )
+        .with_columns(
+            feature.value.cast(pl.Float32).fill_null(0).round(4).alias(f"f_{feature.name}")
+            for feature in FEATURES
+        )
+        .collect()
+    )

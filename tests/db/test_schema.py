@@ -1,0 +1,37 @@
+import duckdb
+from alembic.script import ScriptDirectory
+from sqlalchemy import create_engine
+
+from cterm.db.migrate import migrate
+from cterm.db.reading import FORMATS
+from cterm.db.schema import metadata
+from cterm.resources import resource
+
+COLUMNS = """SELECT table_name, column_name, data_type, comment FROM duckdb_columns()
+    WHERE NOT internal AND table_name <> 'alembic_version' ORDER BY table_name, column_index"""
+
+
+def test_the_migrations_give_the_schema(tmp_path):
+    migrate(tmp_path / "migrated.duckdb")
+    engine = create_engine(f"duckdb:///{tmp_path / 'described.duckdb'}")
+    metadata.create_all(engine)
+    engine.dispose()
+    with (
+        duckdb.connect(tmp_path / "migrated.duckdb") as one,
+        duckdb.connect(tmp_path / "described.duckdb") as other,
+    ):
+        assert one.sql(COLUMNS).fetchall() == other.sql(COLUMNS).fetchall()
+
+
+def test_readers_know_every_revision():
+    revisions = ScriptDirectory(str(resource("migrations"))).walk_revisions()
+    assert tuple(revision.revision for revision in revisions)[::-1] == FORMATS
+
+
+def test_everything_in_the_file_has_a_comment(mini_db):
+    with duckdb.connect(mini_db, read_only=True) as db:
+        bare = db.sql(
+            """SELECT table_name FROM duckdb_tables() WHERE comment IS NULL
+            UNION ALL SELECT function_name FROM duckdb_functions() WHERE NOT internal AND comment IS NULL"""
+        )
+        assert bare.fetchall() == [("alembic_version",)]
