@@ -12,6 +12,8 @@ from cterm.db.reading import open_database
 from cterm.db.session import Database
 from cterm.errors import CtermError
 
+# The other keys of `meta` are cterm's own notes.
+_FACTS = ("release", "format", "options", "build_id", "built_at", "cterm_version")
 _KEPT = {
     "concepts": "concepts WHERE origin = 'vocabulary'",
     "names": "names",
@@ -66,7 +68,7 @@ def info(path: StrPath | None) -> dict[str, Any]:
         return {
             "path": str(file),
             "bytes": file.stat().st_size,
-            "meta": db.meta(),
+            "meta": {key: value for key, value in db.meta().items() if key in _FACTS},
             "kept": kept,
             "learned": learned,
             "sources": db.query("FROM sources ORDER BY source").to_dicts(),

@@ -6,6 +6,13 @@ from cterm.db.session import Database
 from cterm.records import CODES
 
 
+def as_loaded(db: Database, sources: tuple[str, ...]) -> tuple[str, ...]:
+    """The sources' names as the database spells them, whatever their case. Unknown ones stay as given."""
+    known = db.query("SELECT source FROM sources ORDER BY source")["source"].to_list()
+    spelled = {source.upper(): source for source in known}
+    return tuple(source if source in known else spelled.get(source.upper(), source) for source in sources)
+
+
 def with_codes(db: Database, results: pl.DataFrame, sources: tuple[str, ...]) -> pl.DataFrame:
     """Add a column for each source: all the codes that a row's concepts have there, in order."""
     if not sources:

@@ -152,7 +152,7 @@ def _write_mappings(job: Job, export: Export, file: IO[bytes]) -> None:
     from cterm.files.omop import MAX_VOCABULARY_LENGTH, write_omop
     from cterm.files.sssom import write_sssom
 
-    is_omop = _has_omop_ids(job, required=export.format == "omop")
+    is_omop = _is_omop_id(job, required=export.format == "omop")
     kept = [
         "term",
         "concept_id",
@@ -175,17 +175,22 @@ def _write_mappings(job: Job, export: Export, file: IO[bytes]) -> None:
     about = job.about()
     if export.format == "omop":
         vocabulary = export.source_vocabulary or f"cterm_{about['build_id']}"[:MAX_VOCABULARY_LENGTH]
-        write_omop(results, targets, vocabulary, file)
+        write_omop(results, targets.filter(is_omop), vocabulary, file)
     else:
-        targets = targets.with_columns(id_source=pl.lit("OMOP")) if is_omop else targets
+        targets = targets.with_columns(id_source=pl.when(is_omop).then(pl.lit("OMOP")).otherwise("id_source"))
         write_sssom(results, targets, about, file, explain=export.explain)
 
 
-def _has_omop_ids(job: Job, *, required: bool) -> bool:
-    """Whether the vocabulary is an Athena download. If `required`, ids that cannot be OMOP's are refused."""
+def _is_omop_id(job: Job, *, required: bool) -> pl.Expr:
+    """Which targets have OMOP's ids. If `required`, a vocabulary whose ids cannot be those is refused."""
     with job.db.scratch() as db:
-        if db.meta().get("format") == "omop":
-            return True
+        formats = db.meta()["format"].split(",")
+        if formats == ["omop"]:
+            return pl.lit(True)
+        if "omop" in formats:
+            # The other vocabularies list their ids among their codes. An OMOP id is no source's code.
+            is_number = pl.col("concept_id").str.contains("^[0-9]+$")
+            return is_number & (pl.col("id_source").fill_null("OMOP") == "OMOP")
         if required:
             other = db.value(
                 "SELECT min(concept_id) FROM concepts WHERE NOT regexp_full_match(concept_id, '[0-9]{1,10}')"
@@ -196,4 +201,4 @@ def _has_omop_ids(job: Job, *, required: bool) -> bool:
                     "Build a database from an Athena download, or write another format."
                 )
             log.warning("The vocabulary is not an Athena download: check that its ids are OMOP concept ids.")
-    return False
+    return pl.lit(required)

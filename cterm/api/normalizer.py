@@ -1,12 +1,13 @@
 """Map terms to concepts from Python."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
 import polars as pl
 
-from cterm.api.codes import with_codes
+from cterm.api.codes import as_loaded, with_codes
 from cterm.api.locate import StrPath, database_to_read
 from cterm.db.reading import open_database
 from cterm.errors import CtermError
@@ -57,6 +58,8 @@ class Normalizer:
             to=listed(to),
         )
         self.__setstate__((database_to_read(path).absolute(), settings))
+        if settings.to:
+            self._settings = replace(settings, to=as_loaded(self._db, settings.to))
 
     def normalize(self, term: str, context: str | None = None) -> Match:
         """The answer for one term. `context` is the sentence or document that it stands in."""

@@ -18,7 +18,7 @@ MAX_VOCABULARY_LENGTH = 20
 
 
 def write_omop(results: pl.DataFrame, targets: pl.DataFrame, vocabulary: str, file: IO[bytes]) -> None:
-    """Write one row for each source code and target. `targets` has concept_id and name_source."""
+    """Write one row for each source code and target. `targets`: OMOP's, with concept_id and name_source."""
     if "code" not in results.columns:
         results = results.filter(pl.col("status") != "empty")
         results = results.with_columns(code=pl.Series(map(_code_of, results["term"]), dtype=pl.String))
@@ -29,7 +29,13 @@ def write_omop(results: pl.DataFrame, targets: pl.DataFrame, vocabulary: str, fi
             f"{MAX_CODE_LENGTH} characters, "
             "which OMOP cannot hold. Correct it, or leave out --code-column."
         )
-    sure = pl.when(pl.col("status") == "matched").then("concept_ids").otherwise([]).list.sort()
+    matched = pl.col("status") == "matched"
+    in_omop = pl.col("concept_ids").list.eval(pl.element().is_in(targets["concept_id"].implode())).list.all()
+    if foreign := results.filter(matched & ~in_omop)["code"].n_unique():
+        log.warning(
+            "%s source codes match concepts from outside OMOP, and were given concept 0.", f"{foreign:,}"
+        )
+    sure = pl.when(matched & in_omop).then("concept_ids").otherwise([]).list.sort()
     codes = results.group_by("code", maintain_order=True).agg(
         pl.col("term").first(), sure.first().alias("concept_id"), agreed=sure.list.join("|").n_unique() == 1
     )

@@ -106,6 +106,17 @@ def test_omop_exports_a_broader_match_only_once_it_is_reviewed(cli, athena, tmp_
     assert export()[1] == (BROADER, "102", "SNOMED")
 
 
+def test_only_omop_ids_are_exported_as_such_from_a_mixed_vocabulary(cli, athena, tmp_path):
+    (labs := tmp_path / "labs.csv").write_text("id,name\n7,Serum rhubarb\n")
+    cterm.build([athena.parent, labs], db=(db := tmp_path / "mixed.duckdb"), borrow=False)
+    query = ["query", "asthma", "serum rhubarb", "--db", db, "--format"]
+    sssom = cli(*query, "sssom", "--to", "icd10cm").out
+    assert all(f"\t{each}\t" in sssom for each in ["OMOP:101", "LABS:7", "ICD10CM:X1.8"])
+    omop = cli(*query, "omop")
+    assert pl.read_csv(io.StringIO(omop.out))["target_concept_id"].to_list() == [101, 0]
+    assert "outside OMOP" in omop.err
+
+
 def test_omop_with_source_codes(cli, athena, tmp_path):
     (tmp_path / "t.csv").write_text("code,term\n007,asthma\n008,asthma\n008,pneumonia\n")
     run = cli(

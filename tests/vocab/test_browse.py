@@ -71,7 +71,9 @@ def test_info(cli, db):
     [facts] = records(cli("info", "--db", db, "--format", "jsonl"))
     assert facts["kept"]["concepts"] == len(MINI) + 25
     assert [source["source"] for source in facts["sources"]] == ["CHV", "ICD10CM", "TEST"]
-    assert facts["meta"]["build_id"] in cli("info", "--db", db).out
+    shown = cli("info", "--db", db).out
+    assert facts["meta"]["build_id"] in shown
+    assert "senses_digest" not in shown
 
 
 def test_sql_formats(cli, db):
