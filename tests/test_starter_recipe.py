@@ -122,7 +122,7 @@ def test_a_synonym_yields_to_a_stronger_claim_but_lay_wording_stays():
 
 
 def test_an_acronym_that_mondo_writes_as_a_word_is_left_out():
-    disease = entry("M1", "glowing ear with murmur", "gem", "Gem", "GEM", "gEM", "glow")
+    disease = entry("M1", "glowing ear with murmur", "gem", "Gem", "GEM", "gEM", "glow", "grim")
     names = {row[STR] for row in starter_rrf.mrconso(merge([disease]))}
     assert names == {"glowing ear with murmur", "GEM", "gEM", "glow"}
 

@@ -84,7 +84,7 @@ def _synonyms(entry: Entry) -> list[tuple[str, str]]:
 
 
 def _is_disguised_acronym(name: str, entry: Entry) -> bool:
-    """Whether a name is written as a word, but is initials of another of the entry's names.
+    """Whether a name is written as a word, but is made of letters of a longer name of the entry.
 
     Mondo has lowered the case of many acronyms, so that "cold" and "men" would name diseases.
     """
@@ -92,7 +92,9 @@ def _is_disguised_acronym(name: str, entry: Entry) -> bool:
         return False
     in_order = re.compile(".*".join(name.lower()))
     initials = ("".join(re.findall(r"\b\w", other)) for other in all_names(entry))
-    return any(in_order.match(letters) for letters in initials)
+    label = entry.label.lower()
+    could_be_clipped = len(name) <= 5 and " " in label and name.lower() not in label
+    return any(map(in_order.match, initials)) or bool(could_be_clipped and in_order.match(label))
 
 
 def _claims(entries: list[Entry]) -> dict[str, int]:
