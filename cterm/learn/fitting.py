@@ -16,8 +16,6 @@ from cterm.settings import Settings
 
 Array = NDArray[np.float64]
 
-# The weight of the prior: one over the variance of a weight around its former value.
-_STIFFNESS = np.array([1e6 if name in FIXED else 0.7 for name in NAMES])
 _STEPS = 12
 _TERMS_AT_ONCE = 4_000
 
@@ -37,12 +35,13 @@ def candidates_of(db: Database, labelled: pl.DataFrame, settings: Settings) -> p
     return rows.join(labelled.select("term_id", "gold"), on="term_id").with_columns(is_right=is_right)
 
 
-def fit(rows: pl.DataFrame, former: Mapping[str, float]) -> dict[str, float]:
-    """The weights that make the right candidates likeliest.
+def fit(rows: pl.DataFrame, former: Mapping[str, float], variance: float) -> dict[str, float]:
+    """The weights that make the right candidates likeliest, with a normal prior around `former`.
 
     "No concept" is right for a term without a right candidate, and for one that has `none_is_right`.
     """
     prior = np.array([former[name] for name in NAMES])
+    stiffness = np.array([1e6 if name in FIXED else 1 / variance for name in NAMES])
     weights = prior
     for _ in range(2):  # which of a concept's names is best depends on the weights
         best = best_names(rows, dict(zip(NAMES, weights, strict=True))).sort("term_id", "reading_id", "label")
@@ -56,6 +55,7 @@ def fit(rows: pl.DataFrame, former: Mapping[str, float]) -> dict[str, float]:
             best["is_right"].to_numpy(),
             terms,
             prior,
+            stiffness,
             weights,
         )
     return dict(zip(NAMES, weights.round(3).tolist(), strict=True))
@@ -67,7 +67,9 @@ def store(db: Database, weights: Mapping[str, float], origin: str) -> None:
     db.append("chooser", pl.DataFrame(rows, ["feature", "weight", "origin", "meaning"], orient="row"))
 
 
-def _newton(x: Array, right: NDArray[np.bool_], terms: pl.DataFrame, prior: Array, weights: Array) -> Array:
+def _newton(
+    x: Array, right: NDArray[np.bool_], terms: pl.DataFrame, prior: Array, stiffness: Array, weights: Array
+) -> Array:
     sizes, none, counts = (terms[name].to_numpy() for name in ("size", "none", "counts"))
     starts = np.cumsum(sizes, dtype=np.int64) - sizes
 
@@ -78,17 +80,17 @@ def _newton(x: Array, right: NDArray[np.bool_], terms: pl.DataFrame, prior: Arra
     def loss(weights: Array) -> tuple[float, Array, Array]:
         odds = np.exp(np.clip(x @ weights, -40, 40))
         (given, all_mass), (wanted, right_mass) = shares(odds, 1.0), shares(odds * right, none * 1.0)
-        penalty = _STIFFNESS @ (weights - prior) ** 2 / 2
+        penalty = stiffness @ (weights - prior) ** 2 / 2
         return float(counts @ (all_mass - right_mass) + penalty), given, wanted
 
     row_counts = np.repeat(counts, sizes)
     now, given, wanted = loss(weights)
     for _ in range(_STEPS):
-        gradient = x.T @ (row_counts * (given - wanted)) + _STIFFNESS * (weights - prior)
+        gradient = x.T @ (row_counts * (given - wanted)) + stiffness * (weights - prior)
         weighted = x * given[:, None]
         means = np.add.reduceat(weighted, starts)
         hessian = x.T @ (weighted * row_counts[:, None]) - means.T @ (means * counts[:, None])
-        step = np.linalg.solve(hessian + np.diag(_STIFFNESS), gradient)
+        step = np.linalg.solve(hessian + np.diag(stiffness), gradient)
         for length in (1.0, 0.5, 0.25, 0.1, 0.02):
             tried, given, wanted = loss(weights - length * step)
             if tried < now:

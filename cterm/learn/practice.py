@@ -11,6 +11,8 @@ from cterm.settings import Settings
 PRACTICE_TERMS = 4_000
 # With fewer concepts than this there is too little to confuse, and the priors stay.
 FEWEST_CONCEPTS = 1_000
+# Made-up terms move the weights less than real mentions do.
+_VARIANCE = 0.4
 
 
 def practise(db: Database) -> None:
@@ -18,7 +20,7 @@ def practise(db: Database) -> None:
     weights = stored_weights(db, trained=False)
     if int(db.meta()["concept_count"]) >= FEWEST_CONCEPTS:
         rows = practice_rows(db)
-        weights = fitting.fit(rows, weights) if rows.height else weights
+        weights = fitting.fit(rows, weights, _VARIANCE) if rows.height else weights
     fitting.store(db, weights, "vocabulary")
 
 

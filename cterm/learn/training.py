@@ -20,6 +20,7 @@ log = logging.getLogger("cterm")
 OTHER_CONCEPTS = 3_000
 # More mentions than this tell the chooser's few weights nothing new.
 MOST_PRACTICE = 20_000
+_VARIANCE = 1.5
 
 
 def learn_training(db: Database) -> None:
@@ -43,7 +44,7 @@ def learn_training(db: Database) -> None:
         _learn_type_rules(work, examples)
         rows = training_rows(work, examples)
         if rows.height:
-            fitting.store(work, fitting.fit(rows, stored_weights(work, trained=False)), "training")
+            fitting.store(work, fitting.fit(rows, stored_weights(work, trained=False), _VARIANCE), "training")
 
 
 def labelled_examples(db: Database) -> pl.DataFrame:

@@ -16,6 +16,7 @@ from cterm.settings import Settings
 
 # With `to`, a candidate without a wanted code yields to one with, if that scores within this of it.
 _CODE_PREFERENCE = 3.0
+_SOUND = 0.55
 
 
 def stored_weights(db: Database, *, trained: bool) -> dict[str, float]:
@@ -67,9 +68,17 @@ def choose(rows: pl.DataFrame, weights: Mapping[str, float], settings: Settings)
     agreed = pl.when(col("stage") == "exact", col("mentions") > 0).then(
         (col("mentions") + 0.5) / (col("all_mentions") + 0.5)
     )
+    # The best candidate, if it is the term without its usual modifiers, is a sound broader concept even
+    # when narrower ones take some of its share.
+    is_sound = (
+        (col("rank") == 0) & (col("f_broader") > 0) & (col("lost_rarities") + col("lost_unknowns") == 0)
+    )
+    share = pl.max_horizontal(
+        "share", pl.when(is_sound, col("term_cover") > 0.25, col("share") > 0.1).then(_SOUND)
+    )
     is_tied = (col("share") == col("share").shift(-1)) & (col("rivals") > 0)
     chosen = guarded(ranked).with_columns(
-        confidence=pl.min_horizontal("share", "cap", sense, agreed).round(4),
+        confidence=pl.min_horizontal(share, "cap", sense, agreed).round(4),
         chosen_by=pl.when(is_tied).then(pl.lit("order")).otherwise(pl.lit("chooser")),
         unmet=pl.when(~IS_EXPLAINED | (col("lost_markers") > 0)).then("unmet"),
     )

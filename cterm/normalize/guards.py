@@ -11,6 +11,7 @@ IS_EXPLAINED = (col("by_edit") | col("by_double_edit")) & (
     col("extra_word").is_not_null() == (col("unmet") > 0)
 )
 
+_ANATOMY = ["T017", "T018", "T021", "T022", "T023", "T024", "T025", "T026", "T029", "T030", "T031"]
 _MARKERS = r"\b(?:\d+|[a-z]|left|right)\b"
 
 
@@ -28,6 +29,7 @@ def guarded(rows: pl.LazyFrame) -> pl.LazyFrame:
     # Labelled mentions teach the chooser how far to trust other wordings of the concepts that they have.
     untaught = (col("concept_mentions") == 0) | (col("term_words") == 1) | (col("term_cover") < 0.3)
     has_unknown = col("lost_unknowns") > 0
+    is_body_part = col("semantic_types").list.first().is_in(_ANATOMY)
     guards = [
         (col("stage") == "exact", 1.0, pl.lit(None, pl.String)),
         (col("trigger").is_not_null(), WRONG, pl.format('"{}" makes the term something else', "trigger")),
@@ -45,6 +47,11 @@ def guarded(rows: pl.LazyFrame) -> pl.LazyFrame:
             (col("stage") == "document") & (col("concept_mentions") == 0),
             DOUBTFUL,
             pl.lit("only the document links the two"),
+        ),
+        (
+            is_body_part & (col("unmet").bitwise_count_ones() > col("lost_markers")),
+            DOUBTFUL,
+            pl.lit("a body part is not broader than what is said of it"),
         ),
         (_out_of_order(), DOUBTFUL, pl.lit("its numbers, letters or sides are in another order")),
         (

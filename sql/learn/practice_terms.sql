@@ -1,5 +1,5 @@
 -- Make labelled terms out of $size concepts' own names, each kind teaching one thing: a name that is
--- hidden, alone or with its word order variants; a name of a hidden concept; a name with modifiers; a slip.
+-- hidden, alone or with its word order variants; a name of a hidden concept; a name turned round; a name with modifiers; a slip.
 -- Reads names, concepts, words. Writes practice, hidden.
 CREATE OR REPLACE TEMP TABLE sampled AS
 WITH picked AS (
@@ -14,8 +14,9 @@ GROUP BY fold_id, concept_id, is_drug, key;
 CREATE OR REPLACE TEMP TABLE practice AS
 WITH drawn AS (
     SELECT *, md5_number_lower(key) AS lot, CASE
-        WHEN fold_id % 20 < 9 THEN 'synonym'
-        WHEN fold_id % 20 < 11 THEN 'variant'
+        WHEN fold_id % 20 < 8 THEN 'synonym'
+        WHEN fold_id % 20 < 9 THEN 'variant'
+        WHEN fold_id % 20 < 11 THEN 'turned'
         WHEN fold_id % 20 < 15 THEN 'unknown'
         WHEN fold_id % 20 < 18 THEN 'modified'
         ELSE 'slip'
@@ -24,11 +25,17 @@ WITH drawn AS (
     WHERE is_exact AND length(key) BETWEEN 6 AND 60
     QUALIFY row_number() OVER (PARTITION BY fold_id ORDER BY contains(key, ','), lot) = 1
 ),
+-- A modifier is a word that is often added to a name, and seldom ends one.
+heads AS (
+    SELECT stem FROM (SELECT stems(key)[-1] AS stem, concept_id FROM sampled WHERE NOT contains(key, ','))
+    WHERE stem IS NOT NULL GROUP BY stem HAVING count(DISTINCT concept_id) > 5
+),
 modifiers AS (
     SELECT list(stem ORDER BY stem) AS stems
     FROM (
         SELECT stem FROM words
         WHERE harmful_drops >= 3 AND word_role(stem) IS NULL AND length(stem) > 3
+            AND stem NOT IN (FROM heads)
         ORDER BY harmful_drops DESC, stem LIMIT 300
     )
 ),
@@ -40,8 +47,9 @@ SELECT fold_id, kind, concept_id, key, bag, CASE
     WHEN kind = 'modified' AND lot % 7 = 0 THEN concat_ws(' ', ['left', 'right', 'bilateral'][1 + (lot % 3)::INTEGER], name)
     WHEN kind = 'modified' AND lot % 7 = 1 THEN concat_ws(', ', name, stems[1 + (lot % len(stems))::INTEGER])
     WHEN kind = 'modified' THEN concat_ws(
-        ' ', stems[1 + (lot % len(stems))::INTEGER], if(lot % 3 = 0, stems[1 + (lot // 1000 % len(stems))::INTEGER], NULL), name
+        ' ', stems[1 + (lot % len(stems))::INTEGER], if(lot % 5 < 3, stems[1 + (lot // 1000 % len(stems))::INTEGER], NULL), name
     )
+    WHEN kind = 'turned' THEN regexp_replace(key, '^(.+) ([^ ]+)$', if(lot % 2 = 0, '\2 of the \1', '\2 - \1'))
     WHEN kind <> 'slip' THEN name
     WHEN lot % 2 = 0 THEN key[:place - 1] || key[place + 1] || key[place] || key[place + 2:]
     WHEN lot % 4 = 1 THEN key[:place - 1] || key[place + 1:]

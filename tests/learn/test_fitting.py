@@ -25,6 +25,6 @@ def test_planted_weights_are_found():
         counts=1.0,
     )
     former = dict.fromkeys(NAMES, 0.0) | {"exact": 3.0}
-    weights = fit(rows, former)
+    weights = fit(rows, former, variance=1.0)
     assert all(abs(weights[name] - weight) < 0.2 for name, weight in planted.items())
     assert weights["exact"] == 3.0  # no example speaks of it
