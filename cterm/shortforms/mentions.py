@@ -25,6 +25,8 @@ _MOLECULE = (
     r"\S\(\S+\)\S|\b99m\b|\b(?:proteins?|genes?|[mrt]?rna|antigens|receptors?|peptides?|subunits?|"
     r"compounds?|cpds?|\w{3,}[^e]ases?)\b"
 )
+# A term may define its own short form: "deep vein thrombosis (DVT)". One letter is more often a side.
+_BRACKET_AT_END = r"\S \([^()]{2,}\)\s*$"
 _EDGE = " \t\n,;:/"
 
 
@@ -47,7 +49,10 @@ def write_out(db: Database, mentions: pl.DataFrame) -> pl.DataFrame:
         note = None if context is None else Note(str(context))
         for term_id, holds_form, *fields in group.select("term_id", "holds_form", *_Mention._fields).rows():
             mention = _Mention(*fields)
-            if note and (defined := note.definitions.write_out(mention.term)) != mention.term:
+            defining = note
+            if not (note or mention.is_name) and re.search(_BRACKET_AT_END, mention.term):
+                defining = Note(mention.term)
+            if defining and (defined := defining.definitions.write_out(mention.term)) != mention.term:
                 rows.append((term_id, defined, DEFINED_CONFIDENCE, "definition"))
             elif holds_form and (written := _by_senses(lexicon, mention, note)):
                 rows.append((term_id, *written))
@@ -87,6 +92,7 @@ def _marked(db: Database, mentions: pl.DataFrame) -> tuple[Lexicon, pl.DataFrame
     marked = marked.with_columns(
         holds_form=_holds(lexicon.forms - weak)
         | (is_marked & _holds(weak))
+        | (pl.col("context").is_null() & ~pl.col("is_name") & key.str.contains(_BRACKET_AT_END))
         | (~pl.col("is_name") & (" " + key).str.contains_any([f" {each}" for each in phrases] or ["\0"]))
     )
     if longer := marked.filter("holds_form", key.str.contains(" "))["term"].unique().to_list():

@@ -17,10 +17,14 @@ CASES = [
     ("RA", "sats 97% on RA", "room air"),
     ("RA", "joint pain, on methotrexate", "rheumatoid arthritis"),
     ("DM patients", "In myotonic dystrophy (DM), DM patients tire", "myotonic dystrophy patients"),
+    ("deep vein thrombosis (DVT)", None, "deep vein thrombosis"),
+    ("TIA (transient ischemic attack)", None, "transient ischemic attack"),
     *(
         (term, None, None)
         for term in [
             "vitamin D",
+            "pain in leg (L)",
+            "asthma (mild)",
             "hepatitis B",
             "protein C deficiency",
             "all",
