@@ -13,7 +13,7 @@ import typer
 from cterm.api.expand import expand_in_batches
 from cterm.api.locate import database_to_build
 from cterm.cli.common import DbOption, printable
-from cterm.cli.job_options import Encoding, standard_output
+from cterm.cli.job_options import Encoding, Sheet, standard_output
 from cterm.errors import CtermError
 from cterm.files.output import TABLE_FORMATS, format_of, replacing, write_batches
 from cterm.files.text import decode
@@ -37,6 +37,7 @@ def expand(
     column: Annotated[
         str | None, typer.Option(metavar="NAME", help="A table's column of notes. Default: note or text.")
     ] = None,
+    sheet: Sheet = None,
     encoding: Encoding = None,
     format: Annotated[
         str | None,
@@ -51,7 +52,7 @@ def expand(
     """Find the short forms of notes, and say what each stands for."""
     format = _format(format, output)
     # Every note is read first, so that a bad one stops the run before anything is printed.
-    notes = _notes(files, text, column, encoding)
+    notes = _notes(files, text, column, encoding, sheet)
     batches = expand_in_batches(notes, db, method, lay)
     with ExitStack() as stack:
         file: IO[bytes]
@@ -78,7 +79,8 @@ def expand(
 
 def _format(format: str | None, output: Path | None) -> str:
     if format is None and output:
-        return {".txt": "text", ".htm": "html"}.get(output.suffix.lower()) or format_of(output, FORMATS)
+        named = format_of(output, ("txt", "html", "htm", *TABLE_FORMATS))
+        return {"txt": "text", "htm": "html"}.get(named, named)
     if format is not None and format not in FORMATS:
         raise CtermError(f'There is no format "{format}". The formats: {", ".join(FORMATS)}.')
     if format in ("xlsx", "parquet") and not output:
@@ -87,14 +89,15 @@ def _format(format: str | None, output: Path | None) -> str:
 
 
 def _notes(
-    files: list[Path] | None, text: str | None, column: str | None, encoding: str | None
+    files: list[Path] | None, text: str | None, column: str | None, encoding: str | None, sheet: str | None
 ) -> list[NoteText]:
     if files and text is not None:
         raise CtermError("Give files or --text, but not both.")
     if files:
-        return list(read_notes(files, column, encoding)) or [NoteText(str(files[0]), None, "")]
-    if column is not None:
-        raise CtermError("--column is for a table of notes. Pass the table's file.")
+        return list(read_notes(files, column, encoding, sheet)) or [NoteText(str(files[0]), None, "")]
+    if column is not None or sheet is not None:
+        option = "--sheet" if column is None else "--column"
+        raise CtermError(f"{option} is for a table of notes. Pass the table's file.")
     if text is not None:
         # The shell may pass bytes that are not in the locale's encoding.
         return [checked(NoteText(None, None, decode(os.fsencode(text), "--text", encoding)))]

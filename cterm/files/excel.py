@@ -82,11 +82,17 @@ def read_sheet(path: Path, columns: Collection[str], sheet: str | None) -> pl.Da
             raise CtermError(f"{path} is empty. It needs a header row, then the data.")
         headers = {name: find_header(rows, columns) for name, rows in heads.items()}
         fitting = [name for name, place in headers.items() if has_columns(heads[name][place], columns)]
+        if not columns:  # a sheet of one column, before one of several, is a cover
+            fitting.sort(key=lambda name: len(heads[name][0]) == 1)
         # With none that fits, the message about the columns should list those of the data, not of a cover.
         first, *others = fitting or [max(heads, key=lambda name: len(heads[name]))]
         if others:
             log.warning(
-                'Reading sheet "%s" of %s, not %s. Choose with --sheet.', first, path, listing(others)
+                'Reading sheet "%s" of %s, not %s. For another, move it first, '
+                "or pass --sheet if the command has it.",
+                first,
+                path,
+                listing(others),
             )
         return under_header(read_grid(book, first), headers[first], columns, path)
 

@@ -7,11 +7,10 @@ from typing import NamedTuple
 import polars as pl
 
 from cterm.errors import CtermError
-from cterm.files.tables import find_column, read_table
+from cterm.files.tables import check_options, find_column, read_table, table_format
 from cterm.files.text import read_text
 from cterm.settings import MAX_NOTE_LENGTH
 
-_TABLES = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl")
 _NOTE_HEADERS = ("note", "text", "note_text")
 
 
@@ -35,9 +34,12 @@ def checked(note: NoteText) -> NoteText:
     return note
 
 
-def read_notes(paths: Iterable[Path], column: str | None, encoding: str | None) -> Iterator[NoteText]:
+def read_notes(
+    paths: Iterable[Path], column: str | None, encoding: str | None, sheet: str | None = None
+) -> Iterator[NoteText]:
     """Each file is a note; a folder gives its .txt files; a table gives one for each row."""
     for path in paths:
+        check_options(path, encoding, sheet)
         if path.is_dir():
             files = sorted(
                 each
@@ -47,16 +49,18 @@ def read_notes(paths: Iterable[Path], column: str | None, encoding: str | None) 
             if not files:
                 raise CtermError(f"{path} has no .txt files. Pass the notes' own folder, or a table of them.")
             yield from read_notes(files, None, encoding)
-        elif column is not None or path.suffix.lower() in _TABLES:
-            yield from _read_column(path, column, encoding)
+        elif column is not None or table_format(path):
+            yield from _read_column(path, column, encoding, sheet)
         elif path.is_file() and path.stat().st_size > 4 * MAX_NOTE_LENGTH:  # refused without reading it
             raise _too_long(str(path))
         else:
             yield checked(NoteText(str(path), None, read_text(path, encoding)))
 
 
-def _read_column(path: Path, column: str | None, encoding: str | None) -> Iterator[NoteText]:
-    table = read_table(path, columns=[column] if column else [], encoding=encoding)
+def _read_column(
+    path: Path, column: str | None, encoding: str | None, sheet: str | None
+) -> Iterator[NoteText]:
+    table = read_table(path, columns=[column] if column else [], encoding=encoding, sheet=sheet)
     usual = [name for name in table.columns if name.lower() in _NOTE_HEADERS or table.width == 1]
     name = find_column(table, column or (usual[0] if usual else "note"), path, "--column")
     if table[name].dtype not in (pl.String, pl.Categorical, pl.Null):

@@ -1,8 +1,10 @@
 import csv
+import gzip
 import json
 import re
 from pathlib import Path
 
+import openpyxl
 import polars as pl
 import pytest
 
@@ -122,6 +124,20 @@ def test_bad_input_gets_one_message(mini_db, cli, tmp_path, monkeypatch, argumen
     run = cli("expand", *arguments, "--db", mini_db)
     assert (run.code, run.out, Path("note.txt").read_text()) == (1, "", "HTN")
     assert message in run.err
+
+
+def test_notes_come_from_a_packed_table_and_from_the_sheet_after_a_cover(mini_db, cli, tmp_path):
+    (packed := tmp_path / "n.csv.gz").write_bytes(gzip.compress(b"id,note\n1,has HTN\n"))
+    assert cli("expand", packed, "--db", mini_db).out == "has HTN [hypertension]\n"
+    book = openpyxl.Workbook()
+    book.active.append(["Exported in May"])
+    for name, note in [("May", "has HTN"), ("June", "is well")]:
+        sheet = book.create_sheet(name)
+        sheet.append(["id", "note"])
+        sheet.append([1, note])
+    book.save(path := tmp_path / "n.xlsx")
+    assert cli("expand", path, "--db", mini_db).out == "has HTN [hypertension]\n"
+    assert cli("expand", path, "--sheet", "june", "--db", mini_db).out == "is well\n"
 
 
 def test_an_oversized_note_is_refused(mini_db):
