@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -140,6 +141,10 @@ def _argument(text: str) -> str:
 
 def _typed(terms: list[str] | None, encoding: str | None) -> Terms:
     if terms:
+        if re.search(r"\.\w{3,7}$", terms[0]) and os.path.isfile(terms[0]):  # noqa: PTH113 (any length)
+            log.warning(
+                "%s is read as a term. To map the terms in that file, pass it with --input.", terms[0]
+            )
         return from_batch(Batch(pl.DataFrame({"term": [_argument(term) for term in terms]})))
     _refuse(
         sys.stdin is None or sys.stdin.isatty(),

@@ -48,6 +48,7 @@ def _cells(results: pl.DataFrame) -> dict[str, pl.Expr]:
         pl.when(doubtful).then("doubtful: " + best.field("name") + " (" + best.field("concept_id") + ")"),
         pl.when(status == "unmatched").then(pl.lit("no match")),
         pl.when(status == "no_concept").then(pl.lit("no concept")),
+        pl.when(pl.col("concept_ids").list.len() > 1).then(pl.lit("several concepts, the first named")),
         pl.when(pl.col("relation") == "broader").then(pl.lit("broader")),
         pl.when(found & (words.list.len() > 0)).then("unmatched words: " + words.list.join(", ")),
         "long form: " + pl.col("long_form"),

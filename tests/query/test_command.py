@@ -206,3 +206,13 @@ def test_a_cold_query_imports_nothing_heavy(mini_db):
         "alembic charset_normalizer fastexcel jinja2 numpy openpyxl pandas pyarrow rich sqlalchemy xlsxwriter"
     )
     assert "duckdb" in imported and not imported & set(heavy.split())
+
+
+def test_a_file_given_as_a_term_gets_a_hint(cli, mini_db, tmp_path):
+    (terms := tmp_path / "terms.txt").write_text("asthma\n")
+    assert "--input" in cli("query", terms, "--db", mini_db).err
+    assert not cli("query", "x" * 300 + ".txt", "--db", mini_db).err
+
+
+def test_the_table_says_when_a_term_has_several_concepts(cli, mini_db):
+    assert "several concepts" in cli("query", "fever and chest pain", "--db", mini_db).out
