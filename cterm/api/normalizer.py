@@ -10,6 +10,7 @@ import polars as pl
 from cterm.api.codes import as_loaded, with_codes
 from cterm.api.locate import StrPath, database_to_read
 from cterm.db.reading import open_database
+from cterm.db.session import Database
 from cterm.errors import CtermError
 from cterm.normalize.batch import normalize
 from cterm.records import Match
@@ -39,6 +40,8 @@ class Normalizer:
         top: How many candidates to list.
         to: Sources whose codes to add, as `codes_SOURCE` columns. Candidates with such a code win.
     """
+
+    _db: Database
 
     def __init__(
         self,

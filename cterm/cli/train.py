@@ -19,7 +19,7 @@ ColumnOption = Annotated[str | None, typer.Option(help="A plain table's column o
 IdColumnOption = Annotated[str | None, typer.Option(help="Its column of concept ids. Default: concept_id.")]
 ContextColumnOption = Annotated[str | None, typer.Option(help="Its column of contexts. Default: context.")]
 
-_ITEMS = {"mentions": "mentions", "short_forms": "short forms", "notes": "examples", "inventory": "senses"}
+_ITEMS = {"mentions": "mention", "short_forms": "short form", "notes": "example", "inventory": "sense"}
 
 corpora = typer.Typer(no_args_is_help=True, help="List or remove what a database was trained on.")
 
@@ -61,11 +61,15 @@ def train(
         notes_column=notes_column,
     )
     for result in results:
-        documents = f" in {result.documents:,} documents" if result.documents else ""
-        learned = f"learned from {result.items:,} {_ITEMS[result.kind]}{documents}"
+        documents = f" in {_counted(result.documents, 'document')}" if result.documents else ""
+        learned = f"learned from {_counted(result.items, _ITEMS[result.kind])}{documents}"
         typer.echo(printable(f"{result.corpus}: {learned if result.is_new else 'already trained on'}."))
     if not results:
         typer.echo("Learned again from the stored corpora and reviews.")
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 @corpora.command("list")

@@ -43,14 +43,12 @@ _LOWEST_SCORE = -1.0
 
 
 class Definition(NamedTuple):
-    """A short form and its long form, with the offsets of each (the ends are exclusive)."""
+    """A short form and its long form, with the short form's offsets (the end is exclusive)."""
 
     short_form: str
     long_form: str
     start: int
     end: int
-    long_start: int
-    long_end: int
 
 
 class _Word(NamedTuple):
@@ -84,7 +82,7 @@ def _after_long_form(text: str, bracket: re.Match[str]) -> Definition | None:
     if start is None:
         return None
     place = text.index(short, opening)
-    return Definition(short, " ".join(text[start:end].split()), place, place + len(short), start, end)
+    return Definition(short, " ".join(text[start:end].split()), place, place + len(short))
 
 
 def _before_long_form(text: str, bracket: re.Match[str]) -> Definition | None:
@@ -100,7 +98,7 @@ def _before_long_form(text: str, bracket: re.Match[str]) -> Definition | None:
     start = _long_form_start(before[1], text, floor, end)
     if start is None or text[floor:start].strip(" \"'“") not in ("", "the", "a", "an", "for", "or"):
         return None
-    return Definition(before[1], text[start:end].rstrip('"”'), *before.span(1), start, end)
+    return Definition(before[1], text[start:end].rstrip('"”'), *before.span(1))
 
 
 def _both_inside(text: str, bracket: re.Match[str]) -> Definition | None:
@@ -113,7 +111,7 @@ def _both_inside(text: str, bracket: re.Match[str]) -> Definition | None:
     start = _long_form_start(found[2], text, opening + 1, end)
     if start is None:
         return None
-    return Definition(found[2], text[start:end], place, place + len(found[2]), start, end)
+    return Definition(found[2], text[start:end], place, place + len(found[2]))
 
 
 def _could_be_short(form: str) -> bool:

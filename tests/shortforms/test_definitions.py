@@ -31,7 +31,7 @@ def test_finds_pairs(text, pairs):
     found = find_definitions(text)
     assert [each[:2] for each in found] == pairs
     for each in found:
-        assert (text[each.start : each.end], text[each.long_start : each.long_end]) == each[:2]
+        assert text[each.start : each.end] == each.short_form
 
 
 def test_initials_in_any_order_give_the_planted_words():
