@@ -68,7 +68,7 @@ CREATE OR REPLACE MACRO split_words(key) AS regexp_extract_all(
         key, '''s\b|''|(\d)(?:st|nd|rd|th)\b', '\1', 'g'),
         '([\pL\d(])-($|\)| [^aot])', '\1 − \2', 'g'),  -- not the hyphen of "t- and b-cell"
         '\b(iii?|iv)([a-e])\b|\b(i)([ab])\b', '\1\3 \2\4', 'g'),  -- "type iib" is "type 2b"
-    '\d*\.\d+|\d+|\pL+|[+−%<>≤≥]'
+    '\d*\.\d+|\d+|\pL+|[+−%<>≤≥?]'
 );
 COMMENT ON MACRO split_words IS 'The words of a key, with numbers and signs apart.';
 
@@ -107,6 +107,7 @@ COMMENT ON MACRO plain_words IS 'The words of a key as subconcept matching sees 
 -- What a vocabulary cannot teach, since its names seldom hold these words. A marker tells one concept
 -- from its siblings; a word that negates does so to what follows it; one that changes, to the whole term.
 CREATE OR REPLACE MACRO word_role(stem) AS CASE
+    WHEN stem = '?' THEN 'changes'
     WHEN length(stem) = 1 OR stem[-1] BETWEEN '0' AND '9' OR stem IN (
         'left', 'right', 'bilateral', 'unilateral', 'upper', 'lower', 'anterior', 'posterior', 'positive',
         'alpha', 'beta', 'gamma', 'delta', 'epsilon', 'kappa', 'lambda', 'mg', 'mcg', 'ml', 'meq', 'mmol'

@@ -8,7 +8,7 @@ from polars import col
 from cterm.corpus.gold import resolve_ids
 from cterm.db.session import Database
 from cterm.learn import fitting
-from cterm.learn.patterns import learn_patterns
+from cterm.learn.patterns import learn_patterns, least_support
 from cterm.learn.words import learn_words
 from cterm.normalize.cascade import as_terms, propose
 from cterm.normalize.chooser import stored_weights
@@ -20,7 +20,8 @@ log = logging.getLogger("cterm")
 OTHER_CONCEPTS = 3_000
 # More mentions than this tell the chooser's few weights nothing new.
 MOST_PRACTICE = 20_000
-_VARIANCE = 1.5
+# How far the weights may move. A handful of examples, often a reviewer's hardest cases, hardly moves them.
+_VARIANCE, _ENOUGH = 1.5, 1_000
 
 
 def learn_training(db: Database) -> None:
@@ -33,9 +34,11 @@ def learn_training(db: Database) -> None:
         if examples.is_empty():
             return
         log.info("Learning from %s labelled terms", f"{examples.height:,}")
-        work.run("learn/lesson_training", others=OTHER_CONCEPTS)
-        learn_patterns(work, "training", float(db.meta()["pattern_threshold"]))
-        work.run("learn/rewrites", origin="training")
+        threshold = float(db.meta()["pattern_threshold"])
+        if examples["key"].n_unique() >= least_support(threshold):  # fewer could teach no pattern
+            work.run("learn/lesson_training", others=OTHER_CONCEPTS)
+            learn_patterns(work, "training", threshold)
+            work.run("learn/rewrites", origin="training")
         work.run("learn/lexicon_training")
         learn_words(work, "training")
         work.run("learn/type_cues")
@@ -44,7 +47,9 @@ def learn_training(db: Database) -> None:
         _learn_type_rules(work, examples)
         rows = training_rows(work, examples)
         if rows.height:
-            fitting.store(work, fitting.fit(rows, stored_weights(work, trained=False), _VARIANCE), "training")
+            variance = _VARIANCE * min(1, examples.height / _ENOUGH)
+            weights = fitting.fit(rows, stored_weights(work, trained=False), variance)
+            fitting.store(work, weights, "training")
 
 
 def labelled_examples(db: Database) -> pl.DataFrame:

@@ -14,7 +14,7 @@ from cterm.settings import MAX_NOTE_LENGTH, MAX_TERM_LENGTH, Settings
 
 _MENTION = {"term": pl.String, "context": pl.String, "start": pl.Int64, "end": pl.Int64, "types": pl.String}
 # The later stages hold dozens of candidates a term, where the paper's hold about one.
-_TERMS_AT_ONCE, _PAPER_TERMS_AT_ONCE = 8_000, 100_000
+_TERMS_AT_ONCE, _PAPER_TERMS_AT_ONCE = 16_000, 100_000
 
 _REFUSAL = (
     pl.when(col("term").str.len_chars() > MAX_TERM_LENGTH)
@@ -64,7 +64,12 @@ def _answers(db: Database, mentions: pl.DataFrame, settings: Settings) -> pl.Dat
     answers = answer(db, terms, settings)
     if "composite" in settings.stages:
         answers = with_composites(db, terms, answers, settings)
-    found.append(terms.select("term_id", "long_form").join(answers, on="term_id", how="left"))
+    # Without context, a short form's commonest sense says nothing against the concept that it names.
+    is_named = col("nearby").is_null() & (col("stage") == "exact") & (col("confidence") >= settings.threshold)
+    answers = terms.select("term_id", "long_form", "nearby").join(answers, on="term_id", how="left")
+    found.append(
+        answers.with_columns(long_form=pl.when(~is_named.fill_null(False)).then("long_form")).drop("nearby")
+    )
     return pl.concat(found, how="diagonal")
 
 

@@ -24,6 +24,8 @@ def with_composites(
         return answers
     db.put("wholes", wholes.select("term_id", "term"))
     ways = db.run("normalize/composite")
+    if ways.is_empty():
+        return answers
     parts = (
         ways.select("whole_id", "term")
         .unique(maintain_order=True)

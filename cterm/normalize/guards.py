@@ -30,6 +30,12 @@ def guarded(rows: pl.LazyFrame) -> pl.LazyFrame:
     untaught = (col("concept_mentions") == 0) | (col("term_words") == 1) | (col("term_cover") < 0.3)
     has_unknown = col("lost_unknowns") > 0
     is_body_part = col("semantic_types").list.first().is_in(_ANATOMY)
+    is_acronym = (
+        col("matched_name").str.contains("^[A-Z]{2,5}$") & col("in_vocabulary") & ~col("is_preferred")
+    )
+    is_other_acronym = (
+        is_acronym & ~col("text").str.contains(col("matched_name"), literal=True) & (col("unmet") > 0)
+    )
     guards = [
         (col("stage") == "exact", 1.0, pl.lit(None, pl.String)),
         (col("trigger").is_not_null(), WRONG, pl.format('"{}" makes the term something else', "trigger")),
@@ -53,6 +59,7 @@ def guarded(rows: pl.LazyFrame) -> pl.LazyFrame:
             DOUBTFUL,
             pl.lit("a body part is not broader than what is said of it"),
         ),
+        (is_other_acronym, DOUBTFUL, pl.format('the term does not have the short form "{}"', "matched_name")),
         (_out_of_order(), DOUBTFUL, pl.lit("its numbers, letters or sides are in another order")),
         (
             unexplained & (untaught | has_unknown) & col("extra_word").is_not_null(),

@@ -11,14 +11,17 @@ near AS (
     FROM word_trigrams AS listed JOIN grams USING (trigram)
     WHERE grams.stem <> listed.stem AND closeness > 0 AND ($training OR origin <> 'training')
 ),
+closest AS MATERIALIZED (
+    SELECT stem, other, reverse(stem) AS backwards, reverse(other) AS other_backwards
+    FROM near QUALIFY row_number() OVER (PARTITION BY stem ORDER BY closeness DESC, other) <= 8
+),
 spelled AS MATERIALIZED (
     SELECT
         stem, other,
         shared_letters(stem, other) AS start,
-        shared_letters(reverse(stem), reverse(other)) AS ending,
-        damerau_levenshtein(stem, other) AS distance,
+        shared_letters(backwards, other_backwards) AS ending,
         2 * len(list_intersect(trigrams(stem), trigrams(other))) / (length(stem) + length(other)) AS overlap
-    FROM (FROM near QUALIFY row_number() OVER (PARTITION BY stem ORDER BY closeness DESC, other) <= 8)
+    FROM closest
 ),
 differences AS MATERIALIZED (
     SELECT stem, other, 'word' AS unit, stem AS old_text, other AS new_text FROM spelled
@@ -40,7 +43,7 @@ kinds AS (
         WHEN start >= 4 AND list_has_all(['', 'e', 'd', 'ed', 'ing', 'ly'], [stem[start + 1:], other[start + 1:]])
             AND abs(length(stem) - length(other)) + (stem[-1] = 'd' OR other[-1] = 'd')::INTEGER > 1 THEN 'form'
         -- Two letters turned round, or one doubled, hardly ever make another word.
-        WHEN distance = 1 AND start > 0 AND length(stem) >= 5
+        WHEN is_one_edit AND start > 0 AND length(stem) >= 5
             -- Another letter in a short word, or another last letter, mostly does.
             AND NOT (start + ending + 1 = length(stem) AND length(stem) = length(other) AND (length(stem) < 7 OR ending = 0))
         THEN if(
@@ -54,7 +57,16 @@ kinds AS (
         WHEN start >= 4 AND start >= 0.65 * least(length(stem), length(other)) THEN 'ending'
         WHEN overlap >= 0.4 THEN 'spelling'
     END AS kind
-    FROM spelled LEFT JOIN learned USING (stem, other)
+    FROM (
+        SELECT *, CASE abs(length(stem) - length(other))
+            WHEN 1 THEN start + ending >= least(length(stem), length(other))
+            WHEN 0 THEN start + ending + 1 = length(stem) OR (
+                start + ending + 2 = length(stem) AND stem[start + 1:start + 2] = reverse(other[start + 1:start + 2])
+            )
+        END AS is_one_edit
+        FROM spelled
+    )
+    LEFT JOIN learned USING (stem, other)
 ),
 swaps AS (
     SELECT old_text AS stem, new_text AS other, sum(positives) / (sum(positives) + sum(negatives) + 1) AS score

@@ -90,7 +90,13 @@ def test_a_difference_of_meaning_is_never_accepted(normalizer):
         *("sodium nitrate", "non-Hodgkin lymphoma", "right-to-left shunt", "all", "chron's disease"),
         *("no fever", "denies chest pain", "rule out pneumonia", "r/o pneumonia", "pneumonia ruled out"),
         *("family history of breast cancer", "allergy to penicillin", "penicillin allergy"),
-        *("no fever or chest pain", "denies fever and chest pain", "qwertyuiop", "see you next Tuesday"),
+        *(
+            "no fever or chest pain",
+            "denies fever and chest pain",
+            "?pneumonia",
+            "qwertyuiop",
+            "see you next Tuesday",
+        ),
     ]
     rows = normalizer.normalize_batch(terms)
     assert rows.filter(pl.col("concept_id").is_not_null()).select("term", "name").rows() == []
