@@ -73,9 +73,7 @@ def choose(rows: pl.DataFrame, weights: Mapping[str, float], settings: Settings)
     is_sound = (
         (col("rank") == 0) & (col("f_broader") > 0) & (col("lost_rarities") + col("lost_unknowns") == 0)
     )
-    share = pl.max_horizontal(
-        "share", pl.when(is_sound, col("term_cover") > 0.25, col("share") > 0.1).then(_SOUND)
-    )
+    share = pl.max_horizontal("share", pl.when(is_sound, col("term_cover") > 0.15).then(_SOUND))
     is_tied = (col("share") == col("share").shift(-1)) & (col("rivals") > 0)
     chosen = guarded(ranked).with_columns(
         confidence=pl.min_horizontal(share, "cap", sense, agreed).round(4),

@@ -3,9 +3,9 @@
 CREATE OR REPLACE TEMP TABLE reading_stems AS
 SELECT
     reading_id, fold_id, stems(loose) AS stems,
-    -- The head is the word that the rest describes: the last before a comma, bracket or preposition.
+    -- The head is the word that the rest describes: the last before a comma, dash, bracket or preposition.
     list_filter(
-        stems(regexp_replace(loose, '(, | \(| (of|in|with|without|on|to|for|at|after|from|due|by) ).*', '')),
+        stems(regexp_replace(loose, '([,;:] | - | \(| (of|in|with|without|on|to|for|at|after|from|due|by) ).*', '')),
         lambda stem: length(stem) > 2 AND stem[-1] > '9'
     )[-1] AS head
 FROM pending;

@@ -110,6 +110,10 @@ def test_a_doubtful_candidate_is_listed_with_the_reason(normalizer, path):
 
 
 def test_a_partial_match_is_broader(normalizer):
+    others = normalizer.normalize_batch(["right lower lobe pneumonia", "asthma - mild", "aspirin 81 mg"])
+    assert others.select("concept_id", "relation").rows() == [
+        (id_, "broader") for id_ in ("C09", "C04", "C16")
+    ]
     match = normalizer.normalize("mild recurrent asthma")
     assert (match.concept_id, match.relation, match.unmatched_words) == (
         "C04",
