@@ -128,6 +128,13 @@ CREATE OR REPLACE MACRO word_role(stem) AS CASE
 END;
 COMMENT ON MACRO word_role IS 'marker, negates or changes for a stem that may never be overlooked; else null.';
 
+CREATE OR REPLACE MACRO is_qualifier(stem) AS stem IN (
+    'mild', 'moderate', 'severe', 'slight', 'marked', 'significant', 'acute', 'subacute', 'chronic', 'recurrent',
+    'persistent', 'intermittent', 'occasional', 'frequent', 'worsening', 'improving', 'stable', 'controlled',
+    'uncontrolled', 'untreated', 'ongoing', 'longstanding', 'known', 'new', 'recent', 'sided'
+);
+COMMENT ON MACRO is_qualifier IS 'Whether a stem tells severity or course: a usual modifier in notes, if not in names.';
+
 CREATE OR REPLACE MACRO letter_sum(text) AS coalesce(list_sum(list_transform(
     list_transform(string_split(text, ''), lambda letter: (unicode(letter) + 1)::BIGINT * 1103515245 % 2147483647),
     lambda scrambled: xor(scrambled, scrambled >> 13) * 1664525 % 1099511627689

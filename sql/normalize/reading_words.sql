@@ -26,7 +26,7 @@ SELECT
     reading_id, spread.stem, place, word_role(spread.stem) AS role, coalesce(spread.stem = head, false) AS is_head,
     hidden_words.stem IS NOT NULL AS is_hidden,
     coalesce(bags > 0, false) AS is_known,
-    coalesce(harmless + harmful > 0, false) AS is_modifier,
+    coalesce(harmless + harmful > 0, false) OR is_qualifier(spread.stem) AS is_modifier,
     coalesce(harmless / (harmless + harmful + 1), 0) AS droppable,
     rarity(concepts, $concepts) AS weight
 FROM spread
