@@ -103,7 +103,6 @@ class Bench:
     names: int  # in the smaller generated vocabulary
     trial: Path | None  # a small release that stands in for every other
     _builds: dict[Path, Cost] = field(default_factory=dict)
-    _batches: dict[tuple[str, ...], Cost] = field(default_factory=dict)
 
     def release(self, name):
         return self.trial or self.data / "vocab" / name
@@ -143,9 +142,7 @@ class Bench:
     def batch(self, name, terms, *options):
         """The cost of mapping a file of terms to JSON Lines."""
         query = ("query", "--db", self.database(name), "--input", terms, *options)
-        if query not in self._batches:
-            self._batches[query] = command(*query, "--output", self.scratch / "results.jsonl")
-        return self._batches[query]
+        return command(*query, "--output", self.scratch / "results.jsonl")
 
     def tool(self, script, *arguments):
         done = subprocess.run(

@@ -1,4 +1,4 @@
-"""Two other normalizers, for the benchmarks to run beside cterm. They need the `bench` extra.
+"""Other normalizers, for the benchmarks to run beside cterm. They need the `bench` extra.
 
 Each is built from (name, concept id) pairs and has `normalize(terms)`, which gives an id or None for each.
 """
@@ -68,6 +68,25 @@ class TrigramTfidf:
                 best = row.argmax()
                 nearest[term] = self._concepts[best] if row[best] > 0 else None
         return [nearest[term] for term in terms]
+
+
+class BruteTfidf:
+    """The same search as scikit-learn offers it: NearestNeighbors by brute force. It is slower."""
+
+    name = "trigram TF-IDF by `NearestNeighbors`"
+
+    def __init__(self, names):
+        from sklearn.feature_extraction.text import TfidfVectorizer
+        from sklearn.neighbors import NearestNeighbors
+
+        self._concepts = [concept for _, concept in names]
+        self._vectorizer = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 3))
+        self._index = NearestNeighbors(n_neighbors=1, metric="cosine", algorithm="brute")
+        self._index.fit(self._vectorizer.fit_transform(name for name, _ in names))
+
+    def normalize(self, terms):
+        nearest = self._index.kneighbors(self._vectorizer.transform(terms), return_distance=False)
+        return [self._concepts[place] for (place,) in nearest]
 
 
 PEERS = (Gilda, TrigramTfidf)
