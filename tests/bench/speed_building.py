@@ -49,7 +49,7 @@ def memory_limit(bench):
     path.unlink()
     different = sorted(name for name in limited | usual if limited.get(name) != usual.get(name))
     found = f"{', '.join(different)} differ" if different else f"all {len(usual)} the same"
-    yield Row(f"{work}: tables", found, "the build with no limit", target="the same", is_met=not different)
+    yield Row(f"{work}: tables", found, "the usual build", target="the same", is_met=not different)
 
 
 def table_hashes(path):
@@ -80,8 +80,13 @@ def umls_shape(bench):
         # The same allowance over linear growth as in the scaling row. Quadratic growth would be 16.
         work = f"Build 4 times the generated names: {kind}"
         yield compared(work, large, small, f"{counts[0]:,} names", at_most=6, show=show)
-    expected = [extrapolated(counts, values, FULL_UMLS_NAMES) for values in zip(*figures, strict=True)]
-    yield Row(f"Build {FULL_UMLS_NAMES:,} such names with no memory limit: extrapolated", _costs(*expected))
+    # Memory stops growing at the build's limit, so it is not extrapolated.
+    seconds, _, disk = (
+        extrapolated(counts, values, FULL_UMLS_NAMES) for values in zip(*figures, strict=True)
+    )
+    yield Row(
+        f"Build {FULL_UMLS_NAMES:,} such names: extrapolated", f"{duration(seconds)}, {size(disk)} on disk"
+    )
 
 
 def extrapolated(counts, values, count):
