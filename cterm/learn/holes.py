@@ -4,6 +4,8 @@ Each occurrence of a core's side in a key leaves a *hole*: the key without it, a
 with one hole differ only there, so a join on the hole gives all positives and negatives at once.
 """
 
+import itertools
+
 import polars as pl
 
 from cterm.db.session import Database
@@ -11,6 +13,7 @@ from cterm.learn.units import Unit, cut, size
 
 _KEYS_AT_ONCE = 40_000
 _HOLES_AT_ONCE = 4_000_000
+_HASHES = 2**64
 
 
 def measure_sharing(db: Database, keys: int) -> None:
@@ -59,8 +62,10 @@ def link_keys(db: Database, unit: Unit, cores: pl.DataFrame, keys: int) -> None:
         db.append("key_hashes", rows.select("key_id", rest=pl.col("key").hash()))
         db.append("holes", _holes(rows, sides))
     parts = db.value("SELECT count(*) FROM holes") // _HOLES_AT_ONCE + 1
-    for part in range(parts):
-        db.run("learn/links", part=part, parts=parts)
+    # Sorted, a range is read without the rest. A scan of all holes for each range would be quadratic.
+    db.query("CREATE OR REPLACE TEMP TABLE holes AS FROM holes ORDER BY rest")
+    for first, stop in itertools.pairwise(_HASHES * part // parts for part in range(parts + 1)):
+        db.run("learn/links", first=str(first), last=str(stop - 1))  # as text: they overflow a BIGINT
     db.query("DROP TABLE holes; DROP TABLE key_hashes")
 
 

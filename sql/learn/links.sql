@@ -1,7 +1,7 @@
--- Link the keys that share a hole, and those that are another key with a hole, in one part of the hashes.
+-- Link the keys that share a hole, and those that are another key with a hole, in one range of the hashes.
 -- Reads holes, key_hashes, core_sides. Writes links.
 INSERT INTO links
-WITH part AS MATERIALIZED (FROM holes WHERE rest % $parts::UBIGINT = $part::UBIGINT),
+WITH part AS MATERIALIZED (FROM holes WHERE rest BETWEEN $first::UBIGINT AND $last::UBIGINT),
 shared AS MATERIALIZED (
     FROM part SEMI JOIN (SELECT rest, "at" FROM part GROUP BY ALL HAVING count(*) > 1) USING (rest, "at")
 ),
@@ -11,6 +11,6 @@ pairs AS (
     UNION ALL
     SELECT side, (SELECT side FROM sides WHERE text = ''), part.key_id, whole.key_id, "at"
     FROM part JOIN key_hashes AS whole USING (rest)
-    WHERE whole.rest % $parts::UBIGINT = $part::UBIGINT
+    WHERE whole.rest BETWEEN $first::UBIGINT AND $last::UBIGINT
 )
 SELECT core, from_id, to_id, "at" FROM pairs JOIN core_sides USING (old_side, new_side);
