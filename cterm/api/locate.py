@@ -56,6 +56,6 @@ def _starter() -> Path:
 
         with writer_lock(path):
             if not path.exists():  # another process may have built it while this one waited
-                log.warning("Building the starter vocabulary. This happens once, and takes under a minute.")
+                log.warning("Building the starter vocabulary. This happens once, and takes about a minute.")
                 build(db=path)
     return path
