@@ -42,6 +42,10 @@ def learn_vocabulary(db: Database, threshold: float, borrow: bool) -> None:
 
 def _sign(db: Database) -> None:
     db.run("learn/signatures_start")
-    for first in range(0, db.value("SELECT count(*) FROM lesson_keys"), _KEYS_AT_ONCE):
+    starts = range(0, db.value("SELECT count(*) FROM lesson_keys"), _KEYS_AT_ONCE)
+    for first in starts:
         db.run("learn/name_parts", first=first, last=first + _KEYS_AT_ONCE)
+    db.run("learn/number_sets")
+    for first in starts:
+        db.run("learn/name_signatures", first=first, last=first + _KEYS_AT_ONCE)
     db.run("learn/signatures", crowd=SIGNATURE_CROWD)

@@ -11,11 +11,17 @@ WITH used AS MATERIALIZED (
     WHERE is_used AND origin = $origin
     QUALIFY row_number() OVER (PARTITION BY unit, pattern ORDER BY score DESC, positives DESC) = 1
 ),
+-- A more general pattern has an end of this head and a start of this tail. Equal joins find it in linear time.
+headed AS (
+    SELECT unit, pattern, old_text, new_text, head, tail
+    FROM (SELECT * REPLACE (right(head, unnest(range(length(head) + 1))) AS head) FROM used)
+    SEMI JOIN used USING (unit, old_text, new_text, head)
+),
 covered AS (
-    SELECT a.unit, a.pattern
-    FROM (SELECT *, right(head, unnest(range(length(head) + 1))) AS ending FROM used) AS a
-    JOIN used AS b ON a.unit = b.unit AND a.old_text = b.old_text AND a.new_text = b.new_text AND a.ending = b.head
-    WHERE starts_with(a.tail, b.tail) AND a.pattern <> b.pattern
+    SELECT unit, a.pattern
+    FROM (SELECT * REPLACE (left(tail, unnest(range(length(tail) + 1))) AS tail) FROM headed) AS a
+    JOIN used AS b USING (unit, old_text, new_text, head, tail)
+    WHERE a.pattern <> b.pattern
 ),
 general AS (FROM used ANTI JOIN covered USING (unit, pattern)),
 -- A word pattern's edge is a blank or an end of the key: one replacement for each combination.
