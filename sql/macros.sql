@@ -101,6 +101,10 @@ CREATE OR REPLACE MACRO ngrams(words) AS flatten(list_transform(
 ));
 COMMENT ON MACRO ngrams IS 'Every run of one to six words.';
 
+-- A signature is stored under each pair of concepts from two sets, so large sets would cost their product.
+CREATE OR REPLACE MACRO is_subconcept(concepts) AS concepts <= 10;
+COMMENT ON MACRO is_subconcept IS 'Whether a key that names this many concepts is definite enough to be a subconcept.';
+
 CREATE OR REPLACE MACRO plain_words(key) AS regexp_extract_all(key, '[^ ,;]+');
 COMMENT ON MACRO plain_words IS 'The words of a key as subconcept matching sees them.';
 

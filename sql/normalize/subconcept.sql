@@ -7,7 +7,8 @@ WITH grams AS MATERIALIZED (
     WHERE len(words) > 1
 ),
 sets AS (
-    SELECT key, list_sort(list(DISTINCT concept_id)) AS concept_ids FROM names SEMI JOIN grams USING (key) GROUP BY key
+    SELECT key, list_sort(list(DISTINCT concept_id)) AS concept_ids FROM names SEMI JOIN grams USING (key)
+    GROUP BY key HAVING is_subconcept(len(concept_ids))
 ),
 signed AS MATERIALIZED (
     SELECT reading_id, list(DISTINCT concept_ids) AS sets, list_sort(list(DISTINCT key)) AS parts

@@ -84,6 +84,17 @@ def test_nasal_o2_matches_by_subconcepts(paper):
     assert (match.concept_id, match.stage, match.relation) == ("CANNULA", "subconcept", "same")
 
 
+def test_a_key_of_a_crowd_of_concepts_is_no_subconcept(tmp_path):
+    crowd = [(f"OTHER{number}", "T033", ["Other"]) for number in range(11)]
+    concepts = [*VOCABULARY, *crowd, ("REST", "T061", ["Other nasal oxygen"])]
+    path = tmp_path / "db.duckdb"
+    cterm.build([write_rrf(tmp_path / "release", concepts)], db=path, borrow=False)
+    match = cterm.Normalizer(path, stages="subconcept").normalize("o2 nasal other")
+    assert {candidate.concept_id for candidate in match.candidates} == {"CANNULA", "REST"}
+    with duckdb.connect(path, read_only=True) as db:
+        assert db.sql("FROM signatures WHERE contains(anchor, 'OTHER')").fetchall() == []
+
+
 def test_words_outside_the_subconcepts_are_reported(paper):
     match = paper.normalize("humidified nasal o2")
     assert (match.concept_id, match.relation, match.unmatched_words) == ("CANNULA", "broader", ["humidified"])
