@@ -1,4 +1,5 @@
 -- Define folding and word splitting, once, as macros stored in the file.
+-- A database keeps the macros that it was built with, so a query may use a new or changed one only after a migration.
 -- Reads nothing. Writes macros.
 CREATE OR REPLACE MACRO spell_out(text) AS list_reduce(
     [
