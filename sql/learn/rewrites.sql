@@ -11,7 +11,7 @@ WITH used AS MATERIALIZED (
     WHERE is_used AND origin = $origin
     QUALIFY row_number() OVER (PARTITION BY unit, pattern ORDER BY score DESC, positives DESC) = 1
 ),
--- A more general pattern has an end of this head and a start of this tail. Equal joins find it in linear time.
+-- A more general pattern has an end of this head and a start of this tail. Equal joins spare a trial of every pair.
 headed AS (
     SELECT unit, pattern, old_text, new_text, head, tail
     FROM (SELECT * REPLACE (right(head, unnest(range(length(head) + 1))) AS head) FROM used)
