@@ -140,11 +140,11 @@ CREATE OR REPLACE MACRO is_qualifier(stem) AS stem IN (
 );
 COMMENT ON MACRO is_qualifier IS 'Whether a stem tells severity or course: a usual modifier in notes, if not in names.';
 
-CREATE OR REPLACE MACRO letter_sum(text) AS coalesce(list_sum(list_transform(
+CREATE OR REPLACE MACRO character_checksum(text) AS coalesce(list_sum(list_transform(
     list_transform(string_split(text, ''), lambda letter: (unicode(letter) + 1)::BIGINT * 1103515245 % 2147483647),
     lambda scrambled: xor(scrambled, scrambled >> 13) * 1664525 % 1099511627689
 ))::BIGINT, 0);
-COMMENT ON MACRO letter_sum IS 'A number that depends on which characters a text has, but not on their order.';
+COMMENT ON MACRO character_checksum IS 'A number that depends on which characters a text has, but not on their order.';
 
 CREATE OR REPLACE MACRO rewritten(marked, needle, replacement) AS list_transform(
     list_filter(

@@ -2,8 +2,8 @@
 
 from cterm.api.senses import derive_senses
 from cterm.db.session import Database
-from cterm.learn.training import learn_training
-from cterm.learn.vocabulary import learn_vocabulary
+from cterm.derive.training import learn_training
+from cterm.derive.vocabulary import learn_vocabulary
 from cterm.review.decisions import follow_retired_ids, report_lost_concepts
 
 

@@ -150,7 +150,7 @@ def _labelled_input(corpus: Corpus) -> _Input:
 
 
 def _add_mentions(corpus: Corpus, db: Database, name: str) -> tuple[int, int, str]:
-    from cterm.learn.mentions import store_mentions
+    from cterm.derive.mentions import store_mentions
 
     store_mentions(db, name, corpus.with_context())
     return corpus.documents.height, corpus.mentions.height, corpus.digest()

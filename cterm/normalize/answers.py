@@ -4,7 +4,7 @@ import polars as pl
 from polars import col
 
 from cterm.db.session import Database
-from cterm.normalize import chooser, paper
+from cterm.normalize import paper, ranker
 from cterm.normalize.cascade import propose
 from cterm.normalize.description import describe
 from cterm.records import CANDIDATE
@@ -20,10 +20,10 @@ def answer(db: Database, terms: pl.DataFrame, settings: Settings) -> pl.DataFram
     if settings.is_paper:
         ranked = paper.choose(db, candidates, settings)
     else:
-        weights = chooser.stored_weights(db, trained=settings.use_training)
-        ranked = chooser.choose(describe(candidates, alignments, terms), weights, settings)
+        weights = ranker.stored_weights(db, trained=settings.use_training)
+        ranked = ranker.choose(describe(candidates, alignments, terms), weights, settings)
     ranked = ranked.select(
-        *("term_id", "reading_id", "rank", "label", "chosen_by", "unmet"),
+        *("term_id", "reading_id", "rank", "label", "chosen_by", "unmatched_word_mask"),
         *("name", "semantic_types", "stage", "confidence", "matched_name"),
         evidence=col("evidence") + ".",
         concept_id=pl.when(col("label") != "").then(col("label").str.splitn(SEPARATOR, 2).struct[0]),
@@ -45,13 +45,16 @@ def answer(db: Database, terms: pl.DataFrame, settings: Settings) -> pl.DataFram
             .when(col("label") != "")
             .then(pl.lit("same")),
         )
-        .drop("reading_id", "rank", "label", "unmet")
+        .drop("reading_id", "rank", "label", "unmatched_word_mask")
     )
 
 
 def _unmatched(db: Database, best: pl.DataFrame) -> pl.DataFrame:
-    partial = best.filter((col("unmet") > 0) | (col("unmet").is_null() & (col("stage") == "subconcept")))
+    partial = best.filter(
+        (col("unmatched_word_mask") > 0)
+        | (col("unmatched_word_mask").is_null() & (col("stage") == "subconcept"))
+    )
     if partial.is_empty():
         return pl.DataFrame(schema={"term_id": pl.Int64, "unmatched_words": pl.List(pl.String)})
-    db.put("chosen", partial.select("term_id", "reading_id", "unmet", "evidence"))
+    db.put("chosen", partial.select("term_id", "reading_id", "unmatched_word_mask", "evidence"))
     return db.run("normalize/unmatched")

@@ -21,7 +21,7 @@ TERMS = pl.Schema(
         "term_id": pl.Int64(),
         "term": pl.String(),
         "types": pl.List(pl.String),
-        "fold_id": pl.Int64(),
+        "cv_split": pl.Int64(),
         "long_form": pl.String(),
         "long_form_origin": pl.String(),
         "long_form_confidence": pl.Float64(),

@@ -10,7 +10,7 @@ from cterm.shortforms.ordinary import ordinary_words
 ALIGNMENT = pl.Schema(
     {"reading_id": pl.Int64(), "bag": pl.String()}
     | dict.fromkeys(["contrast", "trigger", "extra_marker", "extra_word"], pl.String())
-    | dict.fromkeys(["unmet", "covered", "term_words"], pl.Int64())
+    | dict.fromkeys(["unmatched_word_mask", "covered", "term_words"], pl.Int64())
     | dict.fromkeys(
         [
             *("term_cover", "core_cover", "term_gap", "term_gap_weight", "head_cover", "likeness"),

@@ -118,7 +118,7 @@ FEATURES = [
         "words_differ",
         1.7,
         "each side has a word that the other lacks",
-        col("extra_word").is_not_null() & (col("unmet") > 0),
+        col("extra_word").is_not_null() & (col("unmatched_word_mask") > 0),
     ),
     Feature("likeness", 0.1, "how alike the letters are", col("likeness")),
     Feature("behind_best", -2.4, "another name is nearer", col("behind_best")),
@@ -140,12 +140,12 @@ FEATURES = [
     Feature(
         "starts_name", -0.8, "the term starts the name", _inexact(col("key").str.starts_with(col("term_key")))
     ),
-    Feature("term_inside", 0.5, "every word of the term is in the name", col("unmet") == 0),
+    Feature("term_inside", 0.5, "every word of the term is in the name", col("unmatched_word_mask") == 0),
     Feature(
         "broader",
         2.1,
         "the name is the term without its modifiers",
-        col("extra_word").is_null() & (col("unmet") > 0) & (col("head_cover") > 0.75),
+        col("extra_word").is_null() & (col("unmatched_word_mask") > 0) & (col("head_cover") > 0.75),
     ),
     Feature("head", 0.5, "the name has the term's head word", col("head_cover")),
     Feature("concept_lacks", -0.4, "no name of the concept has some words of the term", col("concept_gap")),

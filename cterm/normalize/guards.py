@@ -8,7 +8,7 @@ WRONG, DOUBTFUL = 0.1, 0.45
 
 # A learned pattern accounts for the words that it changes, but not for one that it adds or drops.
 IS_EXPLAINED = (col("by_edit") | col("by_double_edit")) & (
-    col("extra_word").is_not_null() == (col("unmet") > 0)
+    col("extra_word").is_not_null() == (col("unmatched_word_mask") > 0)
 )
 
 _ANATOMY = ["T017", "T018", "T021", "T022", "T023", "T024", "T025", "T026", "T029", "T030", "T031"]
@@ -34,7 +34,9 @@ def guarded(rows: pl.LazyFrame) -> pl.LazyFrame:
         col("matched_name").str.contains("^[A-Z]{2,5}$") & col("in_vocabulary") & ~col("is_preferred")
     )
     is_other_acronym = (
-        is_acronym & ~col("text").str.contains(col("matched_name"), literal=True) & (col("unmet") > 0)
+        is_acronym
+        & ~col("text").str.contains(col("matched_name"), literal=True)
+        & (col("unmatched_word_mask") > 0)
     )
     guards = [
         (col("stage") == "exact", 1.0, pl.lit(None, pl.String)),
@@ -55,7 +57,7 @@ def guarded(rows: pl.LazyFrame) -> pl.LazyFrame:
             pl.lit("only the document links the two"),
         ),
         (
-            is_body_part & (col("unmet").bitwise_count_ones() > col("lost_markers")),
+            is_body_part & (col("unmatched_word_mask").bitwise_count_ones() > col("lost_markers")),
             DOUBTFUL,
             pl.lit("a body part is not broader than what is said of it"),
         ),

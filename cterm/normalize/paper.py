@@ -20,7 +20,7 @@ _SUBCONCEPT_STRENGTH = 0.5
 
 
 def choose(db: Database, candidates: pl.DataFrame, settings: Settings) -> pl.DataFrame:
-    """The labels of each term, with `rank`, `confidence`, `chosen_by`, `unmet` and `evidence`."""
+    """The labels of each term, with `rank`, `confidence`, `chosen_by` and `evidence`."""
     if settings.use_training and settings.disambiguation == "learned":
         candidates = candidates.join(_ruled_types(db, candidates), on="term_id", how="left")
     else:
@@ -47,7 +47,7 @@ def choose(db: Database, candidates: pl.DataFrame, settings: Settings) -> pl.Dat
                 *(pl.when(col(key) != col(key).shift(-1)).then(pl.lit(name)) for name, key in _ORDER.items()),
                 pl.lit("order"),
             ),
-            unmet=pl.lit(None, pl.Int64),
+            unmatched_word_mask=pl.lit(None, pl.Int64),
         )
         .with_columns(
             evidence=pl.concat_str(

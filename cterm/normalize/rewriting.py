@@ -1,7 +1,7 @@
 """The `edit` and `double_edit` stages: apply learned rewrites to the pending terms.
 
 An insertion may fit at every place of a term, so trying them all would make thousands of strings. But
-wherever a rewrite is applied, it changes the term's `letter_sum` by the same amount. One addition and
+wherever a rewrite is applied, it changes the term's `character_checksum` by the same amount. One addition and
 one look-up therefore rule out nearly every rewrite before any string is made.
 """
 

@@ -17,7 +17,7 @@ entries AS NOT MATERIALIZED (
 exact_hits AS MATERIALIZED (FROM attempts JOIN entries USING (key)),
 places AS (
     SELECT term, attempt, marked, letters, unnest(range(1, length(marked) + 1)) AS place
-    FROM (SELECT *, chr(2) || key || chr(3) AS marked, letter_sum(key) AS letters FROM attempts ANTI JOIN exact_hits USING (term))
+    FROM (SELECT *, chr(2) || key || chr(3) AS marked, character_checksum(key) AS letters FROM attempts ANTI JOIN exact_hits USING (term))
 ),
 edited AS (
     -- A rewrite is looked up by its first four characters, then checked whole.

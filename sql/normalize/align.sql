@@ -86,7 +86,7 @@ of_term AS (
         count_if(NOT is_met AND NOT is_known AND NOT is_modifier AND role IS NULL) AS lost_unknowns,
         count_if(kind IS NULL AND NOT is_modifier) AS lost_rarities,
         -- Bit n is set for the nth word: which are left over, and which have any counterpart.
-        sum(if(NOT is_met AND (droppable < 0.7 OR role IS NOT NULL), 1::BIGINT << least(place, 50), 0))::BIGINT AS unmet,
+        sum(if(NOT is_met AND (droppable < 0.7 OR role IS NOT NULL), 1::BIGINT << least(place, 50), 0))::BIGINT AS unmatched_word_mask,
         sum(if(similarity >= 0.6, 1::BIGINT << least(place, 50), 0))::BIGINT AS covered,
         coalesce(
             min(stem) FILTER (NOT is_met AND role = 'changes'),
@@ -112,5 +112,5 @@ of_name AS (
 SELECT
     * EXCLUDE (pair_id, needed_word, other_word),
     -- A droppable word is harmless only if the term has no other word in its place.
-    if(unmet > 0, other_word, needed_word) AS extra_word
+    if(unmatched_word_mask > 0, other_word, needed_word) AS extra_word
 FROM pairs JOIN of_term USING (pair_id) JOIN of_name USING (pair_id) LEFT JOIN contrasted USING (pair_id);

@@ -2,7 +2,7 @@
 -- Reads tries, letter_sums, marked, rewrites. Writes proposals.
 INSERT INTO proposals BY NAME
 WITH likely AS MATERIALIZED (FROM tries SEMI JOIN letter_sums USING (letters)),
-told AS MATERIALIZED (
+tried_rewrites AS MATERIALIZED (
     SELECT rowid AS rewrite_id, needle, replacement, score, format(
         '{} ({} pattern from the {}: {} positives, {} negatives, score {:.3f})',
         pattern, unit, origin, positives, negatives, score
@@ -11,13 +11,13 @@ told AS MATERIALIZED (
 ),
 once AS MATERIALIZED (
     SELECT reading_id, attempt, first, second, likely.letters, unnest(rewritten(text, needle, replacement)) AS text
-    FROM likely JOIN marked USING (text_id) JOIN told ON rewrite_id = first
+    FROM likely JOIN marked USING (text_id) JOIN tried_rewrites ON rewrite_id = first
 ),
 done AS (
     FROM once WHERE second IS NULL
     UNION ALL
     SELECT reading_id, attempt, first, second, letters, unnest(rewritten(text, needle, replacement))
-    FROM once JOIN told ON rewrite_id = second
+    FROM once JOIN tried_rewrites ON rewrite_id = second
 ),
 hits AS (
     FROM (SELECT *, text[2:-2] AS key, (md5_number_lower(key) >> 1)::BIGINT AS digest FROM done)
@@ -27,5 +27,5 @@ SELECT
     reading_id, key, attempt, $stage AS stage,
     one.score * coalesce(two.score, 1) AS strength,
     format('Rewritten to "{}" by {}', key, concat_ws(' and then ', one.words, two.words)) AS evidence
-FROM hits JOIN told AS one ON one.rewrite_id = first LEFT JOIN told AS two ON two.rewrite_id = second
+FROM hits JOIN tried_rewrites AS one ON one.rewrite_id = first LEFT JOIN tried_rewrites AS two ON two.rewrite_id = second
 QUALIFY row_number() OVER (PARTITION BY reading_id, key ORDER BY attempt, strength DESC, evidence) = 1;

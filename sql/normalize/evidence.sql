@@ -3,7 +3,7 @@
 WITH labelled AS (
     SELECT label, sum(mentions) AS mentions FROM trained_names WHERE $training GROUP BY label
 ),
-unseen AS (SELECT fold_id, label, sum(mentions) AS mentions FROM hidden GROUP BY ALL),
+unseen AS (SELECT cv_split, label, sum(mentions) AS mentions FROM hidden GROUP BY ALL),
 cued AS (
     SELECT
         term_id, semantic_type,
@@ -14,12 +14,12 @@ cued AS (
     JOIN type_cues USING (cue) WHERE $training
     GROUP BY ALL
 ),
-named AS (SELECT term_id, fold_id, unnest(named) AS key FROM terms),
+named AS (SELECT term_id, cv_split, unnest(named) AS key FROM terms),
 in_document AS (
     SELECT term_id, concept_id AS label, true AS is_in_document FROM names JOIN named USING (key)
     UNION
     SELECT term_id, label, true
-    FROM trained_names JOIN named USING (key) ANTI JOIN hidden USING (fold_id, key, label, mentions)
+    FROM trained_names JOIN named USING (key) ANTI JOIN hidden USING (cv_split, key, label, mentions)
     WHERE $training
 ),
 coded AS (
@@ -46,7 +46,7 @@ SELECT
 FROM once AS candidates
 JOIN readings USING (reading_id)
 LEFT JOIN labelled USING (label)
-LEFT JOIN unseen USING (fold_id, label)
+LEFT JOIN unseen USING (cv_split, label)
 LEFT JOIN cued ON cued.term_id = readings.term_id AND semantic_type = semantic_types[1]
 LEFT JOIN in_document ON in_document.term_id = readings.term_id AND in_document.label = candidates.label
 LEFT JOIN coded ON coded.label = candidates.label;

@@ -2,7 +2,7 @@
 -- Reads pending, words, hidden_words. Writes reading_stems, reading_words.
 CREATE OR REPLACE TEMP TABLE reading_stems AS
 SELECT
-    reading_id, fold_id, stems(loose) AS stems,
+    reading_id, cv_split, stems(loose) AS stems,
     -- The head is the word that the rest describes: the last before a comma, dash, bracket or preposition.
     list_filter(
         stems(regexp_replace(loose, '([,;:] | - | \(| (of|in|with|without|on|to|for|at|after|from|due|by) ).*', '')),
@@ -12,7 +12,7 @@ FROM pending;
 
 CREATE OR REPLACE TEMP TABLE reading_words AS
 WITH spread AS MATERIALIZED (
-    SELECT reading_id, fold_id, head, stem, min(place) AS place
+    SELECT reading_id, cv_split, head, stem, min(place) AS place
     FROM (SELECT *, unnest(stems) AS stem, generate_subscripts(stems, 1) AS place FROM reading_stems)
     GROUP BY ALL
 ),
@@ -30,5 +30,5 @@ SELECT
     coalesce(harmless / (harmless + harmful + 1), 0) AS droppable,
     rarity(concepts, $concepts) AS weight
 FROM spread
-LEFT JOIN hidden_words USING (fold_id, stem)
+LEFT JOIN hidden_words USING (cv_split, stem)
 LEFT JOIN facts ON facts.stem = if(hidden_words.stem IS NULL, spread.stem, NULL);

@@ -2,7 +2,7 @@
 -- Reads and empties proposals; reads readings, names, trained_names, concepts, hidden. Writes candidates.
 INSERT INTO candidates BY NAME
 WITH proposed AS MATERIALIZED (
-    SELECT proposals.*, text, types, fold_id FROM proposals JOIN readings USING (reading_id)
+    SELECT proposals.*, text, types, cv_split FROM proposals JOIN readings USING (reading_id)
 ),
 entries AS (
     SELECT key, concept_id AS label, name, is_preferred, is_exact, NULL AS mentions
@@ -23,7 +23,7 @@ found AS MATERIALIZED (
     FROM proposed
     JOIN entries USING (key)
     LEFT JOIN hidden
-        ON hidden.fold_id = proposed.fold_id AND hidden.key = entries.key AND hidden.label = entries.label
+        ON hidden.cv_split = proposed.cv_split AND hidden.key = entries.key AND hidden.label = entries.label
         AND (hidden.mentions IS NULL) = (entries.mentions IS NULL)
     -- "No concept" is a label for the very term, and for nothing that resembles it.
     WHERE (hidden.key IS NULL OR entries.mentions > hidden.mentions) AND (entries.label <> '' OR stage = 'exact')

@@ -5,13 +5,13 @@ SELECT *, loosen(key) AS loose
 FROM (
     SELECT *, fold(text) AS key
     FROM (
-        SELECT 2 * term_id AS reading_id, term AS text, false AS is_written_out, term_id, types, fold_id FROM terms
+        SELECT 2 * term_id AS reading_id, term AS text, false AS is_written_out, term_id, types, cv_split FROM terms
         UNION ALL
-        SELECT 2 * term_id + 1, long_form, true, term_id, types, fold_id FROM terms WHERE long_form IS NOT NULL
+        SELECT 2 * term_id + 1, long_form, true, term_id, types, cv_split FROM terms WHERE long_form IS NOT NULL
     )
 );
 
-CREATE OR REPLACE TEMP TABLE pending AS SELECT reading_id, key, loose, fold_id FROM readings WHERE key <> '';
+CREATE OR REPLACE TEMP TABLE pending AS SELECT reading_id, key, loose, cv_split FROM readings WHERE key <> '';
 
 -- A stage proposes keys. Of a reading's proposals only those of the earliest `attempt` that hits count.
 CREATE OR REPLACE TEMP TABLE proposals (
@@ -26,6 +26,6 @@ CREATE OR REPLACE TEMP TABLE candidates (
     synonyms INTEGER
 );
 
--- Practice hides names (mentions is null) and training mentions from the terms of one fold.
-CREATE TEMP TABLE IF NOT EXISTS hidden (fold_id BIGINT, key VARCHAR, label VARCHAR, mentions BIGINT);
-CREATE TEMP TABLE IF NOT EXISTS hidden_words (fold_id BIGINT, stem VARCHAR);
+-- Cross-validation hides names (mentions is null) and training mentions from the terms of one split.
+CREATE TEMP TABLE IF NOT EXISTS hidden (cv_split BIGINT, key VARCHAR, label VARCHAR, mentions BIGINT);
+CREATE TEMP TABLE IF NOT EXISTS hidden_words (cv_split BIGINT, stem VARCHAR);

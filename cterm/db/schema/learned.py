@@ -43,7 +43,7 @@ table(
     needle=(Text, "What to find in a key that has chr(2) before it and chr(3) after it."),
     replacement=(Text, "What to put in its place."),
     pattern=(Text, "The pattern in Kate's notation."),
-    change=(BigInteger, "What it adds to a key's letter_sum."),
+    change=(BigInteger, "What it adds to a key's character_checksum."),
     is_insertion=(Boolean, "Whether it only adds text."),
     unit=_UNIT,
     origin=_ORIGIN,
@@ -79,7 +79,7 @@ table(
 table(
     "letter_sums",
     "Internal: the keys by the characters that they have, sorted by letters.",
-    letters=(BigInteger, "letter_sum(key)."),
+    letters=(BigInteger, "character_checksum(key)."),
     digest=(BigInteger, "Half of the key's MD5."),
     origin=_ORIGIN,
 )

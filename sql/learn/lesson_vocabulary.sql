@@ -1,5 +1,0 @@
--- Choose what patterns are learned from: every exact name of the vocabulary.
--- Reads names, concepts. Writes lesson.
-CREATE OR REPLACE TEMP TABLE lesson AS
-SELECT key, concept_id, semantic_types
-FROM (SELECT DISTINCT key, concept_id FROM names WHERE is_exact) JOIN concepts USING (concept_id);

@@ -1,8 +1,0 @@
--- Sort the keys by their reverse.
--- Reads lesson_keys. Writes backwards, and shared_edges empty.
-CREATE OR REPLACE TEMP TABLE backwards AS
-SELECT row_number() OVER (ORDER BY reverse(key), key_id) - 1 AS place, key_id, key
-FROM lesson_keys
-ORDER BY place;
-
-CREATE OR REPLACE TEMP TABLE shared_edges (key_id UINTEGER, shared_start INTEGER, shared_end INTEGER);

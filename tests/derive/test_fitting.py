@@ -1,0 +1,30 @@
+import numpy as np
+import polars as pl
+
+from cterm.derive.fitting import fit
+from cterm.normalize.features import NAMES
+
+
+def test_planted_weights_are_found():
+    rng = np.random.default_rng(0)
+    planted = {"term_cover": 2.0, "name_gap": -1.5, "inexact": -1.0}
+    terms, each = 3000, 3
+    values = {name: rng.normal(size=terms * each) for name in planted} | {"inexact": np.ones(terms * each)}
+    odds = np.exp(sum(values[name] * weight for name, weight in planted.items())).reshape(terms, each)
+    shares = np.c_[odds, np.ones(terms)] / (1 + odds.sum(axis=1, keepdims=True))
+    drawn = (rng.random((terms, 1)) > shares.cumsum(axis=1)).sum(axis=1)
+    rows = pl.DataFrame(
+        {f"f_{name}": values.get(name, np.zeros(terms * each)) for name in NAMES}
+    ).with_columns(
+        term_id=np.repeat(np.arange(terms), each),
+        reading_id=np.repeat(np.arange(terms), each),
+        label=pl.Series(np.tile(np.arange(each), terms)).cast(pl.String),
+        is_right=(np.arange(each) == drawn[:, None]).ravel(),
+        key=pl.lit("name"),
+        none_is_right=False,
+        counts=1.0,
+    )
+    former = dict.fromkeys(NAMES, 0.0) | {"exact": 3.0}
+    weights = fit(rows, former, variance=1.0)
+    assert all(abs(weights[name] - weight) < 0.2 for name, weight in planted.items())
+    assert weights["exact"] == 3.0  # no example speaks of it
