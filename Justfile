@@ -32,10 +32,10 @@ lint *ARGS: (_with "dev")
 ci *ARGS:
     .ci/run "$@"
 
-# Remake the starter vocabulary, and the patterns that small vocabularies borrow from it
+# Remake the starter vocabulary, and what it ships already learned
 starter *ARGS: (_with "dev")
     {{ python }} data/recipe/make_starter.py "$@"
-    {{ python }} data/recipe/make_borrowed.py
+    {{ python }} data/recipe/make_learned.py
 
 # Measure accuracy on the public corpora, beside two other normalizers
 [no-cd]

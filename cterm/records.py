@@ -5,8 +5,10 @@ from typing import Any, Self
 
 import polars as pl
 
-# A column of source codes is named by this and the source.
-CODES = "codes_"
+# A column of a source's codes, of its one best code, and of that code's name, is named by one of these and the source.
+CODES, CODE, CODE_NAME = "codes_", "code_", "code_name_"
+# Joins the ids of a label that has several.
+SEPARATOR = "\x1f"
 
 CANDIDATE = pl.Struct(
     {
@@ -38,6 +40,12 @@ RESULT = pl.Schema(
         "long_form": pl.String(),
     }
 )
+ASSERTION = pl.Schema(
+    {"negated": pl.Boolean(), "uncertain": pl.Boolean(), "temporality": pl.String(), "experiencer": pl.String()}
+)
+ATTRIBUTES = pl.Map(pl.String, pl.String)
+# The columns that follow RESULT and the lists of codes, those that are asked for first.
+LATER_COLUMNS = (f"^{CODE}.*$", "^rollup_ids$", "attributes", *ASSERTION)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,10 +80,27 @@ class Match:
     candidates: list[Candidate]
     long_form: str | None
     codes: dict[str, list[str]] = field(default_factory=dict)  # for each source named in `to`
+    code: dict[str, str | None] = field(default_factory=dict)  # the one best code in each
+    code_name: dict[str, str | None] = field(default_factory=dict)
+    rollup_ids: list[str] = field(default_factory=list)
+    attributes: dict[str, str] = field(default_factory=dict)
+    negated: bool | None = None  # these four are None without a context
+    uncertain: bool | None = None
+    temporality: str | None = None
+    experiencer: str | None = None
 
     @classmethod
     def from_row(cls, row: dict[str, Any]) -> Self:
-        """The record for one row of a batch's result."""
-        fields = {name: value for name, value in row.items() if not name.startswith(CODES)}
-        codes = {name.removeprefix(CODES): value for name, value in row.items() if name.startswith(CODES)}
-        return cls(**{**fields, "candidates": [Candidate(**each) for each in row["candidates"]]}, codes=codes)
+        """The record for one row of a batch's result. It shares no list with the row."""
+        fields: dict[str, Any] = {}
+        for name, value in row.items():
+            if name == "candidates":
+                value = [Candidate(**each | {"semantic_types": [*each["semantic_types"]]}) for each in value]
+            elif isinstance(value, list | dict):
+                value = value.copy()
+            if name.startswith((CODES, CODE)):
+                prefix = next(each for each in (CODES, CODE_NAME, CODE) if name.startswith(each))
+                fields.setdefault(prefix[:-1], {})[name.removeprefix(prefix)] = value
+            else:
+                fields[name] = value
+        return cls(**fields)

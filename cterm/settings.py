@@ -1,5 +1,6 @@
 """What a query can be asked to do."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -7,6 +8,7 @@ from cterm.errors import CtermError
 
 STAGES = (
     "reviewed",
+    "code",
     "shortform",
     "exact",
     "edit",
@@ -17,22 +19,32 @@ STAGES = (
     "approximate",
     "document",
     "composite",
+    "parts",
 )
 PAPER_STAGES = ("exact", "edit", "subconcept")
 DEFAULT_MIN_CONFIDENCE = 0.5
+ICD10CM = "ICD10CM"
 MAX_TERM_LENGTH = 2_000
 MAX_NOTE_LENGTH = 5_000_000
 
 
+def listed(names: str | Iterable[str] | None) -> tuple[str, ...]:
+    """Names given as a list or as comma-separated text."""
+    parts = names.split(",") if isinstance(names, str) else names or ()
+    return tuple(part.strip() for part in parts if part.strip())
+
+
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """The options of a query. Those after `to` exist for the ablations of an evaluation."""
+    """The options of a query. Those after `rollup` exist for the ablations of an evaluation."""
 
     stages: tuple[str, ...] = STAGES
     types: tuple[str, ...] = ()
     min_confidence: float | None = None
     top: int = 5
     to: tuple[str, ...] = ()
+    within: tuple[str, ...] = ()
+    rollup: tuple[str, ...] = ()
     # Where exact matching looks: the vocabulary's names, the training mentions or both.
     exact_origins: tuple[str, ...] = ("training", "vocabulary")
     pattern_origins: tuple[str, ...] = ("training", "vocabulary", "starter")

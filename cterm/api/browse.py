@@ -7,33 +7,22 @@ from typing import Any
 import duckdb
 import polars as pl
 
-from cterm.api.locate import StrPath, database_to_read
+from cterm.api.finishing import contents
+from cterm.api.locate import STARTER_RELEASE, StrPath
+from cterm.api.opening import OLD_STARTER, database_to_read, reading
+from cterm.derive.running import stale_steps
+from cterm.derive.steps import STEPS
 from cterm.db.reading import open_database
 from cterm.db.session import Database
 from cterm.errors import CtermError
 
 # The other keys of `meta` are cterm's own notes.
 _FACTS = ("release", "format", "options", "build_id", "built_at", "cterm_version")
-_KEPT = {
-    "concepts": "concepts WHERE origin = 'vocabulary'",
-    "names": "names",
-    "codes": "codes",
-    "sources": "sources",
-    "semantic types": "semantic_types",
-    "retired ids": "retired_ids",
-    "lay terms": "lay_terms",
-    "training corpora": "corpora",
-    "reviewed terms": "reviews",
-}
-_LEARNED = {
-    "character patterns": "edit_patterns WHERE is_used AND origin = 'vocabulary' AND unit = 'char'",
-    "word patterns": "edit_patterns WHERE is_used AND origin = 'vocabulary' AND unit = 'word'",
-    "patterns refused for their scores": "edit_patterns WHERE NOT is_used AND origin = 'vocabulary'",
-    "patterns borrowed from the starter": "edit_patterns WHERE is_used AND origin = 'starter'",
-    "patterns from training": "edit_patterns WHERE is_used AND origin = 'training'",
-    "contrasts": "contrasts",
-    "subconcept signatures": "(SELECT DISTINCT concept_id, key FROM signatures)",
-}
+_UPGRADED = (
+    "This file was upgraded from format 0001, which stored no relations. A rebuild with cterm build-db SOURCE "
+    "--replace would add the hierarchy (--within, --rollup, a surer broader), RxNorm's ingredients and "
+    "products, LOINC's axes and the scopes of synonyms. It keeps training and decisions."
+)
 # Types that Polars holds and writes as they are. Any other is shown as DuckDB's text for it...
 _PLAIN_TYPES = {
     "boolean", "varchar", "float", "double", "date",
@@ -44,31 +33,20 @@ _NUMBER_CASTS = {"hugeint": "::BIGINT", "decimal": "::DOUBLE"}
 _BATCH_ROWS = 50_000
 
 
-@contextmanager
-def _opened(path: StrPath | None) -> Iterator[Database]:
-    db = open_database(database_to_read(path))
-    with db.connection:
-        yield db
-
-
-def contents(db: Database) -> tuple[dict[str, int], dict[str, int]]:
-    """How much of each thing a database has loaded, and has learned."""
-    kept, learned = (
-        {what: db.value(f"SELECT count(*) FROM {rows}") for what, rows in each.items()}
-        for each in (_KEPT, _LEARNED)
-    )
-    return kept, learned
-
-
 def info(path: StrPath | None) -> dict[str, Any]:
     """The facts of a build, with its counts, sources and semantic types."""
     file = database_to_read(path)
-    with _opened(file) as db:
-        kept, learned = contents(db)
+    with reading(file) as db:
+        (kept, learned), stale, meta = contents(db), stale_steps(db), db.meta()
+        notes = ["A given table was changed by hand. Run the stale steps with: cterm migrate"] if stale else []
+        if "upgraded_from" in meta:
+            notes.append(OLD_STARTER if meta.get("release") == STARTER_RELEASE else _UPGRADED)
         return {
             "path": str(file),
             "bytes": file.stat().st_size,
-            "meta": {key: value for key, value in db.meta().items() if key in _FACTS},
+            "meta": {key: value for key, value in meta.items() if key in _FACTS},
+            "steps": [{"step": each.name, "version": each.edition, "stale": each in stale} for each in STEPS],
+            "notes": notes,
             "kept": kept,
             "learned": learned,
             "sources": db.query("FROM sources ORDER BY source").to_dicts(),
@@ -86,7 +64,7 @@ def patterns(
     limit: int = 0,
 ) -> pl.DataFrame:
     """The used patterns or, with `min_score`, all that score so much. No types: those over all types."""
-    with _opened(path) as db:
+    with reading(path) as db:
         known = db.value(
             "SELECT list_sort(list_distinct(list(semantic_type) || list(semantic_group))) FROM semantic_types"
         )
@@ -106,7 +84,7 @@ def patterns(
 
 def concept(path: StrPath | None, id: str) -> pl.DataFrame:
     """A row for each concept that an id, a retired id or a source code stands for."""
-    with _opened(path) as db:
+    with reading(path) as db:
         found = db.run("browse/concept", id=id.strip())
     if found.is_empty():
         raise CtermError(f'No concept has the id or code "{id}". To look up a name, use cterm query.')
@@ -119,7 +97,7 @@ def concept(path: StrPath | None, id: str) -> pl.DataFrame:
 
 def sql(path: StrPath | None, query: str) -> Iterator[pl.DataFrame]:
     """The result of one query, in one or more batches. It can change nothing and reach no other file."""
-    with _opened(path) as db:
+    with reading(path) as db:
         connection = db.connection
         connection.execute("SET enable_external_access = false; SET lock_configuration = true")
         try:

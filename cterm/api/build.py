@@ -1,4 +1,4 @@
-"""Build a database from vocabularies, or bring an old one up to date."""
+"""Build a database from vocabularies."""
 
 import hashlib
 import json
@@ -9,10 +9,9 @@ from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from cterm.api.browse import contents
-from cterm.api.derive import derive_from_vocabulary
-from cterm.api.locate import StrPath, database_to_build
-from cterm.api.normalizer import listed
+from cterm.api.finishing import contents, finish
+from cterm.api.locate import STARTER_RELEASE, StrPath, database_to_build
+from cterm.settings import listed
 from cterm.db.reading import FORMATS, open_any_format
 from cterm.db.writing import creating, updating
 from cterm.errors import CtermError
@@ -68,6 +67,7 @@ def build(
     threshold: float = 0.9,
     borrow: bool = True,
     memory_limit: str | None = None,
+    parent_column: str | None = None,
 ) -> BuildSummary:
     """Load vocabularies into a new database and learn from them. On any failure nothing is changed.
 
@@ -91,6 +91,7 @@ def build(
         threshold: The score that an edit pattern must exceed to be used.
         borrow: Whether a vocabulary too small to teach patterns borrows the starter's.
         memory_limit: Such as "2GB". Work past it spills to disk.
+        parent_column: A table's column of the ids of each concept's parents.
     """
     started = time.monotonic()
     if not 0.5 <= threshold < 1:
@@ -108,6 +109,7 @@ def build(
         name_column=name_column,
         synonym_columns=(synonym_columns,) if isinstance(synonym_columns, str) else tuple(synonym_columns),
         type_column=type_column,
+        parent_column=parent_column,
         separator=separator,
         source_name=source_name,
         sheet=sheet,
@@ -125,7 +127,7 @@ def build(
         creating(path, replace=replace, memory_limit=memory_limit) as draft,
     ):
         loaded = load(draft, inputs, filters, layout)
-        release = loaded.release if paths else "cterm starter"
+        release = loaded.release if paths else STARTER_RELEASE
         build_id = hashlib.sha256(f"{loaded.digest} {options}".encode()).hexdigest()[:12]
         draft.set_meta(
             release=release,
@@ -134,20 +136,9 @@ def build(
             build_id=build_id,
             built_at=datetime.now(UTC).isoformat(timespec="seconds"),
         )
-        derive_from_vocabulary(draft, threshold=threshold, borrow=borrow)
+        finish(draft)
         kept, learned = contents(draft)
     return BuildSummary(path, release, build_id, kept, loaded.dropped, learned, time.monotonic() - started)
-
-
-def migrate(db: StrPath | None = None) -> bool:
-    """Bring a database to this version's format. Returns whether it needed that."""
-    path = database_to_build(db)
-    opened, version = open_any_format(path)
-    opened.connection.close()
-    if version != FORMATS[-1]:
-        with updating(path):
-            pass  # a database is migrated as it is opened for a change
-    return version != FORMATS[-1]
 
 
 def _upper(names: Names) -> tuple[str, ...]:

@@ -7,8 +7,9 @@ from pathlib import Path
 import polars as pl
 
 from cterm.api.expand import evaluate_short_forms
-from cterm.api.locate import StrPath, database_to_read
-from cterm.api.normalizer import listed
+from cterm.api.locate import StrPath
+from cterm.api.opening import changing, database_to_read, reading
+from cterm.settings import listed
 from cterm.corpus import Corpus, read_corpus
 from cterm.db.reading import open_database
 from cterm.errors import CtermError

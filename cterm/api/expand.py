@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from cterm.api.locate import StrPath, database_to_read
+from cterm.api.locate import StrPath
+from cterm.api.opening import changing, database_to_read, reading
 from cterm.db.reading import open_database
 from cterm.db.session import Database
 from cterm.errors import CtermError
@@ -52,8 +53,7 @@ def expand_in_batches(
 ) -> Iterator[tuple[list[NoteText], pl.DataFrame]]:
     """Each batch of notes with its rows, whose `note` counts within the batch."""
     check_method(method)
-    database = open_database(Path(database_to_read(db)))
-    with closing(database.connection):
+    with reading(db) as database:
         for batch in _batches(notes):
             yield batch, expand_notes(database, [note.text for note in batch], method, lay)
 

@@ -32,6 +32,8 @@ class MappingSummary:
     def __str__(self) -> str:
         notes = {
             "broader": "a concept that is broader than the term: to review",
+            "narrower": "a concept that says more than the term: to review",
+            "related": "a concept that is only related to the term: to review",
             "doubtful": "candidates, but none sure enough: to review",
             "unmatched": "no plausible candidate: to review",
             "no_concept": "reviewed or labelled as having no concept",
@@ -112,7 +114,7 @@ class Job:
             given("context") if self.context is None else pl.repeat(self.context, len(questions), eager=True)
         )
         results = self.normalizer.normalize_batch(
-            questions["term"], contexts, types=given("types"), starts=given("start"), ends=given("end")
+            questions["term"], contexts, types=given("types"), starts=given("start"), ends=given("end"), details=given("details")
         )
         return shape(results.with_columns(STATUS))
 

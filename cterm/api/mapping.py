@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,7 +17,7 @@ from cterm.errors import CtermError
 from cterm.files.output import TABLE_FORMATS, format_of, replacing, write_batches
 from cterm.files.results import as_json, beside, explanation, flattened, json_lines
 from cterm.files.terms import from_file
-from cterm.records import CODES
+from cterm.records import CODES, LATER_COLUMNS
 
 log = logging.getLogger("cterm")
 
@@ -62,6 +62,7 @@ def map_file(
     explain: bool = False,
     code_column: str | None = None,
     source_vocabulary: str | None = None,
+    detail_columns: str | Iterable[str] = (),
 ) -> MappingSummary:
     """Map the terms of a file, and write its rows with the results beside them.
 
@@ -78,13 +79,14 @@ def map_file(
         explain: Add the reasons as text.
         code_column: For omop, the column of source codes. By default a term is its own code.
         source_vocabulary: For omop, the source_vocabulary_id. By default it names the build.
+        detail_columns: Columns with the specimen, unit, strength or the like of each term.
     """
     target = Path(output).expanduser()
     export = Export(format or output_format(target), explain, source_vocabulary, code_column)
     if export.format in ("table", "n2c2"):
         raise CtermError(f"Only cterm query writes the {export.format} format. Choose another.")
     columns = {"term": column, "context": context_column, "types": type_column, "code": code_column}
-    terms = from_file(Path(source).expanduser(), columns, encoding, sheet)
+    terms = from_file(Path(source).expanduser(), columns, encoding, sheet, detail_columns)
     with nullcontext(normalizer) if normalizer else Normalizer() as opened:
         job = Job(opened, terms)
         with output_file(job, export, target) as file:
@@ -134,7 +136,9 @@ def _write_rows(job: Job, export: Export, file: IO[bytes]) -> None:
         results = results.select(*_FIRST, pl.exclude(_FIRST), *([explanation()] if export.explain else []))
         return results if export.format in ("jsonl", "parquet") else flattened(results)
 
-    answers = ((batch, results.with_columns(**about)) for batch, results in job.answers(shape))
+    # A released column keeps its place in a row, so those added since stand last.
+    order = (pl.exclude(LATER_COLUMNS), *LATER_COLUMNS)
+    answers = ((batch, results.with_columns(**about).select(order)) for batch, results in job.answers(shape))
     column = job.terms.term_column
     if export.format != "jsonl":
         write_batches((beside(batch, results, column) for batch, results in answers), file, export.format)

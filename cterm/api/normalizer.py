@@ -1,29 +1,27 @@
 """Map terms to concepts from Python."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
 import polars as pl
 
-from cterm.api.codes import as_loaded, with_codes
-from cterm.api.locate import StrPath, database_to_read
+from cterm.api.locate import StrPath
+from cterm.api.opening import changing, database_to_read, reading
 from cterm.db.reading import open_database
 from cterm.db.session import Database
 from cterm.errors import CtermError
 from cterm.normalize.batch import normalize
+from cterm.normalize.exact import has_stored_answers, stored_answer
+from cterm.normalize.restrictions import checked
 from cterm.records import Match
-from cterm.settings import STAGES, Settings
+from cterm.settings import STAGES, Settings, listed
 
 # A list, or a Polars, pandas or Arrow column.
 Column = Iterable[Any]
-
-
-def listed(names: str | Iterable[str] | None) -> tuple[str, ...]:
-    """Names given as a list or as comma-separated text."""
-    parts = names.split(",") if isinstance(names, str) else names or ()
-    return tuple(part.strip() for part in parts if part.strip())
+# How many answers of `normalize` are kept, and the longest context that one may have.
+_REMEMBERED, _REMEMBERED_CONTEXT = 20_000, 1_000
 
 
 class Normalizer:
@@ -38,7 +36,10 @@ class Normalizer:
         types: Semantic types or groups that a concept must have one of.
         min_confidence: Under this the answer is no concept. 0 gives the best candidate, if any.
         top: How many candidates to list.
-        to: Sources whose codes to add, as `codes_SOURCE` columns. Candidates with such a code win.
+        to: Sources whose codes to add, as `codes_SOURCE`, `code_SOURCE` and `code_name_SOURCE` columns.
+            Candidates with such a code win.
+        within: Ids or codes of concepts that an answer must be or lie under.
+        rollup: Ids or codes of concepts; `rollup_ids` says which of them each answer is or lies under.
     """
 
     _db: Database
@@ -52,6 +53,8 @@ class Normalizer:
         min_confidence: float | None = None,
         top: int = 5,
         to: str | Iterable[str] | None = None,
+        within: str | Iterable[str] | None = None,
+        rollup: str | Iterable[str] | None = None,
     ) -> None:
         settings = Settings(
             stages=STAGES if stages is None else listed(stages),
@@ -59,14 +62,28 @@ class Normalizer:
             min_confidence=min_confidence,
             top=top,
             to=listed(to),
+            within=listed(within),
+            rollup=listed(rollup),
         )
         self.__setstate__((database_to_read(path).absolute(), settings))
-        if settings.to:
-            self._settings = replace(settings, to=as_loaded(self._db, settings.to))
+        with self._db.reused() as work:
+            self._settings = checked(work, settings)
 
-    def normalize(self, term: str, context: str | None = None) -> Match:
-        """The answer for one term. `context` is the sentence or document that it stands in."""
-        return Match.from_row(self.normalize_batch([term], [context]).row(0, named=True))
+    def normalize(self, term: str, context: str | None = None, *, details: str | None = None) -> Match:
+        """The answer for one term.
+
+        `context` is the sentence or document that it stands in; `details`, a specimen, unit or the like.
+        """
+        is_small = isinstance(term, str) and (context is None or len(str(context)) <= _REMEMBERED_CONTEXT)
+        return Match.from_row((self._remembered if is_small else self._row)(term, context, details))
+
+    def _row(self, term: str, context: str | None, details: str | None) -> dict[str, Any]:
+        if self._is_plain and isinstance(term, str) and context is None and details is None:
+            with self._db.reused() as work:
+                row = stored_answer(work, term)
+            if row and row["confidence"] >= self._settings.threshold:
+                return row
+        return self.normalize_batch([term], [context], details=[details]).row(0, named=True)
 
     def normalize_batch(
         self,
@@ -76,6 +93,7 @@ class Normalizer:
         types: Column | None = None,
         starts: Column | None = None,
         ends: Column | None = None,
+        details: Column | None = None,
     ) -> pl.DataFrame:
         """One row for each term, in order, with nulls and repeats kept.
 
@@ -85,6 +103,7 @@ class Normalizer:
             types: For each term, comma-separated semantic types or groups to restrict it to.
             starts: For each term, where in its context it starts. By default its first occurrence.
             ends: For each term, where it ends (exclusive).
+            details: For each term, what other cells of its row say, joined by |: "Urine|mg/dL".
         """
         columns = [_series("term", terms, pl.String())]
         for name, values, kind in [
@@ -92,6 +111,7 @@ class Normalizer:
             ("types", types, pl.String()),
             ("start", starts, pl.Int64()),
             ("end", ends, pl.Int64()),
+            ("details", details, pl.String()),
         ]:
             if values is not None:
                 columns.append(_series(name, values, kind))
@@ -100,12 +120,11 @@ class Normalizer:
                         f"There are {len(columns[0])} terms but {len(columns[-1])} values for {name}. "
                         "Give one for each term."
                     )
-        return with_codes(
-            self._db, normalize(self._db, pl.DataFrame(columns), self._settings), self._settings.to
-        )
+        return normalize(self._db, pl.DataFrame(columns), self._settings)
 
     def close(self) -> None:
         """Let go of the database file."""
+        self._remembered.cache_clear()
         self._db.connection.close()
 
     def __enter__(self) -> Self:
@@ -119,7 +138,9 @@ class Normalizer:
 
     def __setstate__(self, state: tuple[Path, Settings]) -> None:
         self.path, self._settings = state
-        self._db = open_database(self.path)
+        self._db = open_database(database_to_read(self.path))
+        self._is_plain = has_stored_answers(self._settings) and not self._settings.rollup
+        self._remembered = lru_cache(_REMEMBERED)(self._row)
 
 
 def _series(name: str, values: Column, kind: pl.DataType) -> pl.Series:

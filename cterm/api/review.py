@@ -7,9 +7,9 @@ from pathlib import Path
 
 import polars as pl
 
-from cterm.api.derive import derive_from_training
 from cterm.api.job import Job
-from cterm.api.locate import StrPath, database_to_read, database_to_update
+from cterm.api.locate import StrPath
+from cterm.api.opening import changing, database_to_read, reading
 from cterm.api.normalizer import Normalizer
 from cterm.db.reading import open_database
 from cterm.errors import CtermError
@@ -20,7 +20,7 @@ from cterm.review.decisions import check_decisions
 from cterm.review.workbook import CANDIDATES, read_workbook, write_workbook
 from cterm.settings import MAX_TERM_LENGTH
 
-_TO_REVIEW = ["broader", "doubtful", "unmatched"]
+_TO_REVIEW = ["broader", "narrower", "related", "doubtful", "unmatched"]
 _CONTEXT_SHOWN = 150  # characters on each side of the term
 
 
@@ -54,6 +54,7 @@ def export_review(
     encoding: str | None = None,
     limit: int | None = None,
     replace: bool = False,
+    detail_columns: str | Iterable[str] = (),
 ) -> int:
     """Write a workbook of a file's distinct broader, doubtful and unmatched terms, and say how many it has.
 
@@ -70,6 +71,7 @@ def export_review(
         {"term": column, "context": context_column, "types": type_column},
         encoding,
         sheet,
+        detail_columns,
     )
     with (
         nullcontext(normalizer) if normalizer else Normalizer() as opened,
@@ -82,7 +84,7 @@ def export_review(
         # With no threshold, a doubtful answer keeps all its parts, its relation and its unmatched words.
         asked = opened._settings
         with Normalizer(
-            opened.path, stages=asked.stages, types=asked.types, to=asked.to, min_confidence=0, top=CANDIDATES
+            opened.path, stages=asked.stages, types=asked.types, to=asked.to, within=asked.within, min_confidence=0, top=CANDIDATES
         ) as eager:
             job = Job(eager, terms)
             doubtful, about = _terms_to_review(job, asked.threshold)[:limit], job.about()
@@ -96,7 +98,7 @@ def import_review(
 ) -> ReviewSummary:
     """Store the decisions of a review workbook, and learn from them. One bad cell, and nothing is stored."""
     cells, place = read_workbook(Path(source).expanduser(), encoding)
-    with database_to_update(db) as database:
+    with changing(db) as database:
         check_decisions(database, cells, place)
         decided = database.value("SELECT count(*) FROM decided")
         if not decided:
@@ -104,20 +106,18 @@ def import_review(
                 f"There is no decision in {place}. Fill in the decision column, and save the file."
             )
         counts = database.run("review/store").row(0, named=True)
-        derive_from_training(database)
     return ReviewSummary(**counts, undecided=cells.height - decided)
 
 
 def list_reviews(*, db: StrPath | None = None) -> pl.DataFrame:
     """The stored decisions. `status` is `gone` for one whose concept the vocabulary lacks."""
-    database = open_database(database_to_read(db))
-    with database.connection:
+    with reading(db) as database:
         return database.run("review/list")
 
 
 def forget_reviews(terms: Iterable[str], *, db: StrPath | None = None) -> None:
     """Remove the decisions on these terms, and what was learned from them."""
-    with database_to_update(db) as database:
+    with changing(db) as database:
         database.put(
             "forgotten",
             pl.Series("term", [terms] if isinstance(terms, str) else list(terms), pl.String).to_frame(),
@@ -128,7 +128,6 @@ def forget_reviews(terms: Iterable[str], *, db: StrPath | None = None) -> None:
         if unknown is not None:
             raise CtermError(f'There is no decision on "{unknown}". See them all with: cterm review list')
         database.query("DELETE FROM reviews WHERE key IN (SELECT fold(term) FROM forgotten)")
-        derive_from_training(database)
 
 
 def _terms_to_review(job: Job, threshold: float) -> pl.DataFrame:

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import polars as pl
 
-from cterm.api.locate import StrPath, database_to_read, database_to_update
+from cterm.api.locate import StrPath
+from cterm.api.opening import changing, database_to_read, reading
 from cterm.corpus import Corpus, read_corpus, stored
 from cterm.corpus.gold import report_unknown_ids
 from cterm.db.reading import open_database
@@ -75,8 +76,6 @@ def train(
         context_column: Its column of contexts.
         notes_column: The column of notes, when `notes` is a table.
     """
-    from cterm.api.derive import derive_from_training
-
     read = partial(
         read_corpus, encoding=encoding, column=column, id_column=id_column, context_column=context_column
     )
@@ -98,45 +97,36 @@ def train(
             "and none was given. For a table of notes, use --notes-column."
         )
     results: list[TrainedCorpus] = []
-    with suppress(_NothingNew), database_to_update(db) as database:
+    with suppress(_NothingNew), changing(db) as database:
         results = [_store(database, each, name) for each in inputs]
         if results and not any(result.is_new for result in results):
             raise _NothingNew
-        derive_from_training(database)
     return results
 
 
 def list_corpora(*, db: StrPath | None = None) -> pl.DataFrame:
     """What the database was trained on: `corpus`, `kind`, `documents` and `items`."""
-    database = open_database(database_to_read(db))
-    with closing(database.connection):
+    with reading(db) as database:
         return stored.stored_corpora(database)
 
 
 def remove_corpus(name: str, *, db: StrPath | None = None) -> None:
     """Delete a stored corpus, and learn again without it."""
-    from cterm.api.derive import derive_from_training
-
-    with database_to_update(db) as database:
+    with changing(db) as database:
         stored.require_stored(database, name)
         stored.delete_corpus(database, name)
-        derive_from_training(database)
 
 
 def strip_training(output: StrPath, *, db: StrPath | None = None, replace: bool = False) -> None:
     """Write a copy of the database with no corpora, notes, inventories, reviews or what they taught."""
-    from cterm.api.derive import derive_from_training
-    from cterm.db.writing import updating
-
     source, target = database_to_read(db), Path(output).expanduser()
     if target.exists():
         if source.exists() and target.samefile(source):
             raise CtermError(f"{target} is the database itself. Give the copy another path.")
         if not replace:
             raise CtermError(f"{target} exists. Pass --replace, or give the copy another path.")
-    with updating(target, source=source) as database:
+    with changing(target, source=source) as database:
         stored.delete_everything_added(database)
-        derive_from_training(database)
 
 
 def _paths(given: Paths) -> list[Path]:
@@ -157,7 +147,7 @@ def _add_mentions(corpus: Corpus, db: Database, name: str) -> tuple[int, int, st
 
 
 def _add_examples(corpus: Corpus, db: Database, name: str) -> tuple[int, int, str]:
-    from cterm.api.senses import add_examples
+    from cterm.derive.sense_examples import add_examples
 
     return add_examples(db, name, corpus)
 
@@ -165,13 +155,13 @@ def _add_examples(corpus: Corpus, db: Database, name: str) -> tuple[int, int, st
 def _add_notes(
     path: Path, column: str | None, encoding: str | None, db: Database, name: str
 ) -> tuple[int, int, str]:
-    from cterm.api.senses import add_notes
+    from cterm.derive.sense_examples import add_notes
 
     return add_notes(db, name, path, column=column, encoding=encoding)
 
 
 def _add_inventory(path: Path, encoding: str | None, db: Database, name: str) -> tuple[int, int, str]:
-    from cterm.api.senses import add_inventory
+    from cterm.derive.sense_examples import add_inventory
 
     return add_inventory(db, name, path, encoding=encoding)
 

@@ -13,7 +13,7 @@ import polars as pl
 import typer
 
 from cterm.api import browse
-from cterm.api.normalizer import listed
+from cterm.settings import listed
 from cterm.cli.common import DbOption, printable
 from cterm.files.output import as_text, write_batches
 from cterm.files.text import decode
@@ -95,9 +95,10 @@ def info(db: DbOption = None, format: RecordFormatOption = RecordFormat.table) -
         _table(pl.DataFrame({"contents": list(counts), "count": list(counts.values())})),
         *(
             _table(pl.DataFrame(rows, infer_schema_length=None))
-            for rows in (facts["sources"], facts["semantic_types"])
+            for rows in (facts["sources"], facts["semantic_types"], facts["steps"])
             if rows
         ),
+        *facts["notes"],
     ]
     _say("\n\n".join(sections))
 

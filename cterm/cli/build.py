@@ -27,7 +27,8 @@ def build_db(
         list[Path] | None,
         typer.Argument(
             metavar="SOURCE",
-            help="UMLS, RxNorm, MedGen, OMOP, SNOMED CT, OBO or a table. Default: the starter.",
+            help="UMLS, RxNorm, LOINC, ICD-10-CM, MedGen, OMOP, SNOMED CT, OBO, a FHIR CodeSystem or a table. "
+            "Default: the starter.",
         ),
     ] = None,
     db: TargetOption = None,
@@ -55,6 +56,7 @@ def build_db(
         list[str] | None, _table("--synonym-column", "A column of synonyms. Repeat it for several.")
     ] = None,
     type_column: Annotated[str | None, _table("--type-column", "The column of semantic types.")] = None,
+    parent_column: Annotated[str | None, _table("--parent-column", "The column of parents' ids.")] = None,
     separator: Annotated[str, _table("--separator", "What parts synonyms or types in a cell.", "TEXT")] = "|",
     source_name: Annotated[
         str | None, _table("--source-name", "The table's name as a source. Default: its file's.")
@@ -85,6 +87,7 @@ def build_db(
         name_column=name_column,
         synonym_columns=synonym_column or (),
         type_column=type_column,
+        parent_column=parent_column,
         separator=separator,
         source_name=source_name,
         sheet=sheet,
@@ -97,9 +100,9 @@ def build_db(
 
 
 def migrate(db: TargetOption = None) -> None:
-    """Bring a database that an older cterm built up to date."""
-    from cterm.api import build
+    """Upgrade a database and run its stale steps now, rather than at its next use."""
+    from cterm.api import opening
 
     typer.echo(
-        "The database is now up to date." if build.migrate(db) else "The database was already up to date."
+        "The database is now up to date." if opening.migrate(db) else "The database was already up to date."
     )

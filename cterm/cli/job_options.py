@@ -42,6 +42,16 @@ To = Annotated[
         metavar="LIST", help="Add these sources' codes, and prefer concepts with one: ICD10CM,RXNORM."
     ),
 ]
+Within = Annotated[
+    list[str] | None, typer.Option(metavar="IDS", help="Allow only concepts at or under these ids or codes.")
+]
+Rollup = Annotated[
+    list[str] | None, typer.Option(metavar="IDS", help="Say which of these ids or codes each answer lies under.")
+]
+DetailColumns = Annotated[
+    list[str] | None,
+    typer.Option("--detail-column", metavar="NAME", help="A column with a specimen, unit or the like. Repeat it for several."),
+]
 MinConfidence = Annotated[
     float | None,
     typer.Option(

@@ -37,6 +37,7 @@ def query(
     column: options.Column = None,
     context_column: options.ContextColumn = None,
     type_column: options.TypeColumn = None,
+    detail_columns: options.DetailColumns = None,
     sheet: options.Sheet = None,
     encoding: options.Encoding = None,
     corpus: Annotated[
@@ -48,6 +49,8 @@ def query(
     stages: options.Stages = None,
     types: options.Types = None,
     to: options.To = None,
+    within: options.Within = None,
+    rollup: options.Rollup = None,
     min_confidence: options.MinConfidence = None,
     top: Annotated[
         int | None, typer.Option(metavar="K", help=f"How many candidates to list. Default: {Settings.top}.")
@@ -80,7 +83,7 @@ def query(
     _refuse(
         sum(map(bool, [terms, input, corpus])) > 1, "Give terms, --input or --corpus, but only one of them."
     )
-    for name, value in {**{OPTIONS[role]: name for role, name in columns.items()}, "--sheet": sheet}.items():
+    for name, value in {**{OPTIONS[role]: name for role, name in columns.items()}, "--sheet": sheet, "--detail-column": detail_columns or None}.items():
         _refuse(value is not None and not input, f"{name} is for a table. Pass one with --input.")
     _refuse(terms and encoding, "--encoding is for a file or standard input. Leave it out.")
     _refuse(
@@ -100,8 +103,13 @@ def query(
         f"The {export.format} format lists no candidates. Leave out --top.",
     )
 
+    _refuse(
+        rollup and export.format in ("sssom", "omop", "n2c2"),
+        f"The {export.format} format has no place for a rollup. Leave out --rollup.",
+    )
+
     if input:
-        source = from_file(input, columns, encoding, sheet)
+        source = from_file(input, columns, encoding, sheet, detail_columns or ())
     else:
         source = _from_corpus(corpus, encoding) if corpus else _typed(terms, encoding)
     with (
@@ -110,6 +118,8 @@ def query(
             stages=joined(stages),
             types=joined(types),
             to=joined(to),
+            within=joined(within),
+            rollup=joined(rollup),
             min_confidence=min_confidence,
             top=Settings.top if top is None else top,
         ) as normalizer,

@@ -6,8 +6,8 @@ import polars as pl
 
 from cterm.api.job import Job
 from cterm.cli.common import printable
-from cterm.files.results import explanation, one_line, two_decimals
-from cterm.records import CODES
+from cterm.files.results import ASSERTED, attribute_text, explanation, one_line, two_decimals
+from cterm.records import CODE, CODES
 
 # A longer cell is shown whole, but does not widen its column.
 _MAX_WIDTH = 44
@@ -49,19 +49,22 @@ def _cells(results: pl.DataFrame) -> dict[str, pl.Expr]:
         pl.when(status == "unmatched").then(pl.lit("no match")),
         pl.when(status == "no_concept").then(pl.lit("no concept")),
         pl.when(pl.col("concept_ids").list.len() > 1).then(pl.lit("several concepts, the first named")),
-        pl.when(pl.col("relation") == "broader").then(pl.lit("broader")),
+        pl.when(pl.col("relation") != "same").then("relation"),
         pl.when(found & (words.list.len() > 0)).then("unmatched words: " + words.list.join(", ")),
         "long form: " + pl.col("long_form"),
+        attribute_text(", "),
+        ASSERTED,
     ]
     return {
         "term": pl.col("term"),
         "concept_id": pl.when(found).then(pl.col("concept_ids").list.join("|")).otherwise(pl.lit("-")),
         "name": pl.col("name"),
         **{
-            name.removeprefix(CODES): pl.col(name).list.join("|")
+            name.removeprefix(CODES): pl.col(CODE + name.removeprefix(CODES))
             for name in results.columns
             if name.startswith(CODES)
         },
+        **({"rollup": pl.col("rollup_ids").list.join("|")} if "rollup_ids" in results.columns else {}),
         "stage": pl.col("stage"),
         "confidence": two_decimals(
             pl.when(found).then("confidence").when(doubtful).then(best.field("confidence"))

@@ -53,6 +53,6 @@ def delete_everything_added(db: Database) -> None:
 
 
 def _kept_tables() -> list[tuple[str, bool]]:
-    from cterm.db.schema import metadata  # SQLAlchemy is slow to import
+    from cterm.db.schema import given_tables  # SQLAlchemy is slow to import
 
-    return [(table.name, "corpus" in table.columns) for table in metadata.sorted_tables if table.info["kept"]]
+    return [(table.name, "corpus" in table.columns) for table in given_tables("user")]

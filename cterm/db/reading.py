@@ -10,7 +10,7 @@ from cterm.db.session import CATALOG, Database, literal
 from cterm.errors import CtermError
 
 # The Alembic revisions, oldest first. They are listed here because a query does not import Alembic.
-FORMATS = ("0001",)
+FORMATS = ("0001", "0002")
 
 
 def connect(spill: Path) -> duckdb.DuckDBPyConnection:

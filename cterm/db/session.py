@@ -20,7 +20,7 @@ _PARSER = duckdb.connect(config={"threads": 1})
 
 
 def literal(text: object) -> str:
-    """Text as a SQL string, for the few statements (ATTACH, COPY) that take no parameters."""
+    """Text as a SQL string, for the few statements that take no parameters or cannot afford them."""
     return "'" + str(text).replace("'", "''") + "'"
 
 
@@ -30,16 +30,17 @@ def _file(name: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _statements(sql: str) -> tuple[str, ...]:
-    """Split SQL into statements in which each `$name` reads the variable of that name."""
-    statements = []
+def _parsed(sql: str) -> tuple[tuple[str, ...], frozenset[str]]:
+    """The statements, in which each `$name` reads the variable of that name, and those names."""
+    statements, names = [], set()
     with _PARSER.cursor() as parser:
         for statement in parser.extract_statements(sql):
             text = statement.query
             for name in statement.named_parameters:
                 text = re.sub(rf"\${name}\b", f"getvariable('{name}')", text)
+                names.add(name)
             statements.append(text)
-    return tuple(statements)
+    return tuple(statements), frozenset(names)
 
 
 class Database:
@@ -47,6 +48,8 @@ class Database:
 
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self.connection = connection
+        self._variables: dict[str, Any] = {}
+        self._idle: list[Database] = []
         connection.execute(f"USE {CATALOG}")
 
     @contextmanager
@@ -55,8 +58,22 @@ class Database:
         with self.connection.cursor() as cursor:
             yield Database(cursor)
 
+    @contextmanager
+    def reused(self) -> Iterator["Database"]:
+        """As `scratch`, for small jobs: the connection is kept for the next, with its variables. Thread-safe."""
+        try:
+            work = self._idle.pop()
+        except IndexError:
+            work = Database(self.connection.cursor())
+        yield work
+        self._idle.append(work)
+
+    def row(self, sql: str, *values: str) -> tuple[Any, ...] | None:
+        """The first row of a look-up that is too quick to go through a frame."""
+        return self.connection.execute(sql.format(*map(literal, values))).fetchone()
+
     def run(self, name: str, /, **values: Any) -> pl.DataFrame:
-        """Run `sql/NAME.sql`. The result is that of its last statement, if that is a query."""
+        """Run `sql/NAME.sql` with a value for each `$name`. The result is that of its last statement, if that is a query."""
         return self._execute(_file(name), name, values)
 
     def query(self, sql: str, /, **values: Any) -> pl.DataFrame:
@@ -96,12 +113,18 @@ class Database:
         self.connection.unregister("incoming")
 
     def _execute(self, sql: str, label: str, values: dict[str, Any]) -> pl.DataFrame:
-        if values:
-            self.put("arguments", pl.DataFrame({name: [value] for name, value in values.items()}))
-        for name in values:
-            self.connection.execute(f'SET VARIABLE "{name}" = (SELECT "{name}" FROM arguments)')
+        statements, names = _parsed(sql)
+        if names != values.keys():
+            raise TypeError(f"{label} takes {sorted(names)}, and was given {sorted(values)}")
+        known = self._variables
+        if new := {name: value for name, value in values.items() if known.get(name, known) != value}:
+            self.put("arguments", pl.DataFrame({name: [value] for name, value in new.items()}))
+            self.connection.execute(
+                ";".join(f'SET VARIABLE "{name}" = (SELECT "{name}" FROM arguments)' for name in new)
+            )
+            known |= new
         result = pl.DataFrame()
-        for number, statement in enumerate(_statements(sql), 1):
+        for number, statement in enumerate(statements, 1):
             started = time.perf_counter()
             relation = self.connection.sql(statement)
             result = pl.DataFrame() if relation is None else _fetch(relation)

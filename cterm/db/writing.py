@@ -17,7 +17,7 @@ from filelock import FileLock, Timeout
 import cterm
 from cterm.db.migrate import migrate
 from cterm.db.reading import connect, open_any_format
-from cterm.db.schema import metadata
+from cterm.db.schema import given_tables, metadata
 from cterm.db.session import CATALOG, Database, literal
 from cterm.errors import CtermError
 
@@ -51,7 +51,7 @@ def writer_lock(path: Path) -> Iterator[None]:
 
 @contextmanager
 def creating(path: Path, *, replace: bool, memory_limit: str | None = None) -> Iterator[Database]:
-    """A new database. It starts with what users added to the one it replaces: the `kept` tables."""
+    """A new database. It starts with the tables that users gave to the one it replaces."""
     with _workshop(path) as draft:
         if path.exists():
             open_any_format(path)[0].connection.close()
@@ -112,11 +112,11 @@ def _drafting(draft: Path, memory_limit: str | None) -> Iterator[Database]:
         except duckdb.Error as error:
             raise CtermError(f'"{memory_limit}" is not a memory limit. Write it like 2GB.') from error
         db = Database(connection)
-        db.run("macros")
-        db.run("db/interface")
+        db.run("text/macros")
         db.set_meta(cterm_version=cterm.__version__)
         yield db
-        private = [table.name for table in metadata.sorted_tables if table.info.get("private")]
+        present = db.query("SELECT table_name FROM duckdb_tables() WHERE NOT temporary").to_series()
+        private = [each.name for each in metadata.sorted_tables if each.info["private"] and each.name in present]
         if any(db.value(f"SELECT 1 FROM {table} LIMIT 1") for table in private):
             draft.with_name("private").touch()
         connection.execute(f"CHECKPOINT {CATALOG}")
@@ -131,9 +131,8 @@ def _migrated_copy(source: Path, copy: Path) -> None:
 def _carry_over(db: Database, path: Path, copy: Path) -> None:
     _migrated_copy(path, copy)
     db.connection.execute(f"ATTACH {literal(copy)} AS old (READ_ONLY)")
-    for table in metadata.sorted_tables:
-        if table.info.get("kept"):
-            db.connection.execute(f"INSERT INTO {table.name} BY NAME FROM old.{table.name}")
+    for table in given_tables("user"):
+        db.connection.execute(f"INSERT INTO {table.name} BY NAME FROM old.{table.name}")
     db.connection.execute("DETACH old")
     copy.unlink()
 

@@ -9,8 +9,9 @@ from cterm.corpus.gold import resolve_ids
 from cterm.db.session import Database
 from cterm.derive import fitting
 from cterm.derive.patterns import learn_patterns, least_support
-from cterm.derive.words import learn_words
-from cterm.normalize.cascade import as_terms, propose
+from cterm.derive.vocabulary import build_options
+from cterm.derive.words import learn_trained_words
+from cterm.normalize.propose import as_terms, propose
 from cterm.normalize.ranker import stored_weights
 from cterm.settings import PAPER_STAGES, Settings
 
@@ -18,42 +19,38 @@ log = logging.getLogger("cterm")
 
 # As in the paper, this many concepts besides the mentions' own drive the generalization.
 OTHER_CONCEPTS = 3_000
-# More mentions than this tell the chooser's few weights nothing new.
+# More mentions than this tell the ranker's few weights nothing new.
 MOST_EXAMPLES = 20_000
 # How far the weights may move. A handful of examples, often a reviewer's hardest cases, hardly moves them.
 _VARIANCE, _ENOUGH = 1.5, 1_000
 
 
-def learn_training(db: Database) -> None:
-    """Replace what was learned from `mentions` and `reviews`."""
-    db.run("derive/forget_training")
+def derive_training(db: Database) -> None:
+    """Learn from `mentions` and `reviews`."""
     if not db.value("SELECT 1 FROM mentions UNION ALL SELECT 1 FROM reviews LIMIT 1"):
         return
-    with db.scratch() as work:
-        examples = labelled_examples(work)
-        if examples.is_empty():
-            return
-        log.info("Learning from %s labelled terms", f"{examples.height:,}")
-        threshold = float(db.meta()["pattern_threshold"])
-        if examples["key"].n_unique() >= least_support(threshold):  # fewer could teach no pattern
-            work.run("derive/training_set_training", others=OTHER_CONCEPTS)
-            learn_patterns(work, "training", threshold)
-            work.run("derive/rewrites", origin="training")
-        work.run("derive/lexicon_training")
-        learn_words(work, "training")
-        work.run("derive/type_cues")
-        work.run("derive/hidden_words", origin="training")
-        log.info("Learning to choose among candidates")
-        _learn_type_rules(work, examples)
-        rows = training_rows(work, examples)
-        if rows.height:
-            variance = _VARIANCE * min(1, examples.height / _ENOUGH)
-            weights = fitting.fit(rows, stored_weights(work, trained=False), variance)
-            fitting.store(work, weights, "training")
+    examples = labelled_examples(db)
+    if examples.is_empty():
+        return
+    log.info("Learning from %s labelled terms", f"{examples.height:,}")
+    threshold = build_options(db)["threshold"]
+    if examples["key"].n_unique() >= least_support(threshold):  # fewer could teach no pattern
+        db.run("derive/training_set_training", others=OTHER_CONCEPTS)
+        learn_patterns(db, "training", threshold)
+        db.run("derive/rewrites", origin="training")
+    learn_trained_words(db)
+    db.run("derive/type_cues")
+    db.run("derive/hidden_words", origin="training")
+    log.info("Learning to choose among candidates")
+    _learn_type_rules(db, examples)
+    rows = training_rows(db, examples)
+    if rows.height:
+        variance = _VARIANCE * min(1, examples.height / _ENOUGH)
+        fitting.store(db, fitting.fit(rows, stored_weights(db, trained=False), variance), "training")
 
 
 def labelled_examples(db: Database) -> pl.DataFrame:
-    """Fill `trained_names`, and give the examples as TERMS with `gold`, each document a fold."""
+    """Fill `trained_names`, and give the examples as TERMS with `gold`, each document a split."""
     db.put(
         "resolved", resolve_ids(db, db.query("SELECT DISTINCT unnest(gold_ids) FROM mentions").to_series())
     )

@@ -1,12 +1,12 @@
-"""Everything that a build learns from the vocabulary alone."""
+"""The steps that follow from the vocabulary's own tables: keys, edit patterns, subconcept signatures and lineages."""
 
+import json
 import logging
+from typing import Any
 
 from cterm.db.session import Database
 from cterm.derive.patterns import learn_patterns
-from cterm.derive.synthetic import fit_on_synthetic_examples
-from cterm.derive.words import learn_words
-from cterm.resources import resource
+from cterm.derive.running import SHIPPED
 
 log = logging.getLogger("cterm")
 
@@ -16,36 +16,57 @@ SIGNATURE_CROWD = 5
 _KEYS_AT_ONCE = 250_000
 
 
-def learn_vocabulary(db: Database, threshold: float, borrow: bool) -> None:
-    """Fill the learned tables from `names` and `concepts`."""
-    db.set_meta(pattern_threshold=threshold, concept_count=db.value("SELECT count(*) FROM concepts"))
+def build_options(db: Database) -> dict[str, Any]:
+    """The options that the database was built with."""
+    return dict(json.loads(db.meta()["options"]))
+
+
+def borrows(db: Database) -> bool:
+    """Whether the vocabulary is small, and may take over what the starter teaches."""
+    keys = db.value("SELECT count(DISTINCT key) FROM names WHERE is_exact")
+    return bool(build_options(db)["borrow"] and keys < FEWEST_KEYS)
+
+
+def derive_keys(db: Database) -> None:
+    """Fold the names and reviewed terms again, if today's macros would fold any otherwise, and count keys."""
+    if db.value("SELECT 1 FROM names WHERE key <> fold(name) LIMIT 1"):
+        db.run("derive/refold")
+    db.query("UPDATE reviews SET key = fold(term); UPDATE review_history SET key = fold(term)")
     db.run("derive/count_synonyms")
-    with db.scratch() as work:
-        log.info("Learning edit patterns")
-        work.run("derive/training_set_vocabulary")
-        learn_patterns(work, "vocabulary", threshold)
-        work.run("derive/rewrites", origin="vocabulary")
-        log.info("Finding subconcepts")
-        _sign(work)
-        if borrow and work.value("SELECT count(*) FROM training_set_keys") < FEWEST_KEYS:
-            log.info("Borrowing the starter's patterns, since the vocabulary is small")
-            work.run("derive/borrow", folder=str(resource("data", "starter", "learned")), threshold=threshold)
-            work.run("derive/rewrites", origin="starter")
-    with db.scratch() as work:
-        log.info("Learning contrasts and indexing words")
-        work.run("derive/lexicon_vocabulary")
-        learn_words(work, "vocabulary")
-    with db.scratch() as work:
-        log.info("Fitting the ranker on held-out names")
-        fit_on_synthetic_examples(work)
+    db.set_meta(concept_count=db.value("SELECT count(*) FROM concepts"))
 
 
-def _sign(db: Database) -> None:
+def derive_patterns(db: Database) -> None:
+    """Learn the edit patterns of the vocabulary's synonyms."""
+    threshold = build_options(db)["threshold"]
+    db.run("derive/training_set_vocabulary")
+    learn_patterns(db, "vocabulary", threshold)
+    db.run("derive/rewrites", origin="vocabulary")
+    if borrows(db):
+        log.info("Borrowing the starter's patterns, since the vocabulary is small")
+        db.run("derive/borrow_patterns", folder=str(SHIPPED), threshold=threshold)
+        db.run("derive/rewrites", origin="starter")
+
+
+def derive_signatures(db: Database) -> None:
+    """Index each name by its subconcepts."""
+    db.run("derive/training_set_vocabulary")
+    starts = range(0, db.run("derive/number_keys").item(), _KEYS_AT_ONCE)
     db.run("derive/signatures_start")
-    starts = range(0, db.value("SELECT count(*) FROM training_set_keys"), _KEYS_AT_ONCE)
     for first in starts:
         db.run("derive/name_parts", first=first, last=first + _KEYS_AT_ONCE)
     db.run("derive/number_sets")
     for first in starts:
         db.run("derive/name_signatures", first=first, last=first + _KEYS_AT_ONCE)
     db.run("derive/signatures", crowd=SIGNATURE_CROWD)
+
+
+def derive_lineages(db: Database) -> None:
+    """Note each concept's place in the hierarchy."""
+    for first in range(0, db.run("derive/lineages_start").item(), _KEYS_AT_ONCE):
+        db.run("derive/lineages", first=first, last=first + _KEYS_AT_ONCE)
+
+
+def derive_interface(db: Database) -> None:
+    """Store the macros that other DuckDB clients call."""
+    db.run("db/interface")

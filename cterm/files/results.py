@@ -10,11 +10,19 @@ from cterm.records import RESULT
 # A candidate under this confidence is not worth a reader's doubt.
 PLAUSIBLE = 0.05
 
+_CHOSEN_BY = {
+    "chooser": "the ranker, on the facts above",
+    "order": "the smaller id, among tied candidates",
+    "parts": "the parts of the term",
+    "only_candidate": "being the only candidate",
+}
 _found = pl.col("concept_id").is_not_null()
 
 STATUS = (
     pl.when(_found & (pl.col("relation") == "broader") & (pl.col("stage") != "reviewed"))
-    .then(pl.lit("broader"))
+    .then("relation")
+    .when(_found & pl.col("relation").is_in(["narrower", "related"]))
+    .then("relation")
     .when(_found)
     .then(pl.lit("matched"))
     .when(pl.col("stage").is_not_null())
@@ -26,6 +34,16 @@ STATUS = (
     .otherwise(pl.lit("empty"))
     .alias("status")
 )
+
+# What the context asserts, where that is anything but the patient's, now.
+ASSERTED = pl.concat_str(
+    pl.when("negated").then(pl.lit("negated")),
+    pl.when("uncertain").then(pl.lit("uncertain")),
+    pl.when(pl.col("temporality") != "current").then("temporality"),
+    pl.when(experiencer="other").then(pl.lit("someone else's")),
+    separator=", ",
+    ignore_nulls=True,
+).replace("", None)
 
 
 def two_decimals(number: pl.Expr) -> pl.Expr:
@@ -55,6 +73,12 @@ def candidate_texts(*, reasons: bool = False) -> pl.Expr:
     return pl.col("candidates").list.eval(one_line(pl.concat_str(parts, ignore_nulls=True)))
 
 
+def attribute_text(separator: str) -> pl.Expr:
+    """The attributes as "name=value" pairs; null if there are none."""
+    pairs = pl.col("attributes").map.entries().list.eval(_field("key") + "=" + _field("value"))
+    return pairs.list.join(separator).replace("", None)
+
+
 def explanation(*, evidence: bool = True) -> pl.Expr:
     """Lines that say why: the evidence, the name reached, and the candidates that were not chosen."""
     ids = pl.col("candidates").list.eval(_field("concept_id"))
@@ -69,7 +93,8 @@ def explanation(*, evidence: bool = True) -> pl.Expr:
         "why: " + one_line(pl.col("evidence")),
         "long form: " + one_line(pl.col("long_form")),
         "name reached: " + one_line(pl.col("matched_name")),
-        pl.when(_found).then("chosen by: " + pl.col("chosen_by")),
+        pl.when(_found).then("chosen by: " + pl.col("chosen_by").replace(_CHOSEN_BY)),
+        "attributes: " + one_line(attribute_text("; ")),
     ]
     lines = [*(reasons if evidence else []), pl.when(others.list.len() > 0).then(label + listed)]
     return pl.concat_str(lines, separator="\n", ignore_nulls=True).alias("explanation")
@@ -80,6 +105,7 @@ def flattened(results: pl.DataFrame) -> pl.DataFrame:
     return results.with_columns(
         candidate_texts().list.join(" | ").replace("", None),
         pl.col(pl.List(pl.String)).list.join("|").replace("", None),
+        attribute_text("; "),
     )
 
 

@@ -1,7 +1,7 @@
 """The terms of a job, from a list, a text or a table, in batches of bounded size."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -17,12 +17,13 @@ log = logging.getLogger("cterm")
 
 BATCH_ROWS = 50_000
 # The columns of a mention that its answer depends on.
-QUESTION = ("term", "context", "types", "start", "end")
+QUESTION = ("term", "context", "types", "start", "end", "details")
 OPTIONS = {
     "term": "--column",
     "context": "--context-column",
     "types": "--type-column",
     "code": "--code-column",
+    "details": "--detail-column",
 }
 
 
@@ -70,9 +71,12 @@ def from_lines(text: str, files: tuple[Path, ...] = ()) -> Terms:
     return from_batch(Batch(lines.filter(lines.str.contains(r"\S")).to_frame("term")), files)
 
 
-def from_file(path: Path, named: dict[str, str | None], encoding: str | None, sheet: str | None) -> Terms:
+def from_file(
+    path: Path, named: dict[str, str | None], encoding: str | None, sheet: str | None, details: Iterable[str] = ()
+) -> Terms:
     """The terms of a table, or of a text file. `named` gives the column for each role in OPTIONS."""
     columns = {role: name for role, name in named.items() if name is not None}
+    columns |= {f"details {place}": name for place, name in enumerate([details] if isinstance(details, str) else details)}
     check_options(path, encoding, sheet)
     kind, json = table_format(path), None
     if kind is None and not columns:
@@ -98,26 +102,28 @@ def _find_roles(table: pl.DataFrame, columns: dict[str, str], path: Path) -> dic
                 path,
             )
     found = {
-        role: find_column(table, name, path, OPTIONS[role])
+        role: find_column(table, name, path, OPTIONS[role.split()[0]])
         for role, name in ({"term": "term"} | columns).items()
     }
     for role, name in found.items():
         kind = table.schema[name]
         if (kind.is_nested() or kind == pl.Binary) and not (role == "types" and kind == pl.List(pl.String)):
             raise CtermError(
-                f'The column "{name}" of {path} holds {kind}, not text. Pass another with {OPTIONS[role]}.'
+                f'The column "{name}" of {path} holds {kind}, not text. Pass another with {OPTIONS[role.split()[0]]}.'
             )
     return found
 
 
 def _mentions(table: pl.DataFrame, found: dict[str, str]) -> list[pl.Expr]:
-    cells = []
+    cells, details = [], []
     for role, name in found.items():
         cell = pl.nth(table.get_column_index(name))  # by place: a name such as "*" would be read as a pattern
         cell = cell.list.join(",") if table.schema[name].is_nested() else cell.cast(pl.String)
         if role == "types":  # cterm's own tables join types by |
             cell = cell.str.replace_all("[|;]", ",").str.strip_chars().replace("", None)
-        cells.append(cell.alias(role))
+        (details if role.startswith("details") else cells).append(cell.alias(role))
+    if details:
+        cells.append(pl.concat_str(details, separator="|", ignore_nulls=True).replace("", None).alias("details"))
     return cells
 
 

@@ -1,17 +1,15 @@
-"""Run the cascade on some terms and shape the best candidates into answers."""
+"""The path of a term: propose, choose, explain."""
 
 import polars as pl
 from polars import col
 
 from cterm.db.session import Database
 from cterm.normalize import paper, ranker
-from cterm.normalize.cascade import propose
+from cterm.normalize.explain import explained
+from cterm.normalize.propose import propose
 from cterm.normalize.description import describe
-from cterm.records import CANDIDATE
+from cterm.records import CANDIDATE, SEPARATOR
 from cterm.settings import Settings
-
-# Joins the ids of a label that has several.
-SEPARATOR = "\x1f"
 
 
 def answer(db: Database, terms: pl.DataFrame, settings: Settings) -> pl.DataFrame:
@@ -21,9 +19,9 @@ def answer(db: Database, terms: pl.DataFrame, settings: Settings) -> pl.DataFram
         ranked = paper.choose(db, candidates, settings)
     else:
         weights = ranker.stored_weights(db, trained=settings.use_training)
-        ranked = ranker.choose(describe(candidates, alignments, terms), weights, settings)
+        ranked = explained(db, *ranker.choose(describe(candidates, alignments, terms), weights, settings))
     ranked = ranked.select(
-        *("term_id", "reading_id", "rank", "label", "chosen_by", "unmatched_word_mask"),
+        *("term_id", "reading_id", "rank", "label", "chosen_by", "unmatched_word_mask", "name_relation"),
         *("name", "semantic_types", "stage", "confidence", "matched_name"),
         evidence=col("evidence") + ".",
         concept_id=pl.when(col("label") != "").then(col("label").str.splitn(SEPARATOR, 2).struct[0]),
@@ -40,12 +38,13 @@ def answer(db: Database, terms: pl.DataFrame, settings: Settings) -> pl.DataFram
         .join(_unmatched(db, best), on="term_id", how="left")
         .with_columns(
             concept_ids=pl.when(col("label") != "").then(col("label").str.split(SEPARATOR)),
+            # Words left over make the concept broader than the name, which need not be its synonym.
             relation=pl.when(unmatched.list.len() > 0)
-            .then(pl.lit("broader"))
+            .then(col("name_relation").replace({"same": "broader", "narrower": "related"}))
             .when(col("label") != "")
-            .then(pl.lit("same")),
+            .then("name_relation"),
         )
-        .drop("reading_id", "rank", "label", "unmatched_word_mask")
+        .drop("reading_id", "rank", "label", "unmatched_word_mask", "name_relation")
     )
 
 

@@ -5,16 +5,23 @@ from polars import col
 
 from cterm.db.session import Database
 from cterm.normalize import restrictions
-from cterm.normalize.answers import answer
-from cterm.normalize.cascade import as_terms
-from cterm.normalize.composite import with_composites
-from cterm.normalize.context import with_context
-from cterm.records import RESULT
+from cterm.normalize.code import coded_answers
+from cterm.normalize.context import assertions
+from cterm.normalize.exact import has_stored_answers, stored_answers
+from cterm.normalize.parts.stage import PARTED, answers_with_parts, code_settled
+from cterm.normalize.targets import with_targets
+from cterm.normalize.whole import whole_answers
+from cterm.records import ASSERTION, ATTRIBUTES, CANDIDATE, CODES, LATER_COLUMNS, RESULT
 from cterm.settings import MAX_NOTE_LENGTH, MAX_TERM_LENGTH, Settings
 
-_MENTION = {"term": pl.String, "context": pl.String, "start": pl.Int64, "end": pl.Int64, "types": pl.String}
+_MENTION = {
+    **dict.fromkeys(["term", "context", "types", "details"], pl.String),
+    **dict.fromkeys(["start", "end"], pl.Int64),
+}
+_ANSWER = pl.Schema({"term_id": pl.Int64(), **RESULT, **PARTED})
 # The later stages hold dozens of candidates a term, where the paper's hold about one.
 _TERMS_AT_ONCE, _PAPER_TERMS_AT_ONCE = 16_000, 100_000
+_FEW = 100
 
 _REFUSAL = (
     pl.when(col("term").str.len_chars() > MAX_TERM_LENGTH)
@@ -27,50 +34,48 @@ _REFUSAL = (
 
 
 def normalize(db: Database, mentions: pl.DataFrame, settings: Settings) -> pl.DataFrame:
-    """One RESULT row for each mention: `term`, and optionally `context`, `start`, `end` and `types`."""
+    """One result row for each mention: `term`, and optionally `context`, `start`, `end`, `types` and `details`."""
     rows = mentions.select(
         (col(name) if name in mentions.columns else pl.lit(None)).cast(kind).alias(name)
         for name, kind in _MENTION.items()
     )
     given = [name for name in _MENTION if name in mentions.columns]
     rows = rows.with_columns(row=pl.int_range(pl.len())).with_columns(term_id=col("row").min().over(given))
-    with db.scratch() as work:
-        restrictions.check(work, settings)
+    with db.reused() if rows.height <= _FEW else db.scratch() as work:
+        settings = restrictions.checked(work, settings)
+        restrictions.allow_within(work, settings)
         distinct = restrictions.with_types(work, rows.filter(term_id=col("row")), settings)
         distinct = distinct.with_columns(refusal=_REFUSAL)
-        size = _PAPER_TERMS_AT_ONCE if settings.is_paper else _TERMS_AT_ONCE
-        found = [
-            _answers(work, some, settings)
-            for some in distinct.filter(col("refusal").is_null()).iter_slices(size)
-        ]
-    refused = distinct.drop_nulls("refusal").select("term_id", evidence="refusal")
-    empty = pl.DataFrame(schema={"term_id": pl.Int64, **RESULT}).drop("term")
-    answers = pl.concat([empty, refused, *found], how="diagonal")
-    return _thresholded(
-        rows.select("term_id", "term").join(answers, on="term_id", how="left", maintain_order="left"),
-        settings,
-    )
+        found = [distinct.drop_nulls("refusal").select("term_id", evidence="refusal")]
+        found += _answers(work, distinct.filter(col("refusal").is_null()), settings)
+        answers = pl.concat([pl.DataFrame(schema=_ANSWER).drop("term"), *found], how="diagonal_relaxed")
+        answers = distinct.select("term_id").join(answers, on="term_id", how="left")
+        answers = _asserted(work, with_targets(work, _thresholded(answers, settings), settings), distinct)
+    results = rows.select("term_id", "term").join(answers, on="term_id", how="left", maintain_order="left")
+    return results.select(*RESULT, f"^{CODES}.*$", *LATER_COLUMNS)
 
 
-def _answers(db: Database, mentions: pl.DataFrame, settings: Settings) -> pl.DataFrame:
+def _answers(db: Database, mentions: pl.DataFrame, settings: Settings) -> list[pl.DataFrame]:
+    """First the stages that only look a term up, then the others on what those leave."""
     found = []
+
+    def settle(answers: pl.DataFrame | None) -> None:
+        nonlocal mentions
+        if answers is not None and answers.height:
+            found.append(answers)
+            mentions = mentions.join(answers, on="term_id", how="anti", maintain_order="left")
+
     if "reviewed" in settings.stages and db.value("SELECT 1 FROM reviews LIMIT 1"):
         db.put("asked", mentions.select("term_id", "term"))
-        found.append(db.run("normalize/reviewed"))
-        mentions = mentions.join(found[0], on="term_id", how="anti")
-    if not settings.is_paper:
-        mentions = with_context(db, mentions, short_forms="shortform" in settings.stages)
-    terms = as_terms(mentions)
-    answers = answer(db, terms, settings)
-    if "composite" in settings.stages:
-        answers = with_composites(db, terms, answers, settings)
-    # Without context, a short form's commonest sense says nothing against the concept that it names.
-    is_named = col("nearby").is_null() & (col("stage") == "exact") & (col("confidence") >= settings.threshold)
-    answers = terms.select("term_id", "long_form", "nearby").join(answers, on="term_id", how="left")
-    found.append(
-        answers.with_columns(long_form=pl.when(~is_named.fill_null(False)).then("long_form")).drop("nearby")
-    )
-    return pl.concat(found, how="diagonal")
+        settle(db.run("normalize/reviewed"))
+    if "code" in settings.stages:
+        settle(restrictions.permitted(db, coded_answers(db, mentions, settings), mentions, settings))
+    if mentions.height > _FEW and has_stored_answers(settings):
+        settle(stored_answers(db, mentions))
+    work = answers_with_parts if "parts" in settings.stages else whole_answers
+    size = _PAPER_TERMS_AT_ONCE if settings.is_paper else _TERMS_AT_ONCE
+    found = [code_settled(db, answers, settings) for answers in found]
+    return found + [work(db, some, settings) for some in mentions.iter_slices(size)]
 
 
 def _thresholded(rows: pl.DataFrame, settings: Settings) -> pl.DataFrame:
@@ -78,15 +83,18 @@ def _thresholded(rows: pl.DataFrame, settings: Settings) -> pl.DataFrame:
     is_doubtful = (col("confidence") < settings.threshold) & col("concept_id").is_not_null()
     answer_columns = col(
         "concept_id", "concept_ids", "name", "semantic_types", "stage", "chosen_by", "relation",
-        "unmatched_words", "matched_name",
+        "unmatched_words", "matched_name", "icd_code", "icd_name",
     )  # fmt: skip
     doubt = pl.format(
         f"The best candidate, {{}}, is under the minimum confidence of {settings.threshold:g}. {{}}",
         "name",
         "evidence",
     )
+    # A stage with no rivals to list has its answer as the one candidate.
+    only = pl.concat_list(pl.struct(field.name for field in CANDIDATE.fields))
     return (
         rows.lazy()
+        .with_columns(candidates=pl.coalesce("candidates", pl.when(col("stage").is_in(["code", "parts"])).then(only)))
         .with_columns(
             pl.when(~is_doubtful.fill_null(False)).then(answer_columns),
             evidence=pl.coalesce(
@@ -96,7 +104,15 @@ def _thresholded(rows: pl.DataFrame, settings: Settings) -> pl.DataFrame:
         .with_columns(
             col("concept_ids", "semantic_types", "unmatched_words", "candidates").fill_null([]),
             col("confidence").fill_null(0),
+            col("attributes").fill_null([]).cast(ATTRIBUTES),
         )
-        .select(RESULT.names())
         .collect()
+    )
+
+
+def _asserted(db: Database, answers: pl.DataFrame, mentions: pl.DataFrame) -> pl.DataFrame:
+    if mentions["context"].null_count() == mentions.height:
+        return answers.with_columns(pl.lit(None, kind).alias(name) for name, kind in ASSERTION.items())
+    return answers.join(assertions(db, mentions), on="term_id", how="left").with_columns(
+        evidence=pl.concat_str("evidence", pl.format(" In its context: {}.", "reason"), ignore_nulls=True)
     )

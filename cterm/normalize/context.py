@@ -1,10 +1,14 @@
-"""Reduce a mention's document to the little that choosing needs."""
+"""Reduce a mention's document to the little that choosing needs, and to what it asserts."""
 
 import polars as pl
 from polars import col
 
 from cterm.db.session import Database
-from cterm.shortforms.mentions import write_out
+from cterm.records import ASSERTION
+from cterm.shortforms.mentions import locate, write_out
+from cterm.shortforms.ordinary import ordinary_words
+from cterm.text.assertion import assert_mention, triggers_of
+from cterm.text.sentences import Layout
 
 _NEARBY_WORDS = 4
 # A long document is read in passages of this many characters.
@@ -23,7 +27,27 @@ def with_context(db: Database, mentions: pl.DataFrame, *, short_forms: bool = Tr
     placed = mentions.filter(col("context").is_not_null(), col("term").is_not_null())
     if placed.is_empty():
         return mentions
-    return mentions.join(_surroundings(db, placed), on="term_id", how="left", maintain_order="left")
+    # Among capitals, a word's own capitals do not make it a short form.
+    is_word = col("term").str.to_lowercase().is_in(ordinary_words()) & ~col("context").str.contains(r"\p{Ll}")
+    return mentions.join(_surroundings(db, placed), on="term_id", how="left", maintain_order="left").with_columns(
+        term=pl.when(is_word, col("context").str.contains(" ")).then(col("term").str.to_lowercase()).otherwise("term")
+    )
+
+
+def assertions(db: Database, mentions: pl.DataFrame) -> pl.DataFrame:
+    """`term_id`, the columns of ASSERTION and their `reason`, for each mention that has a context."""
+    rows = []
+    placed = mentions.filter(col("context").str.contains(r"\S"), col("refusal").is_null())
+    triggers = triggers_of(db)
+    for (context,), group in placed.group_by("context"):
+        layout = Layout(str(context))
+        for term_id, term, start, end in group.select("term_id", "term", "start", "end").rows():
+            # A context that lacks the term is read as the heading or question before it.
+            span = locate(term.strip(), layout.text, start, end)
+            around = layout if span else Layout(f"{layout.text[-1_000:]}\n{term}")
+            span = span or (len(around.text) - len(term), len(around.text))
+            rows.append((term_id, *assert_mention(around, *span, triggers)))
+    return pl.DataFrame(rows, {"term_id": pl.Int64, **ASSERTION, "reason": pl.String}, orient="row")
 
 
 def _surroundings(db: Database, mentions: pl.DataFrame) -> pl.DataFrame:

@@ -1,29 +1,29 @@
-"""Gather what is known about each candidate, and compute its features."""
+"""Gather what is known about each candidate."""
 
 import polars as pl
 from polars import col
 
-from cterm.normalize.features import BOTH_COVER, FEATURES, IS_EXACT, IS_WRITTEN_OUT
+from cterm.normalize.features import BOTH_COVER, IS_EXACT, IS_WRITTEN_OUT
 from cterm.settings import STAGES
 from cterm.shortforms.ordinary import ordinary_words
 
 ALIGNMENT = pl.Schema(
     {"reading_id": pl.Int64(), "bag": pl.String()}
-    | dict.fromkeys(["contrast", "trigger", "extra_marker", "extra_word"], pl.String())
+    | dict.fromkeys(["contrast", "trigger", "extra_marker", "extra_word", "other_known_word"], pl.String())
     | dict.fromkeys(["unmatched_word_mask", "covered", "term_words"], pl.Int64())
     | dict.fromkeys(
         [
             *("term_cover", "core_cover", "term_gap", "term_gap_weight", "head_cover", "likeness"),
             *("name_cover", "name_gap", "name_gap_weight", "extra_words", "extra_words_nearby"),
             *("swaps", "slips", "typos", "near_words", "look_alikes"),
-            *("lost_markers", "lost_unknowns", "lost_rarities"),
+            *("lost_markers", "lost_unknowns", "lost_rarities", "broadening", "half_met"),
         ],
         pl.Float64(),
     )
 )
 
 
-def _word_overlap(one: pl.Expr, other: pl.Expr) -> pl.Expr:
+def word_overlap(one: pl.Expr, other: pl.Expr) -> pl.Expr:
     """The Jaccard index of two texts' words, each cut to five letters."""
     ours, theirs = (
         text.str.replace_all(r"(\w{5})\w+", "$1").str.extract_all(r"\w+") for text in (one, other)
@@ -31,11 +31,26 @@ def _word_overlap(one: pl.Expr, other: pl.Expr) -> pl.Expr:
     return ours.list.set_intersection(theirs).list.len() / ours.list.set_union(theirs).list.len().clip(1)
 
 
+def _kinship(rows: pl.DataFrame) -> pl.LazyFrame:
+    """How each concept lies to the reading's other candidates: how many are under it and over it."""
+    labels = rows.lazy().select("concept", "reading_id", "label", "ancestors", "is_in_document").unique("concept")
+    above = labels.filter(pl.len().over("reading_id") > 1).explode("ancestors").drop_nulls("ancestors")
+    links = above.join(labels, left_on=["reading_id", "ancestors"], right_on=["reading_id", "label"])
+    return pl.concat(
+        [
+            links.select(concept="concept_right", below=1, kin_named="is_in_document"),
+            links.select("concept", over=1, kin_named="is_in_document_right"),
+        ],
+        how="diagonal",
+    ).group_by("concept").agg(rivals_below=col("below").sum(), rivals_above=col("over").sum(), kin_named=col("kin_named").any())
+
+
 def describe(candidates: pl.DataFrame, alignments: pl.DataFrame | None, terms: pl.DataFrame) -> pl.DataFrame:
-    """One row for each reading, label and key, with a column `f_NAME` for each feature."""
+    """One row for each reading, label and key, with the facts that the features read."""
     aligned = (pl.DataFrame(schema=ALIGNMENT) if alignments is None else alignments).lazy().cast(ALIGNMENT)
     context = terms.lazy().select(
         "term_id",
+        "long_form",
         "long_form_origin",
         "long_form_confidence",
         "beside",
@@ -60,10 +75,13 @@ def describe(candidates: pl.DataFrame, alignments: pl.DataFrame | None, terms: p
     return (
         rows.lazy()
         .join(of_concept.lazy(), on="concept")
+        .join(_kinship(rows), on="concept", how="left")
+        .drop("ancestors")
         .join(as_written.lazy().unique(), on=["term_id", "label"], how="left")
         .with_columns(
             *(((col("stages") & 2**place) > 0).alias(f"by_{stage}") for place, stage in enumerate(STAGES)),
             col("is_named_as_written").fill_null(False),
+            is_inexact=col("name_relation") != "same",
             is_capitals=col("matched_name") == col("matched_name").str.to_uppercase(),
             is_ordinary=col("term_key").is_in(ordinary_words())
             & (col("text") != col("text").str.to_uppercase()),
@@ -73,12 +91,8 @@ def describe(candidates: pl.DataFrame, alignments: pl.DataFrame | None, terms: p
                 0, 3
             ),
             is_extra_optional=col("extra_word").is_not_null() & (col("extra_word_kinds") > 1),
-            like_preferred=_word_overlap(col("term_key"), col("name").str.to_lowercase()),
+            like_preferred=word_overlap(col("term_key"), col("name").str.to_lowercase()),
             behind_best=BOTH_COVER.max().over("reading_id") - BOTH_COVER,
-        )
-        .with_columns(
-            feature.value.cast(pl.Float32).fill_null(0).round(4).alias(f"f_{feature.name}")
-            for feature in FEATURES
         )
         .collect()
     )

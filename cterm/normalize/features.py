@@ -1,13 +1,15 @@
-"""What the chooser knows about a candidate.
+"""What the ranker knows about a candidate.
 
 A candidate's score is the sum of its features times their weights. The weights here are the priors. Those
-that practice can teach are what it gives on the starter; the rest are our estimates. A build moves them
-by practice on the vocabulary's own synonyms, and `train` by labelled mentions.
+that synthetic examples can teach are what those give on the starter; the rest are our estimates. A build
+moves them by the vocabulary's own held-out synonyms, and `train` by labelled mentions.
 """
 
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from polars import col
 
 
@@ -29,6 +31,7 @@ _TRAINED = col("mentions") > 0
 _DEFINED = col("long_form_origin") == "definition"
 _SENSE = pl.when(~_DEFINED).then("long_form_confidence")
 IS_WRITTEN_OUT = col("is_written_out")
+_BROADENING = (col("broadening") / (1 - col("broadening"))).log().clip(-3, 3)
 BOTH_COVER = col("term_cover") * col("name_cover")
 
 
@@ -249,7 +252,39 @@ FEATURES = [
         "the name's other words stand near the term",
         col("extra_words_nearby").clip(0, 2),
     ),
+    Feature("broadening", 0.5, "names without the words left over are ancestors", _BROADENING),
+    Feature("children", 0.1, "the concept has kinds under it", _inexact(col("children").log1p())),
+    Feature("rivals_below", 0.3, "other candidates are kinds of it", col("rivals_below").log1p()),
+    Feature("rivals_above", -0.2, "it is a kind of another candidate", col("rivals_above").log1p()),
+    Feature("kin_in_document", 0.0, "the document names a candidate above or under it", col("kin_named")),
 ]
+
+# Whether a name that leaves words of the term over is truly broader is a question of its own, with its own
+# weights. The concept of a hidden name's true ancestor teaches them.
+BROADER_FEATURES = [
+    Feature("is_broader", -1.5, "words are left over", pl.lit(1.0)),
+    Feature("is_broader_dropped", 0.9, "names without those words are ancestors", _BROADENING),
+    Feature("is_broader_head", 1.5, "the name has the term's head word", col("head_cover")),
+    Feature("is_broader_ends", 0.7, "the name ends the term", col("term_key").str.ends_with(col("key"))),
+    Feature("is_broader_cover", 1.0, "the name covers much of the term", col("term_cover")),
+    Feature("is_broader_inside", -6.0, "the name's words are only like the term's", 1 - col("name_cover")),
+    Feature("is_broader_half", -1.0, "a word is only like one of the name's", col("half_met").clip(0, 2)),
+    Feature("is_broader_unknown", -0.5, "an unknown word is left over", col("lost_unknowns").clip(0, 2)),
+    Feature("is_broader_rare", -0.5, "what is left over is no usual modifier", col("lost_rarities").clip(0, 2)),
+    Feature("is_broader_behind", -1.5, "another name is nearer", col("behind_best")),
+    Feature("is_broader_children", 0.2, "the concept has kinds under it", col("children").log1p()),
+    Feature("is_broader_below", 0.5, "other candidates are kinds of it", col("rivals_below").log1p()),
+    Feature("is_broader_short", -1.0, "the name is very short", col("key").str.len_chars() <= 3),
+]
+COULD_BE_BROADER = (
+    ~IS_EXACT & (col("unmatched_word_mask") > 0) & col("extra_word").is_null() & col("extra_marker").is_null()
+)
 # Promises, not estimates: the majority label is tried first, and a short form's context wins.
 FIXED = {"trained_minority", "defined_otherwise", "sense_in_context"}
-NAMES = [feature.name for feature in FEATURES]
+
+
+def matrix(rows: pl.DataFrame, features: list[Feature]) -> NDArray[np.float64]:
+    """The features' values, a row for each candidate."""
+    values = rows.lazy().with_columns(each.value.cast(pl.Float32).alias(f"f_{each.name}") for each in features)
+    chosen = values.select(f"f_{each.name}" for each in features).collect()
+    return np.nan_to_num(chosen.to_numpy(order="c").astype(np.float64)).round(4)

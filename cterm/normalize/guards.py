@@ -3,6 +3,8 @@
 import polars as pl
 from polars import col
 
+from cterm.text.assertion import FORM_DENIAL
+
 # A candidate that means something else, and one that may: both stay under the default threshold.
 WRONG, DOUBTFUL = 0.1, 0.45
 
@@ -11,8 +13,10 @@ IS_EXPLAINED = (col("by_edit") | col("by_double_edit")) & (
     col("extra_word").is_not_null() == (col("unmatched_word_mask") > 0)
 )
 
-_ANATOMY = ["T017", "T018", "T021", "T022", "T023", "T024", "T025", "T026", "T029", "T030", "T031"]
+ANATOMY = ["T017", "T018", "T021", "T022", "T023", "T024", "T025", "T026", "T029", "T030", "T031"]
 _MARKERS = r"\b(?:\d+|[a-z]|left|right)\b"
+_RATIO = r"(\w+)(?:[ -]to[ -]| ?[:/] ?|-)(\w+)(?: \w+)? (?:ratio|index|quotient)"
+_CODE = r"^[a-z]\d[\d.]+[a-z]?$"
 
 
 def _out_of_order() -> pl.Expr:
@@ -23,13 +27,19 @@ def _out_of_order() -> pl.Expr:
     return (ours != theirs) & (ours.list.sort() == theirs.list.sort())
 
 
+def _is_turned() -> pl.Expr:
+    """Whether the two sides of a ratio have changed places."""
+    ours, theirs = (col(key).str.extract_groups(_RATIO).struct for key in ("term_key", "key"))
+    return (ours[0] != ours[1]) & ((ours[0] == theirs[1]) | (ours[1] == theirs[0]))
+
+
 def guarded(rows: pl.LazyFrame) -> pl.LazyFrame:
     """Add `cap`, and in `doubt` the reason for a cap under 1."""
     unexplained = ~IS_EXPLAINED
-    # Labelled mentions teach the chooser how far to trust other wordings of the concepts that they have.
+    # Labelled mentions teach the ranker how far to trust other wordings of the concepts that they have.
     untaught = (col("concept_mentions") == 0) | (col("term_words") == 1) | (col("term_cover") < 0.3)
     has_unknown = col("lost_unknowns") > 0
-    is_body_part = col("semantic_types").list.first().is_in(_ANATOMY)
+    is_body_part = col("semantic_types").list.first().is_in(ANATOMY)
     is_acronym = (
         col("matched_name").str.contains("^[A-Z]{2,5}$") & col("in_vocabulary") & ~col("is_preferred")
     )
@@ -38,8 +48,24 @@ def guarded(rows: pl.LazyFrame) -> pl.LazyFrame:
         & ~col("text").str.contains(col("matched_name"), literal=True)
         & (col("unmatched_word_mask") > 0)
     )
+    # Rare diseases have thousands of acronyms and nicknames, and text that has one mostly means something else.
+    is_nickname = (
+        col("is_rare")
+        & col("term_key").str.contains("^[a-z]{2,5}$")
+        & ~(col("is_preferred") & (col("stage") == "exact"))
+        & ~(col("is_written_out") | col("is_in_document") | (col("mentions") > 0))
+        & (col("matched_name").str.contains("[A-Z].*[A-Z]") | (col("stage") != "exact"))
+    )
     guards = [
-        (col("stage") == "exact", 1.0, pl.lit(None, pl.String)),
+        (is_nickname, DOUBTFUL, pl.lit("only a short name of a rare disease links the two")),
+        (col("stage") == "exact", 1.0, pl.lit("")),
+        (col("term_key").str.contains(f"{FORM_DENIAL}$"), WRONG, pl.lit("the term is a question answered no")),
+        (_is_turned(), WRONG, pl.lit("the ratio is the other way up")),
+        (
+            col("term_key").str.contains(_CODE) & (col("unmatched_word_mask") > 0),
+            WRONG,
+            pl.lit("the term looks like a code"),
+        ),
         (col("trigger").is_not_null(), WRONG, pl.format('"{}" makes the term something else', "trigger")),
         (
             col("extra_marker").is_not_null(),
@@ -61,6 +87,11 @@ def guarded(rows: pl.LazyFrame) -> pl.LazyFrame:
             DOUBTFUL,
             pl.lit("a body part is not broader than what is said of it"),
         ),
+        (
+            untaught & (col("other_known_word").str.len_chars() <= 6),
+            DOUBTFUL,
+            pl.format('"{}" is a word of its own', "other_known_word"),
+        ),
         (is_other_acronym, DOUBTFUL, pl.format('the term does not have the short form "{}"', "matched_name")),
         (_out_of_order(), DOUBTFUL, pl.lit("its numbers, letters or sides are in another order")),
         (
@@ -76,7 +107,5 @@ def guarded(rows: pl.LazyFrame) -> pl.LazyFrame:
     ]
     return rows.with_columns(
         cap=pl.coalesce(*(pl.when(test).then(cap) for test, cap, _ in guards), 1.0),
-        doubt=pl.when(col("stage") != "exact").then(
-            pl.coalesce(pl.when(test).then(why) for test, _, why in guards)
-        ),
+        doubt=pl.coalesce(pl.when(test).then(why) for test, _, why in guards).replace("", None),
     )

@@ -1,125 +1,117 @@
-"""The learned chooser: score the candidates, and turn the scores into probabilities.
+"""Choose: score the candidates, and turn the scores into probabilities.
 
 The candidates of a term compete with each other and with "no concept", whose score is 0. A candidate's
-confidence is its share of exp(score): a conditional logit model.
+confidence is its share of exp(score): a conditional logit model. For one that leaves words of the term
+over, it is the probability that the concept is truly broader.
 """
 
 from collections.abc import Mapping
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from polars import col
 
 from cterm.db.session import Database
-from cterm.normalize.features import FEATURES
+from cterm.normalize.description import word_overlap
+from cterm.normalize.features import BROADER_FEATURES, COULD_BE_BROADER, FEATURES, Feature, matrix
 from cterm.normalize.guards import IS_EXPLAINED, guarded
 from cterm.settings import Settings
 
+Array = NDArray[np.float64]
+
 # With `to`, a candidate without a wanted code yields to one with, if that scores within this of it.
 _CODE_PREFERENCE = 3.0
-_SOUND = 0.55
+# A broader concept is looked for among this many of the best candidates.
+_FALLBACKS = 8
 
 
 def stored_weights(db: Database, *, trained: bool) -> dict[str, float]:
     """The weights in the database, over the priors."""
     rows = db.query("SELECT feature, weight, origin FROM chooser ORDER BY origin DESC")
-    usable = rows.filter((col("origin") != "training") | trained).drop("origin")
-    return {feature.name: feature.prior for feature in FEATURES} | dict(usable.iter_rows())
+    usable = {name: weight for name, weight, origin in rows.iter_rows() if trained or origin != "training"}
+    return {feature.name: feature.prior for feature in (*FEATURES, *BROADER_FEATURES)} | usable
 
 
-def best_names(rows: pl.DataFrame, weights: Mapping[str, float]) -> pl.DataFrame:
-    """Add `score`, and keep for each reading and label the name that scores best."""
-    score = pl.sum_horizontal(
-        col(f"f_{feature.name}").cast(pl.Float64) * weights[feature.name] for feature in FEATURES
-    )
-    scored = rows.with_columns(score=score.round(6))
-    order = scored.select("reading_id", "label", "score", "key").with_row_index()
+def weighed(rows: pl.DataFrame, features: list[Feature], weights: Mapping[str, float]) -> Array:
+    """What each feature adds to each candidate's score."""
+    return matrix(rows, features) * np.array([weights[feature.name] for feature in features])
+
+
+def best_names(rows: pl.DataFrame, scores: Array) -> pl.DataFrame:
+    """For each reading and label, the name that scores best, with its `score` and its `index` in the rows."""
+    scored = rows.with_columns(score=scores.round(6)).with_row_index()
+    order = scored.select("index", "reading_id", "label", "score", "key")
     best = order.sort("score", "key", descending=[True, False]).unique(["reading_id", "label"], keep="first")
     return scored[best["index"].sort()]
 
 
-def choose(rows: pl.DataFrame, weights: Mapping[str, float], settings: Settings) -> pl.DataFrame:
-    """The best labels of each term, with `rank`, `confidence`, `chosen_by` and `evidence`.
+def choose(rows: pl.DataFrame, weights: Mapping[str, float], settings: Settings) -> tuple[pl.DataFrame, Array]:
+    """The best labels of each term in order, with `rank`, `confidence` and `chosen_by`, and their weighed features.
 
     Ties go to the smallest concept id.
     """
+    parts = weighed(rows, FEATURES, weights)
+    ranked = _ranked(best_names(rows, parts.sum(axis=1)), max(settings.top, _FALLBACKS))
+    is_broader = 1 / (1 + np.exp(-weighed(ranked, BROADER_FEATURES, weights).sum(axis=1)))
+    chosen = _confident(ranked.with_columns(is_broader=is_broader), settings)
+    return chosen, parts[chosen["index"].to_numpy()]
+
+
+def _ranked(best: pl.DataFrame, most: int) -> pl.DataFrame:
     score = col("score")
     rival = score.filter("has_code").max().over("term_id")
     yields = ~col("has_code") & (score - rival).is_between(-_CODE_PREFERENCE, _CODE_PREFERENCE)
     odds = (score - pl.when(yields).then(_CODE_PREFERENCE).otherwise(0)).exp()
-    ranked = (
-        best_names(rows, weights)
-        .lazy()
-        .with_columns(odds=odds)
-        .with_columns(
-            share=(
-                col("odds").sum().over("term_id", "label") / (1 + col("odds").sum().over("term_id"))
-            ).round(9)
-        )
-        .sort(
-            "term_id", "share", "label", "score", "reading_id", descending=[False, True, False, True, False]
-        )
+    share = col("odds").sum().over("term_id", "label") / (1 + col("odds").sum().over("term_id"))
+    order = (
+        best.lazy()
+        .select("term_id", "label", "score", "reading_id", odds=odds, place=pl.int_range(pl.len()))
+        .with_columns(share=share.round(9))
+        .sort("term_id", "share", "label", "score", "reading_id", descending=[False, True, False, True, False])
         .unique(["term_id", "label"], keep="first", maintain_order=True)
-        .with_columns(rank=pl.int_range(pl.len()).over("term_id"), rivals=pl.len().over("term_id") - 1)
-        .filter(col("rank") < max(settings.top, 2))
+        .select("place", "share", rank=pl.int_range(pl.len()).over("term_id"))
+        .filter(col("rank") < most)
+        .collect()
     )
-    # A short form's concept is no surer than its sense, unless the short form itself names that concept.
-    sense = pl.when(col("is_written_out") & ~col("is_named_as_written")).then("long_form_confidence")
+    return best[order["place"]].hstack(order.drop("place"))
+
+
+def _confident(ranked: pl.DataFrame, settings: Settings) -> pl.DataFrame:
+    """Add `confidence`. Where the best is under the threshold, a broader concept that passes it comes first."""
+    is_written_out, has_long_form = col("is_written_out"), col("long_form").is_not_null()
+    names_other = word_overlap(col("long_form").str.to_lowercase(), col("name").str.to_lowercase()) == 0
+    # A short form's concept is no surer than its sense, unless the short form itself names that concept;
+    # and a concept that has only the short form in common with a likely sense gets what that leaves.
+    sense = (
+        pl.when(is_written_out & ~col("is_named_as_written"))
+        .then("long_form_confidence")
+        .when(~is_written_out, has_long_form, names_other, ~col("is_preferred"), col("is_rare"), mentions=0)
+        .then(1 - col("long_form_confidence"))
+    )
     # The majority label always comes first, but it is no surer than its share of the mentions.
     agreed = pl.when(col("stage") == "exact", col("mentions") > 0).then(
         (col("mentions") + 0.5) / (col("all_mentions") + 0.5)
     )
-    # The best candidate, if it is the term without its usual modifiers, is a sound broader concept even
-    # when narrower ones take some of its share.
-    is_sound = (
-        (col("rank") == 0) & (col("f_broader") > 0) & (col("lost_rarities") + col("lost_unknowns") == 0)
-    )
-    share = pl.max_horizontal("share", pl.when(is_sound, col("term_cover") > 0.15).then(_SOUND))
-    is_tied = (col("share") == col("share").shift(-1)) & (col("rivals") > 0)
-    chosen = guarded(ranked).with_columns(
-        confidence=pl.min_horizontal(share, "cap", sense, agreed).round(4),
-        chosen_by=pl.when(is_tied).then(pl.lit("order")).otherwise(pl.lit("chooser")),
-        unmatched_word_mask=pl.when(~IS_EXPLAINED | (col("lost_markers") > 0)).then("unmatched_word_mask"),
-    )
-    return _explained(chosen.collect(), weights)
-
-
-def _explained(rows: pl.DataFrame, weights: Mapping[str, float]) -> pl.DataFrame:
-    """Add to the evidence the features that did most to put the best candidate ahead of the next."""
-    first = rows.filter(rank=0).join(rows.filter(rank=1), on="term_id", suffix="_next").lazy()
-    leads = first.select(
-        "term_id",
-        *(((col(f"f_{f.name}") - col(f"f_{f.name}_next")) * weights[f.name]).alias(f.name) for f in FEATURES),
-    )
-    reasons = (
-        leads.unpivot(index="term_id")
-        .filter(col("value") > 0.05)
-        .sort("value", "variable", descending=[True, False])
-        .group_by("term_id", maintain_order=True)
-        .head(3)
-        .select(
-            "term_id",
-            reason=pl.format(
-                "{} (+{})",
-                col("variable").replace_strict({f.name: f.meaning for f in FEATURES}),
-                col("value").round(1),
-            ),
+    mask = pl.when(~IS_EXPLAINED | (col("lost_markers") > 0)).then("unmatched_word_mask")
+    # Labelled mentions show how far a site lets a concept that it uses stand for a longer term.
+    taught = pl.when(col("concept_mentions") > 0).then("share")
+    share = pl.when(COULD_BE_BROADER, mask > 0).then(pl.max_horizontal("is_broader", taught)).otherwise("share")
+    is_tied = (col("share") == col("share").shift(-1)) & (col("term_id") == col("term_id").shift(-1))
+    confidence, passes = col("confidence"), col("confidence") >= settings.threshold
+    fallback = passes & (confidence == confidence.max().over("term_id")) & ~passes.first().over("term_id")
+    return (
+        guarded(ranked.lazy())
+        .with_columns(
+            confidence=pl.min_horizontal(share, "cap", sense, agreed).round(4),
+            chosen_by=pl.when(is_tied).then(pl.lit("order")).otherwise(pl.lit("chooser")),
+            unmatched_word_mask=mask,
         )
-        .group_by("term_id")
-        .agg(col("reason").str.join("; "))
-        .with_columns(rank=pl.lit(0, pl.Int64))
+        .with_columns(is_fallback=fallback)
+        .sort("term_id", "is_fallback", "rank", descending=[False, True, False])
+        .with_columns(rank=pl.int_range(pl.len()).over("term_id"))
+        # A runner-up may well be broader, but it is no likelier to be the answer than its share.
+        .with_columns(confidence=pl.when(rank=0).then(confidence).otherwise(confidence.clip(None, col("share").round(4))))
+        .filter(col("rank") < max(settings.top, 2))
         .collect()
-    )
-    is_tied = (col("rank") == 0) & (col("chosen_by") == "order")
-    return rows.join(reasons, on=["term_id", "rank"], how="left").with_columns(
-        evidence=pl.concat_str(
-            pl.when("is_written_out").then(pl.format('Read as "{}"', "text")),
-            "evidence",
-            pl.when(col("mentions") > 0).then(pl.format("Training mentions so labelled: {}", "mentions")),
-            pl.format("Ahead of the next on: {}", "reason"),
-            pl.when(is_tied).then(pl.lit("Tied with the next candidate")),
-            pl.format("Held back: {}", "doubt"),
-            separator=". ",
-            ignore_nulls=True,
-        ),
-        stage=pl.when("is_written_out").then(pl.lit("shortform")).otherwise("stage"),
     )

@@ -1,24 +1,63 @@
-"""Check the semantic types and sources that a query names against those of the database."""
+"""Check the semantic types, sources and concepts that a query names against those of the database."""
+
+from dataclasses import replace
 
 import polars as pl
 from polars import col
 
 from cterm.db.session import Database
 from cterm.errors import CtermError
+from cterm.normalize.code import look_up_codes
 from cterm.settings import Settings
 
 
-def check(db: Database, settings: Settings) -> None:
-    """Refuse settings that name a type, group or source that the database lacks."""
+def checked(db: Database, settings: Settings) -> Settings:
+    """The settings with the ids that `within` and `rollup` mean. What the database lacks is refused."""
     if settings.types:
         _types_meant(db, pl.Series(settings.types))
     if settings.to:
         known = db.query("SELECT source FROM sources WHERE codes > 0 ORDER BY source")["source"].to_list()
+        spelled = dict(db.run("normalize/sources_meant", sources=list(settings.to)).rows())
         for source in settings.to:
-            if source not in known:
+            if source not in spelled:
                 raise CtermError(
                     f'The database has no codes from "{source}". Its sources: {", ".join(known)}.'
                 )
+        settings = replace(settings, to=tuple(dict.fromkeys(spelled[source] for source in settings.to)))
+    return replace(settings, within=concepts_meant(db, settings.within), rollup=concepts_meant(db, settings.rollup))
+
+
+def concepts_meant(db: Database, ids: tuple[str, ...]) -> tuple[str, ...]:
+    """The concepts that some ids or codes stand for, in order."""
+    if not ids:
+        return ()
+    meant = look_up_codes(db, pl.Series(ids), ())
+    for each in ids:
+        if each not in meant["id"]:
+            raise CtermError(f'No concept has the id or code "{each}". Find one with cterm search.')
+    owners = dict(meant.select("id", "concept_id").rows())
+    return tuple(dict.fromkeys(owners[each] for each in ids))
+
+
+def allow_within(db: Database, settings: Settings) -> None:
+    """Fill the temporary table `allowed` with the concepts at or under those of `within`."""
+    if settings.within:
+        db.run("normalize/within", roots=list(settings.within))
+
+
+def permitted(
+    db: Database, answers: pl.DataFrame | None, mentions: pl.DataFrame, settings: Settings
+) -> pl.DataFrame | None:
+    """Those answers of a stage outside the cascade that have an allowed type and lie within the bounds."""
+    if answers is None or answers.is_empty():
+        return None
+    typed = answers.join(mentions.select("term_id", "types"), on="term_id")
+    fits = col("types").is_null() | (col("types").list.set_intersection("semantic_types").list.len() > 0)
+    if settings.within:
+        db.put("answered", answers.select("concept_id"))
+        inside = db.query("FROM answered SEMI JOIN allowed USING (concept_id)")["concept_id"]
+        fits &= col("concept_id").is_in(inside.implode())
+    return typed.filter(col("concept_id").is_null() | fits).drop("types")
 
 
 def with_types(db: Database, terms: pl.DataFrame, settings: Settings) -> pl.DataFrame:

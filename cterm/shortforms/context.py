@@ -5,6 +5,7 @@ from functools import cached_property
 
 from cterm.shortforms.definitions import Definitions
 from cterm.shortforms.ordinary import ordinary_words
+from cterm.text.words import stem
 
 WINDOW = 250
 _WIDE_WINDOW = 1_500
@@ -18,12 +19,6 @@ _AMERICAN = re.compile(
     r"\b(?:tylenol|acetaminophen|pcp|hpi|heent|bid|tid|qid|qhs|cbc|bmp|ekg|mom|albuterol|s/p|edema|"
     r"diarrhea|dyspnea|anemia|hemo\w+|esophag\w+)\b"
 )
-
-
-def stem(word: str) -> str:
-    """A word without its plural ending or British spelling."""
-    word = word.replace("ae", "e").replace("oe", "e")
-    return word[:-1] if len(word) > 3 and word.endswith("s") else word
 
 
 class Note:

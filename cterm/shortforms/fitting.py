@@ -4,13 +4,12 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+
+from cterm.optimizer import Vector, minimize
 
 Feature = TypeVar("Feature", bound=Hashable)
-Vector = NDArray[np.float64]
 
 _ROUNDS = 60
-_MEMORY = 8
 
 
 def fit_softmax(
@@ -43,44 +42,6 @@ def fit_softmax(
         errors = np.exp(logs)
         errors[rights] -= 1
         gradient = np.bincount(column, errors[row] * value, len(numbers)) + penalty * weights
-        return penalty / 2 * _dot(weights, weights) - float(logs[rights].sum()), gradient
+        return penalty / 2 * float(np.square(weights).sum()) - float(logs[rights].sum()), gradient
 
-    return dict(zip(numbers, _minimize(objective, np.zeros(len(numbers))).tolist(), strict=True))
-
-
-def _dot(first: Vector, second: Vector) -> float:
-    # Not BLAS, whose sums depend on the number of threads.
-    return float(np.einsum("i,i", first, second))
-
-
-def _minimize(objective: Callable[[Vector], tuple[float, Vector]], point: Vector) -> Vector:
-    loss, gradient = objective(point)
-    history: list[tuple[Vector, Vector, float]] = []
-    for _ in range(_ROUNDS):
-        step = _direction(gradient, history)
-        while True:
-            new_loss, new_gradient = objective(point + step)
-            if new_loss <= loss + 1e-4 * _dot(gradient, step) or _dot(step, step) < 1e-16:
-                break
-            step = step / 2
-        change = new_gradient - gradient
-        is_done = loss - new_loss <= 1e-5 * loss
-        point, loss, gradient = point + step, new_loss, new_gradient
-        if is_done:
-            break
-        history = [*history[1 - _MEMORY :], (step, change, _dot(step, change))]
-    return point
-
-
-def _direction(gradient: Vector, history: list[tuple[Vector, Vector, float]]) -> Vector:
-    """The two-loop recursion of L-BFGS."""
-    if not history:
-        return -gradient / max(1.0, float(np.abs(gradient).max()))
-    direction, shares = -gradient, []
-    for step, change, curvature in reversed(history):
-        shares.append(_dot(step, direction) / curvature)
-        direction -= shares[-1] * change
-    direction *= history[-1][2] / _dot(history[-1][1], history[-1][1])
-    for (step, change, curvature), share in zip(history, reversed(shares), strict=True):
-        direction += (share - _dot(change, direction) / curvature) * step
-    return direction
+    return dict(zip(numbers, minimize(objective, np.zeros(len(numbers)), _ROUNDS).tolist(), strict=True))

@@ -7,7 +7,7 @@ from functools import cache
 import polars as pl
 
 from cterm.db.session import Database
-from cterm.shortforms.context import stem
+from cterm.text.words import stem
 from cterm.shortforms.inventory import read_default_inventory
 from cterm.shortforms.ordinary import ordinary_words
 from cterm.shortforms.senses import Sense

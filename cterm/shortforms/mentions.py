@@ -109,8 +109,8 @@ def _by_senses(lexicon: Lexicon, mention: _Mention, note: Note | None) -> tuple[
     term = mention.term.strip()
     note, start, end = _placed(term, mention, note)
     whole = look_up(lexicon, term, 0, len(term))
-    if whole and _is_clearly_short(whole, note):
-        context = Context(note, start, end) if note else None
+    context = Context(note, start, end) if note else None
+    if whole and _is_clearly_short(whole, context):
         sense, confidence = choose(lexicon, whole.written, whole.senses, context)[0]
         return (sense.long_form, confidence, sense.origin) if sense.long_form != term else None
     if mention.is_name:
@@ -149,24 +149,32 @@ def _is_likely(found: Found, best: Choice) -> bool:
     return sense.frequency >= (16 if len(found.written) > 2 else 64)
 
 
+def locate(term: str, text: str, start: int | None, end: int | None) -> tuple[int, int] | None:
+    """A term's place in its context: the given one, else its first occurrence as a whole word."""
+    if start is not None and 0 <= start < len(text):
+        return start, end or start + len(term)
+    for flags in (re.NOFLAG, re.IGNORECASE):
+        if found := re.search(rf"(?<![^\W\d]){re.escape(term)}(?![^\W\d])", text, flags):
+            return found.span()
+    return None
+
+
 def _placed(term: str, mention: _Mention, note: Note | None) -> tuple[Note | None, int, int]:
     """The term's note and its place there. A context that lacks the term is read as coming before it."""
     if note is None or not note.text or note.text.isspace():
         return None, 0, len(term)
-    if mention.start is not None and 0 <= mention.start < len(note.text):
-        return note, mention.start, mention.end or mention.start + len(term)
-    for flags in (re.NOFLAG, re.IGNORECASE):
-        if found := re.search(rf"(?<![^\W\d]){re.escape(term)}(?![^\W\d])", note.text, flags):
-            return note, *found.span()
+    if span := locate(term, note.text, mention.start, mention.end):
+        return note, *span
     before = note.text[-1_000:] + " … "
     return Note(before + term), len(before), len(before) + len(term)
 
 
-def _is_clearly_short(found: Found, note: Note | None) -> bool:
+def _is_clearly_short(found: Found, context: Context | None) -> bool:
     """Whether a whole term needs no cue to be taken for a short form."""
     written = found.written
     is_word = written.lower() in ordinary_words() or all(sense.is_word for sense in found.senses)
-    return (len(written) > 1 or note is not None) and (written.isupper() or not is_word)
+    stands_out = written.isupper() and not (context and context.is_in_capitals)
+    return (len(written) > 1 or context is not None) and (stands_out or not is_word)
 
 
 def _stands_alone(found: Found, term: str, note: Note | None) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from cterm.db.session import Database
-from cterm.shortforms.context import stem
+from cterm.text.words import stem
 
 ORIGINS = ("site", "training", "inventory", "vocabulary")
 # After this many look-ups of one form's weights, it is quicker to fetch those of all the forms at once.

@@ -19,7 +19,7 @@ def read_chv(staging: Staging, file: Input) -> None:
             f"{file} gives lay wording to the concepts of another vocabulary. Pass it with one that has CUIs."
         )
     log.info("Reading %s", file)
-    lines = split_lines(decode(b"".join(block for block, _ in file.blocks(BLOCK_BYTES)), file))
+    lines = split_lines(decode(file.whole(), file))
     fields = lines.str.split("\t").alias("fields")
     if bad := ((fields.list.len() != _FIELDS) & (lines != "")).arg_true().head(1).to_list():
         raise CtermError(

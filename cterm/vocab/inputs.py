@@ -21,26 +21,35 @@ from cterm.files.tables import table_format
 
 # A file's role in a release, by its name without .gz and the letters of a part.
 _ROLES = re.compile(
-    r"""(?P<rrf>MR(?:CONSO|STY|RANK|CUI|FILES|SAB)|RXN(?:CONSO|STY|CUI|SAB)|MG(?:CONSO|STY)|MERGED)\.RRF
+    r"""(?P<rrf>MR(?:CONSO|STY|RANK|CUI|FILES|SAB|REL)|RXN(?:CONSO|STY|CUI|SAB|REL)|MG(?:CONSO|STY)|MERGED)\.RRF
     | (?P<omop>CONCEPT|CONCEPT_SYNONYM|CONCEPT_RELATIONSHIP|VOCABULARY)\.CSV
-    | (?P<rf2>SCT2_CONCEPT|SCT2_DESCRIPTION)_\w*SNAPSHOT.*\.TXT
+    | (?P<rf2>SCT2_CONCEPT|SCT2_DESCRIPTION|SCT2_RELATIONSHIP)_\w*SNAPSHOT.*\.TXT
     | DER2_(?P<refset>CREFSET_(?:LANGUAGE|ASSOCIATION)).*SNAPSHOT.*\.TXT
     | (?P<chv>CHV)_CONCEPTS_TERMS.*\.(?:TSV|TXT)
+    | (?P<loinc>LOINC)\.CSV
+    | ICD.*(?P<tabular>TABULAR)(?!.*ADDENDA).*\.XML
+    | ICD10CM.(?P<order>ORDER)(?!.*ADDENDA).*\.TXT
     | .*\.(?P<obo>OBO)""",
     re.VERBOSE,
 )
 _PART = re.compile(r"(.*\.RRF)\.([A-Z]{2})")
 # The other files of a release, which a shell passes along when it expands META/*.
 _UNUSED = re.compile(
-    r"""(MR(?!CONSO)|RXN|MG|AMBIG)[A-Z_]*\.RRF | (SCT2|DER2)_.*
+    r"""(MR(?!CONSO)|RXN|MG|AMBIG|NAMES)[A-Z_]*\.RRF | (SCT2|DER2)_.*
     | (CONCEPT_(ANCESTOR|CLASS|CPT4)|DRUG_STRENGTH|DOMAIN|RELATIONSHIP)\.CSV""",
     re.VERBOSE,
 )
-_CHV_ROW = re.compile(rb"C\d{7}(\t[^\t]*){4}(\t(yes|no)){3}(\t[^\t]*){7}")
-# A user's own table may well have one of these names. Athena's has this in its header.
-_ATHENA_HEADERS = {"CONCEPT": b"\tstandard_concept", "VOCABULARY": b"\tvocabulary_version"}
+# A user's own table may well have one of these names. The release's has this in its header.
+_HEADERS = {"CONCEPT": b"standard_concept", "VOCABULARY": b"vocabulary_version", "LOINC": b"long_common_name"}
+# What the first line of a file shows it to be, whatever it is called.
+_FIRST_LINES = {
+    "CHV": re.compile(rb"C\d{7}(\t[^\t]*){4}(\t(yes|no)){3}(\t[^\t]*){7}$"),
+    "LOINC": re.compile(rb'"?LOINC_NUM"?,"?COMPONENT.*LONG_COMMON_NAME'),
+    "ORDER": re.compile(rb"\d{5} [A-Z]\d\w[\w ]{4} [01] "),
+}
 _FORMATS = (
-    "MRCONSO.RRF, RXNCONSO.RRF, MGCONSO.RRF, Athena's CONCEPT.csv, sct2_Description_Snapshot or .obo file"
+    "MRCONSO.RRF, RXNCONSO.RRF, MGCONSO.RRF, Athena's CONCEPT.csv, sct2_Description_Snapshot, "
+    "Loinc.csv, ICD-10-CM tabular or order file, or .obo file"
 )
 _ARCHIVES = (".zip", ".nlm")
 _DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError, RuntimeError)
@@ -93,6 +102,10 @@ class Input:
         with closing(self.blocks(1 << 12)) as blocks:
             block = next(blocks, (b"", 0))[0]
         return block.removeprefix(codecs.BOM_UTF8).partition(b"\n")[0].rstrip(b"\r")
+
+    def whole(self) -> bytes:
+        """All the bytes of a file that is small enough to hold."""
+        return b"".join(block for block, _ in self.blocks(1 << 24))
 
     def blocks(self, size: int) -> Generator[tuple[bytes, float]]:
         """Blocks of whole lines, each with the share of the file read so far."""
@@ -154,7 +167,7 @@ def find_inputs(sources: Sequence[Path]) -> Iterator[list[Input]]:
 def _role(piece: Piece) -> str | None:
     found = None if piece.name.startswith(".") else _ROLES.fullmatch(piece.whole_name)
     role = found[found.lastgroup or 0] if found else None
-    if role in _ATHENA_HEADERS and _ATHENA_HEADERS[role] not in Input(role, (piece,)).first_line().lower():
+    if role in _HEADERS and _HEADERS[role] not in Input(role, (piece,)).first_line().lower():
         return None
     return role
 
@@ -167,12 +180,17 @@ def _role_of_named(piece: Piece) -> str | None:
         return None
     if piece.whole_name.endswith(".RRF"):
         return "MRCONSO"
+    if piece.whole_name.endswith(".XML"):
+        return "TABULAR"
+    if piece.whole_name.endswith(".JSON") and b'"CodeSystem"' in Input("", (piece,)).whole():
+        return "FHIR"
     if not table_format(Path(piece.name)) and not piece.whole_name.endswith(".TXT"):
         raise CtermError(
             f"{piece.label} is not in a format that cterm loads. Pass a release's folder or zip, "
-            "or a file ending in .RRF, .obo, .csv, .tsv, .xlsx or .parquet."
+            "or a file ending in .RRF, .obo, .xml, .json, .csv, .tsv, .xlsx or .parquet."
         )
-    return "CHV" if _CHV_ROW.fullmatch(Input("", (piece,)).first_line()) else "TABLE"
+    line = Input("", (piece,)).first_line()
+    return next((role for role, pattern in _FIRST_LINES.items() if pattern.match(line)), "TABLE")
 
 
 def _search(source: Path, archives: ExitStack) -> list[tuple[str, Piece]]:

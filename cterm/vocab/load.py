@@ -7,6 +7,9 @@ from pathlib import Path
 from cterm.db.session import Database
 from cterm.errors import CtermError
 from cterm.vocab.chv import read_chv
+from cterm.vocab.fhir import read_code_system
+from cterm.vocab.icd10cm import read_icd10cm
+from cterm.vocab.loinc import read_loinc
 from cterm.vocab.inputs import Input
 from cterm.vocab.obo import read_obo
 from cterm.vocab.omop import read_omop
@@ -30,7 +33,7 @@ class Loaded:
 
 
 def load(db: Database, inputs: list[Input], filters: Filters, layout: TableLayout) -> Loaded:
-    """Fill concepts, names, codes, retired_ids, semantic_types, sources and lay_terms."""
+    """Fill the tables of `db/schema/vocabulary.py`."""
     with db.scratch() as work:
         staging = Staging(work, filters)
         _read(staging, inputs, layout)
@@ -38,11 +41,12 @@ def load(db: Database, inputs: list[Input], filters: Filters, layout: TableLayou
         if len(staging.formats) > 1:
             _separate_ids(work)
         work.run("vocab/semantic_groups")
-        work.run("vocab/choose", types=",".join(filters.types))
+        work.run("vocab/choose", types=",".join(filters.types), sabs=",".join(filters.sabs))
         _check_filters(work, filters)
-        work.run("vocab/store")
+        work.run("vocab/store", languages=",".join(filters.languages))
         if not work.value("SELECT count(*) FROM names"):
             raise _nothing_kept(work, "No name is left to load")
+        work.run("vocab/store_links", sabs=",".join(filters.sabs), strict_sab=filters.strict_sab)
         work.run("vocab/retire")
         if "chv" in staging.formats and not work.value(
             "SELECT 1 FROM lay_terms WHERE source = 'CHV' LIMIT 1"
@@ -70,9 +74,11 @@ def _read(staging: Staging, inputs: list[Input], layout: TableLayout) -> None:
     read_rrf(staging, inputs)
     read_omop(staging, inputs)
     read_rf2(staging, inputs)
-    for file in inputs:
-        if file.role == "OBO":
-            read_obo(staging, file)
+    read_icd10cm(staging, inputs)
+    for role, read in ("LOINC", read_loinc), ("OBO", read_obo), ("FHIR", read_code_system):
+        for file in inputs:
+            if file.role == role:
+                read(staging, file)
     read_tables(staging, tables, layout)
     for file in inputs:
         if file.role == "CHV":

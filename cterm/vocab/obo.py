@@ -10,7 +10,10 @@ from cterm.vocab.staging import BLOCK_BYTES, Staging
 
 log = logging.getLogger("cterm")
 
-_TAGS = "id|name|synonym|xref|alt_id|is_obsolete|replaced_by|namespace|data-version"
+_TAGS = (
+    "id|name|(exact_|broad_|narrow_|related_)?synonym|xref|alt_id|is_obsolete|replaced_by|is_a|relationship"
+    "|(default-)?namespace|data-version"
+)
 
 
 def read_obo(staging: Staging, file: Input) -> None:

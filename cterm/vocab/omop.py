@@ -11,7 +11,8 @@ log = logging.getLogger("cterm")
 # role: (the columns that it needs, the SQL file that reads it)
 _FILES = {
     "CONCEPT": (
-        "concept_id concept_name domain_id vocabulary_id standard_concept concept_code invalid_reason",
+        "concept_id concept_name domain_id vocabulary_id concept_class_id standard_concept concept_code "
+        "invalid_reason",
         "omop_concepts",
     ),
     "CONCEPT_SYNONYM": ("concept_id concept_synonym_name language_concept_id", "omop_synonyms"),
@@ -36,7 +37,7 @@ def read_omop(staging: Staging, inputs: list[Input]) -> None:
     staging.db.run("vocab/omop_tables")
     for file in files:
         needed, step = _FILES[file.role]
-        staging.scan_tabs(file, needed.split(), step)
+        staging.scan_table(file, needed.split(), step)
     staging.stage("omop")
     # Athena states the release as the version of the vocabulary "None".
     version = staging.db.value("SELECT max(version) FROM staged_versions WHERE source = 'None'")

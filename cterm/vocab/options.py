@@ -22,12 +22,13 @@ class Filters:
 
 @dataclass(frozen=True, kw_only=True)
 class TableLayout:
-    """Where a table has its ids, names, synonyms and types. What is not given is told from the headers."""
+    """Where a table has its ids, names, synonyms, types and parents. What is not given is told from the headers."""
 
     id_column: str | None = None
     name_column: str | None = None
     synonym_columns: tuple[str, ...] = ()
     type_column: str | None = None
+    parent_column: str | None = None
     separator: str = "|"
     source_name: str | None = None
     sheet: str | None = None

@@ -12,6 +12,7 @@ log = logging.getLogger("cterm")
 _FILES = {
     "SCT2_CONCEPT": ("", "rf2_concepts"),
     "SCT2_DESCRIPTION": ("conceptId languageCode typeId term", "rf2_descriptions"),
+    "SCT2_RELATIONSHIP": ("sourceId destinationId typeId", "rf2_relationships"),
     "CREFSET_LANGUAGE": ("refsetId referencedComponentId acceptabilityId", "rf2_preferences"),
     "CREFSET_ASSOCIATION": ("refsetId referencedComponentId targetComponentId", "rf2_associations"),
 }
@@ -31,7 +32,7 @@ def read_rf2(staging: Staging, inputs: list[Input]) -> None:
     staging.db.run("vocab/rf2_tables")
     for file in files:
         needed, step = _FILES[file.role]
-        staging.scan_tabs(file, ["id", "effectiveTime", "active", *needed.split()], step)
+        staging.scan_table(file, ["id", "effectiveTime", "active", *needed.split()], step)
     staging.stage("rf2")
     version = staging.db.value("SELECT max(version) FROM staged_versions WHERE source = 'SNOMEDCT'")
     staging.releases.append(f"SNOMED CT {version}")

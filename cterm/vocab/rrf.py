@@ -11,6 +11,7 @@ log = logging.getLogger("cterm")
 
 _NAMES = "CUI LAT TS LUI STT SUI ISPREF AUI SAUI SCUI SDUI SAB TTY CODE STR SRL SUPPRESS CVF"
 _TYPES = "CUI TUI STN STY ATUI CVF"
+_LINKS = "CUI1 AUI1 STYPE1 REL CUI2 AUI2 STYPE2 RELA RUI SRUI SAB SL RG DIR SUPPRESS CVF"
 _SOURCES = (
     "VCUI RCUI VSAB RSAB SON SF SVER VSTART VEND IMETA RMETA SLC SCC SRL TFR CFR CXTY TTYL ATNL LAT CENC "
     "CURVER SABIN SSN SCIT"
@@ -25,12 +26,14 @@ UMLS: Layouts = {
     "MRCONSO": (_NAMES, "rrf_names stage"),
     "MRSTY": (_TYPES, "rrf_types"),
     "MRCUI": ("CUI1 VER REL RELA MAPREASON CUI2 MAPIN", "rrf_retired"),
+    "MRREL": (_LINKS, "rrf_links"),
 }
 RXNORM: Layouts = {
     "RXNSAB": (_SOURCES, "rrf_sources"),
     "RXNCONSO": (_NAMES, "rrf_names stage"),
     "RXNSTY": (_TYPES, "rrf_types"),
     "RXNCUI": ("CUI1 VER_START VER_END CARDINALITY CUI2", "rrf_merged"),
+    "RXNREL": (_LINKS, "rrf_links"),
 }
 MEDGEN: Layouts = {
     "MGCONSO": ("CUI TS STT ISPREF AUI SAUI SCUI SDUI SAB TTY CODE STR SUPPRESS", "rrf_names stage"),

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import duckdb
+import polars as pl
 
 from cterm.db.session import Database, literal
 from cterm.errors import CtermError
@@ -30,13 +31,7 @@ class Staging:
         self.releases: list[str] = []
         # Beside the draft, so that it is private and is cleared away even after a kill.
         self._block = Path(db.value("SELECT current_setting('temp_directory')")).with_name("block.txt")
-        db.run(
-            "vocab/staging",
-            languages=",".join(filters.languages),
-            sabs=",".join(filters.sabs),
-            strict_sab=filters.strict_sab,
-            include_suppressed=filters.include_suppressed,
-        )
+        db.run("vocab/staging")
 
     def begin(self, format: str, scheme: str) -> None:
         """Start on another vocabulary. `scheme` says who issues its ids."""
@@ -46,7 +41,7 @@ class Staging:
     def stage(self, reader: str, **values: object) -> None:
         """Run a reader's SQL file, which defines the view `offered`, and keep what passes the filters."""
         self.db.run(f"vocab/{reader}", **values)
-        self.db.run("vocab/stage")
+        self._run("stage")
 
     def scan(self, file: Input, columns: Sequence[str], *steps: str, delimiter: str = "|") -> int:
         """Run SQL files on each block of an unquoted file, which they see as the view `raw`.
@@ -70,7 +65,7 @@ class Staging:
             try:
                 self._define_raw(fields, delimiter, skip=0 if lines else header)
                 for step in steps:
-                    self.db.run(f"vocab/{step}")
+                    self._run(step)
             except duckdb.InvalidInputException as error:
                 _check_rows(file, block, lines, len(fields), delimiter)
                 raise CtermError(f"{file} cannot be read as {file.role}. Download it again.") from error
@@ -79,15 +74,37 @@ class Staging:
         self._block.unlink(missing_ok=True)
         return rows - header
 
-    def scan_tabs(self, file: Input, needed: Sequence[str], step: str) -> None:
-        """Scan a tab-separated file whose first line names its columns."""
-        columns = file.first_line().decode("utf-8", "replace").lower().split("\t")
+    def scan_table(self, file: Input, needed: Sequence[str], step: str) -> None:
+        """Scan a file whose first line names its columns: with tabs and no quoting, or as CSV."""
+        header = file.first_line().decode("utf-8", "replace").lower()
+        columns = header.split("\t") if "\t" in header else header.replace('"', "").split(",")
         if wrong := [column for column in needed if columns.count(column.lower()) != 1]:
             raise CtermError(
                 f'{file}, line 1: the header needs one column "{wrong[0]}". '
-                "Pass the tab-separated file as it was published, not one saved from a spreadsheet."
+                "Pass the file as it was published, not one saved from a spreadsheet."
             )
-        self.scan(file, columns, step, delimiter="\t")
+        if "\t" in header:
+            self.scan(file, columns, step, delimiter="\t")
+            return
+        log.info("Reading %s", file)
+        try:
+            rows = pl.read_csv(file.whole(), infer_schema=False, new_columns=columns)
+        except pl.exceptions.PolarsError as error:
+            raise CtermError(
+                f"{file} is cut off or is not UTF-8 CSV ({str(error).splitlines()[0]}). Download it again."
+            ) from error
+        self.db.put("csv_rows", rows.with_columns(pl.all().replace("", None)))
+        self.db.query("CREATE OR REPLACE TEMP VIEW raw AS FROM csv_rows")
+        self._run(step)
+
+    def _run(self, step: str) -> None:
+        filters = {
+            "languages": ",".join(self.filters.languages),
+            "sabs": ",".join(self.filters.sabs),
+            "strict_sab": self.filters.strict_sab,
+            "include_suppressed": self.filters.include_suppressed,
+        }
+        self.db.run(f"vocab/{step}", **(filters if step == "stage" else {}))
 
     def _blocks(self, file: Input) -> Iterator[bytes]:
         log.info("Reading %s", file)

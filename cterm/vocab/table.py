@@ -25,6 +25,7 @@ _HEADERS = {
     ),
     "--synonym-column": ("(synonyms?|alias|aliases)( ?[0-9]+)?",),
     "--type-column": ("semantic types?|tuis?", "types?"),
+    "--parent-column": ("parents?( concept)?( (id|code)s?)?|is a",),
 }
 
 
@@ -56,6 +57,7 @@ def _named(layout: TableLayout) -> dict[str, str]:
         (layout.name_column, "--name-column"),
         *((column, "--synonym-column") for column in layout.synonym_columns),
         (layout.type_column, "--type-column"),
+        (layout.parent_column, "--parent-column"),
     ]
     return {name: option for name, option in named if name is not None}
 
@@ -72,6 +74,7 @@ def _fitted(layout: TableLayout, frame: pl.DataFrame) -> TableLayout:
         name_column=present(layout.name_column),
         synonym_columns=tuple(filter(present, layout.synonym_columns)),
         type_column=present(layout.type_column),
+        parent_column=present(layout.parent_column),
     )
 
 
@@ -82,6 +85,7 @@ def _choose(path: Path, frame: pl.DataFrame, layout: TableLayout) -> dict[str, l
         "--name-column": (layout.name_column,),
         "--synonym-column": layout.synonym_columns,
         "--type-column": (layout.type_column,),
+        "--parent-column": (layout.parent_column,),
     }
     chosen = {
         option: [find_column(frame, name, path, option) for name in names if name is not None]
@@ -120,7 +124,12 @@ def _stage(staging: Staging, path: Path, frame: pl.DataFrame, layout: TableLayou
             pl.concat_str(pl.all(), separator=layout.separator, ignore_nulls=True)
         ).to_series()
 
-    columns = dict(zip(["id", "name", "synonyms", "types"], map(joined, _HEADERS), strict=True))
+    columns = dict(zip(["id", "name", "synonyms", "types", "parents"], map(joined, _HEADERS), strict=True))
+    if rounded := columns["id"].filter(columns["id"].str.contains(r"^\s*\d([.,]\d+)?E\+\d+\s*$")).to_list():
+        raise CtermError(
+            f'{path}: the id "{rounded[0]}" is a long number that a spreadsheet has rounded, so concepts would '
+            "be mixed up. Export the table again, with its ids formatted as text."
+        )
     stem = Path(path.name.removesuffix(".gz")).stem
     source = layout.source_name or re.sub(r"\W+", "_", stem).upper()
     staging.begin("table", source)

@@ -4,6 +4,8 @@ WITH spellings AS (
     SELECT gold_id, gold_id AS id, 0 AS spelling FROM gold_ids
     UNION ALL  -- MeSH ids are written with and without their prefix
     SELECT gold_id, if(starts_with(gold_id, 'MESH:'), gold_id[6:], 'MESH:' || gold_id), 1 FROM gold_ids
+    UNION ALL  -- as cterm's own SSSOM export writes a CUI
+    SELECT gold_id, gold_id[strpos(gold_id, ':') + 1:], 1 FROM gold_ids WHERE regexp_matches(gold_id, '(?i)^(umls|umls_cui|medgen):')
 ),
 coded AS (
     SELECT gold_id, concept_id, source, code, spelling FROM spellings JOIN codes ON code = id

@@ -1,4 +1,4 @@
--- Store the macros with which a plain DuckDB client normalizes terms by the exact and edit stages.
+-- Store the macros with which a plain DuckDB client normalizes terms by the exact and edit stages, and walks the hierarchy.
 -- Reads nothing. Writes macros.
 CREATE OR REPLACE MACRO normalize_terms(table_name, term_column) AS TABLE
 WITH asked AS MATERIALIZED (
@@ -67,3 +67,25 @@ COMMENT ON MACRO TABLE normalize_terms IS
 CREATE OR REPLACE MACRO normalize_term(text) AS TABLE
 WITH one_term AS (SELECT text AS written) FROM normalize_terms('one_term', written);
 COMMENT ON MACRO TABLE normalize_term IS 'The answer for one term, as cterm query --stages exact,edit gives it.';
+
+CREATE OR REPLACE MACRO ancestors(id) AS TABLE
+WITH RECURSIVE walk (concept_id, distance) USING KEY (concept_id) AS (
+    SELECT id::VARCHAR, 0
+    UNION ALL (
+        SELECT DISTINCT parent_id, distance + 1 FROM walk JOIN parents USING (concept_id)
+        WHERE parent_id NOT IN (SELECT concept_id FROM recurring.walk)
+    )
+)
+FROM walk WHERE distance > 0 ORDER BY distance, concept_id;
+COMMENT ON MACRO TABLE ancestors IS 'The concepts above one, each with its shortest distance. Never the concept itself.';
+
+CREATE OR REPLACE MACRO descendants(id) AS TABLE
+WITH RECURSIVE walk (concept_id, distance) USING KEY (concept_id) AS (
+    SELECT id::VARCHAR, 0
+    UNION ALL (
+        SELECT DISTINCT parents.concept_id, distance + 1 FROM walk JOIN parents ON parent_id = walk.concept_id
+        WHERE parents.concept_id NOT IN (SELECT concept_id FROM recurring.walk)
+    )
+)
+FROM walk WHERE distance > 0 ORDER BY distance, concept_id;
+COMMENT ON MACRO TABLE descendants IS 'The concepts under one, each with its shortest distance. Never the concept itself.';

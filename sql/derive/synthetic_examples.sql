@@ -5,7 +5,7 @@ CREATE OR REPLACE TEMP TABLE sampled AS
 WITH picked AS (
     SELECT concept_id, row_number() OVER (ORDER BY lot) AS cv_split, list_contains(semantic_groups, 'CHEM') AS is_drug
     -- Concepts with more names are drawn more often, as they are in real text.
-    FROM (SELECT concept_id, semantic_groups, md5_number_lower(concept_id) / least(synonyms, 8) AS lot FROM concepts ORDER BY lot LIMIT $size)
+    FROM (SELECT concept_id, semantic_groups, md5_number_lower(concept_id) / least(synonyms, 8) AS lot FROM concepts ANTI JOIN (FROM names WHERE term_type = 'EXT') USING (concept_id) ORDER BY lot LIMIT $size)
 )
 SELECT cv_split, concept_id, is_drug, key, min(name) AS name, bag(stems(key)) AS bag, bool_or(is_exact) AS is_exact
 FROM names JOIN picked USING (concept_id)
@@ -35,7 +35,7 @@ modifiers AS (
     FROM (
         SELECT stem FROM words
         WHERE harmful_drops >= 3 AND word_role(stem) IS NULL AND length(stem) > 3
-            AND stem NOT IN (FROM heads)
+            AND stem NOT IN (FROM heads) AND stem NOT IN (SELECT stem FROM broadenings WHERE negatives > positives)
         ORDER BY harmful_drops DESC, stem LIMIT 300
     )
 ),

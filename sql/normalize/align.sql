@@ -1,12 +1,11 @@
 -- Pair the words of each reading with those of each inexact candidate's name, and sum up what differs.
--- Reads candidates, reading_words, word_links, words, contrasts, terms. Writes alignments.
+-- Reads candidates, reading_words, word_links, words, contrasts, terms. Writes pairs. Gives the alignments.
 UPDATE candidates SET bag = bag(stems(key)) WHERE bag IS NULL AND stage NOT IN ('exact', 'document');
 
 CREATE OR REPLACE TEMP TABLE pairs AS
 SELECT row_number() OVER () AS pair_id, *
 FROM (SELECT DISTINCT reading_id, bag FROM candidates WHERE bag IS NOT NULL);
 
-CREATE OR REPLACE TEMP TABLE alignments AS
 WITH spread AS MATERIALIZED (
     SELECT pair_id, reading_id, unnest(list_distinct(string_split(bag, ' '))) AS other FROM pairs
 ),
@@ -85,12 +84,16 @@ of_term AS (
         count_if(NOT is_met AND role = 'marker') AS lost_markers,
         count_if(NOT is_met AND NOT is_known AND NOT is_modifier AND role IS NULL) AS lost_unknowns,
         count_if(kind IS NULL AND NOT is_modifier) AS lost_rarities,
+        min(broadening) FILTER (NOT is_met AND (droppable < 0.7 OR role IS NOT NULL)) AS broadening,
+        count_if(NOT is_met AND kind IS NOT NULL) AS half_met,
+        min(stem) FILTER (is_known AND kind = 'spelling') AS other_known_word,
         -- Bit n is set for the nth word: which are left over, and which have any counterpart.
         sum(if(NOT is_met AND (droppable < 0.7 OR role IS NOT NULL), 1::BIGINT << least(place, 50), 0))::BIGINT AS unmatched_word_mask,
         sum(if(similarity >= 0.6, 1::BIGINT << least(place, 50), 0))::BIGINT AS covered,
         coalesce(
             min(stem) FILTER (NOT is_met AND role = 'changes'),
             CASE WHEN min(place) FILTER (NOT is_met AND role = 'negates') < max(place) FILTER (is_met)
+                    OR max(place) FILTER (NOT is_met AND role = 'negates') = max(place)  -- a form's answer
                 THEN min(stem) FILTER (NOT is_met AND role = 'negates') END
         ) AS trigger
     FROM term_side GROUP BY pair_id
@@ -110,7 +113,9 @@ of_name AS (
     GROUP BY pair_id
 )
 SELECT
-    * EXCLUDE (pair_id, needed_word, other_word),
+    * EXCLUDE (pair_id, needed_word, other_word, own),
+    1 - levenshtein(left(own, 50), left(bag, 50)) / least(greatest(strlen(own), strlen(bag)), 50) AS likeness,
     -- A droppable word is harmless only if the term has no other word in its place.
     if(unmatched_word_mask > 0, other_word, needed_word) AS extra_word
-FROM pairs JOIN of_term USING (pair_id) JOIN of_name USING (pair_id) LEFT JOIN contrasted USING (pair_id);
+FROM pairs JOIN of_term USING (pair_id) JOIN of_name USING (pair_id) LEFT JOIN contrasted USING (pair_id)
+JOIN (SELECT reading_id, len(stems) AS term_words, bag(stems) AS own FROM reading_stems) USING (reading_id);

@@ -2,15 +2,17 @@
 -- and the last part's closing words. Reads wholes. Writes nothing.
 WITH split AS (
     SELECT term_id, list_transform(
-        regexp_split_to_array(key, ',? (?:and ?/ ?or|and|or|&|\+|plus|as well as) |, | ?/ ?|; '),
+        regexp_split_to_array(key, ',? (?:and ?/ ?or|and|or|&|\+|plus|as well as) |, | ?/ ?| ?; ?'),
         lambda part: string_split(trim(part, ' -'), ' ')
-    ) AS parts
-    FROM (SELECT term_id, regexp_replace(fold(term), '^(both|either) ', '') AS key FROM wholes)
-    WHERE regexp_matches(key, ' (and|or|and/or|&|\+|plus|as well as) |\pL\pL ?[/;] ?\pL\pL')
+    ) AS parts,
+    -- The items of a mere list share no words.
+    if(contains(key, ';') OR NOT regexp_matches(key, ' (and|or|and/or|&|\+|plus|as well as) |/'), 1, 5) AS reach
+    FROM (SELECT term_id, regexp_replace(fold(term), '^(both|either) |[;, ]+$', '', 'g') AS key FROM wholes)
+    WHERE regexp_matches(key, ' (and|or|and/or|&|\+|plus|as well as) |\pL\pL ?/ ?\pL\pL|\pL ?; ?\pL|\pL, \pL')
 ),
 ways AS (
-    SELECT *, unnest(range(least(len(parts[-1]), 5))) AS closing
-    FROM (SELECT *, unnest(range(least(len(parts[1]), 5))) AS opening FROM split WHERE len(parts) BETWEEN 2 AND 6)
+    SELECT *, unnest(range(least(len(parts[-1]), reach))) AS closing
+    FROM (SELECT *, unnest(range(least(len(parts[1]), reach))) AS opening FROM split WHERE len(parts) BETWEEN 2 AND 6)
 )
 SELECT
     term_id AS whole_id, opening, closing, place,

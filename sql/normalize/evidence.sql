@@ -1,5 +1,5 @@
 -- List each candidate once, under the first of the $stages that proposed it, with what training and context say.
--- Reads candidates, readings, terms, trained_names, hidden, type_cues, codes. Writes nothing.
+-- Reads candidates, readings, terms, trained_names, hidden, type_cues, codes, lineages. Writes nothing.
 WITH labelled AS (
     SELECT label, sum(mentions) AS mentions FROM trained_names WHERE $training GROUP BY label
 ),
@@ -26,6 +26,7 @@ coded AS (
     SELECT DISTINCT concept_id AS label, true AS has_code
     FROM codes SEMI JOIN candidates ON concept_id = label WHERE $to IS NOT NULL AND list_contains($to::VARCHAR[], source)
 ),
+placed AS (FROM lineages WHERE concept_id IN (SELECT label FROM candidates)),
 -- Bit n of `stages` is set if the nth stage proposed the candidate.
 once AS (
     SELECT *, bit_or(1 << (place - 1)) OVER same AS stages
@@ -42,11 +43,13 @@ SELECT
     coalesce(type_by_heading, 0) AS type_by_heading,
     coalesce(type_by_nearby, 0) AS type_by_nearby,
     coalesce(is_in_document, false) AS is_in_document,
-    coalesce(has_code, false) AS has_code
+    coalesce(has_code, false) AS has_code,
+    coalesce(children, 0) AS children, coalesce(ancestors, []) AS ancestors, coalesce(is_rare, false) AS is_rare
 FROM once AS candidates
 JOIN readings USING (reading_id)
 LEFT JOIN labelled USING (label)
 LEFT JOIN unseen USING (cv_split, label)
 LEFT JOIN cued ON cued.term_id = readings.term_id AND semantic_type = semantic_types[1]
 LEFT JOIN in_document ON in_document.term_id = readings.term_id AND in_document.label = candidates.label
+LEFT JOIN placed ON placed.concept_id = candidates.label
 LEFT JOIN coded ON coded.label = candidates.label;

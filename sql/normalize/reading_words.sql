@@ -1,5 +1,5 @@
 -- Split the pending readings into stems, and weigh them.
--- Reads pending, words, hidden_words. Writes reading_stems, reading_words.
+-- Reads pending, words, broadenings, hidden_words. Writes reading_stems, reading_words.
 CREATE OR REPLACE TEMP TABLE reading_stems AS
 SELECT
     reading_id, cv_split, stems(loose) AS stems,
@@ -21,6 +21,11 @@ facts AS (
         stem, sum(concepts) FILTER (origin = 'vocabulary') AS concepts, sum(bags) AS bags,
         sum(harmless_drops) AS harmless, sum(harmful_drops) AS harmful
     FROM words SEMI JOIN spread USING (stem) WHERE $training OR origin <> 'training' GROUP BY stem
+),
+broadening AS (
+    -- One or two pairs say little, and may be the very name that a synthetic example hides.
+    SELECT stem, (sum(positives) + 0.5) / (sum(positives + negatives) + 1) AS score
+    FROM broadenings SEMI JOIN spread USING (stem) GROUP BY stem HAVING sum(positives + negatives) > 2
 )
 SELECT
     reading_id, spread.stem, place, word_role(spread.stem) AS role, coalesce(spread.stem = head, false) AS is_head,
@@ -28,7 +33,9 @@ SELECT
     coalesce(bags > 0, false) AS is_known,
     coalesce(harmless + harmful > 0, false) OR is_qualifier(spread.stem) AS is_modifier,
     coalesce(harmless / (harmless + harmful + 1), 0) AS droppable,
+    greatest(coalesce(score, 0.5), if(is_qualifier(spread.stem), 0.9, 0)) AS broadening,
     rarity(concepts, $concepts) AS weight
 FROM spread
 LEFT JOIN hidden_words USING (cv_split, stem)
+LEFT JOIN broadening USING (stem)
 LEFT JOIN facts ON facts.stem = if(hidden_words.stem IS NULL, spread.stem, NULL);

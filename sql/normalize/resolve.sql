@@ -1,14 +1,14 @@
 -- Turn proposed keys into candidates: the concepts of those names, and the labels of those mentions.
--- Reads and empties proposals; reads readings, names, trained_names, concepts, hidden. Writes candidates.
+-- Reads and empties proposals; reads readings, names, trained_names, concepts, hidden, allowed. Writes candidates.
 INSERT INTO candidates BY NAME
 WITH proposed AS MATERIALIZED (
     SELECT proposals.*, text, types, cv_split FROM proposals JOIN readings USING (reading_id)
 ),
 entries AS (
-    SELECT key, concept_id AS label, name, is_preferred, is_exact, NULL AS mentions
+    SELECT key, concept_id AS label, name, is_preferred, relation, NULL AS mentions
     FROM names SEMI JOIN proposals USING (key) WHERE $in_vocabulary
     UNION ALL
-    SELECT key, label, NULL, false, true, mentions
+    SELECT key, label, NULL, false, 'same', mentions
     FROM trained_names SEMI JOIN proposals USING (key) WHERE $in_training
 ),
 found AS MATERIALIZED (
@@ -16,7 +16,7 @@ found AS MATERIALIZED (
         reading_id, proposed.key, entries.label, stage, evidence, strength, attempt, bag, types,
         bool_or(name IS NOT NULL) AS in_vocabulary,
         bool_or(is_preferred) AS is_preferred,
-        NOT bool_or(is_exact) AS is_inexact,
+        max(relation) AS name_relation,  -- same, if any name is
         coalesce(bool_or(name = trim(text)), false) AS has_same_case,
         coalesce(min(name) FILTER (name = trim(text)), min(name), proposed.key) AS matched_name,
         coalesce(max(entries.mentions - coalesce(hidden.mentions, 0)), 0) AS mentions
@@ -35,7 +35,9 @@ described AS (
 )
 SELECT found.* EXCLUDE (types), name, coalesce(semantic_types, []) AS semantic_types, synonyms
 FROM found LEFT JOIN described ON concept_id = split_part(label, chr(31), 1)
-WHERE types IS NULL OR label = '' OR list_has_any(types, semantic_types)
+WHERE label = '' OR (
+    (types IS NULL OR list_has_any(types, semantic_types)) AND (NOT $is_bounded OR concept_id IN (FROM allowed))
+)
 QUALIFY attempt = min(attempt) OVER (PARTITION BY reading_id, stage);
 
 DELETE FROM proposals;

@@ -1,13 +1,13 @@
 -- Read each term as written and, if it has short forms, written out.
 -- Reads terms. Writes readings, pending, and proposals and candidates empty.
 CREATE OR REPLACE TEMP TABLE readings AS
-SELECT *, loosen(key) AS loose
+SELECT * EXCLUDE (keys), keys[1] AS key, loosen(coalesce(keys[2], keys[1])) AS loose
 FROM (
-    SELECT *, fold(text) AS key
+    SELECT * EXCLUDE (tidy), list_transform([text, tidy], lambda each_text: fold(each_text)) AS keys
     FROM (
-        SELECT 2 * term_id AS reading_id, term AS text, false AS is_written_out, term_id, types, cv_split FROM terms
+        SELECT 2 * term_id AS reading_id, term AS text, tidy, false AS is_written_out, term_id, types, cv_split FROM terms
         UNION ALL
-        SELECT 2 * term_id + 1, long_form, true, term_id, types, cv_split FROM terms WHERE long_form IS NOT NULL
+        SELECT 2 * term_id + 1, long_form, NULL, true, term_id, types, cv_split FROM terms WHERE long_form IS NOT NULL
     )
 );
 
@@ -22,10 +22,12 @@ CREATE OR REPLACE TEMP TABLE proposals (
 CREATE OR REPLACE TEMP TABLE candidates (
     reading_id BIGINT, key VARCHAR, label VARCHAR, stage VARCHAR, evidence VARCHAR, strength DOUBLE,
     attempt INTEGER, bag VARCHAR, matched_name VARCHAR, in_vocabulary BOOLEAN, is_preferred BOOLEAN,
-    is_inexact BOOLEAN, has_same_case BOOLEAN, mentions BIGINT, name VARCHAR, semantic_types VARCHAR[],
+    name_relation VARCHAR, has_same_case BOOLEAN, mentions BIGINT, name VARCHAR, semantic_types VARCHAR[],
     synonyms INTEGER
 );
 
 -- Cross-validation hides names (mentions is null) and training mentions from the terms of one split.
 CREATE TEMP TABLE IF NOT EXISTS hidden (cv_split BIGINT, key VARCHAR, label VARCHAR, mentions BIGINT);
 CREATE TEMP TABLE IF NOT EXISTS hidden_words (cv_split BIGINT, stem VARCHAR);
+-- With --within, `restrictions` has filled this.
+CREATE TEMP TABLE IF NOT EXISTS allowed (concept_id VARCHAR);

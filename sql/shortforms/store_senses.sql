@@ -17,7 +17,6 @@ WHERE regexp_full_match(short_form, '[A-Za-z][A-Za-z0-9&/.+-]+')
     AND length(name) > length(short_form) + 2
     AND NOT list_contains(string_split(lower(name), ' '), key);
 
-DELETE FROM senses;
 INSERT INTO senses BY NAME
 WITH unlisted AS (
     FROM vocabulary_senses

@@ -1,6 +1,5 @@
 -- Store the whole words and the short phrases of the vocabulary and the default inventory.
 -- Reads names, concepts, default_senses. Writes whole_words, phrases.
-DELETE FROM whole_words;
 INSERT INTO whole_words
 SELECT DISTINCT word
 FROM (
@@ -15,7 +14,6 @@ LATERAL (SELECT lower(spelling) AS word)
 WHERE regexp_full_match(spelling, '[A-Z]?[a-z]{3,20}|[a-z]{2}')
 ORDER BY word;
 
-DELETE FROM phrases;
 INSERT INTO phrases
 SELECT regexp_replace(phrase, '([a-z]{3})[a-z]*', '\1', 'g') AS skeleton, phrase
 FROM (SELECT lower(name) AS phrase FROM concepts UNION SELECT lower(long_form) FROM default_senses)

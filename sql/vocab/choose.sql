@@ -13,7 +13,7 @@ UNION SELECT 'type', semantic_group FROM all_types WHERE semantic_group IS NOT N
 
 CREATE TEMP TABLE chosen AS
 SELECT concept_id FROM staged
-WHERE dropped IS NULL AND (len($wanted_sabs) = 0 OR list_contains($wanted_sabs, upper(source)))
+WHERE dropped IS NULL AND (len(listed($sabs)) = 0 OR list_contains(listed($sabs), upper(source)))
 GROUP BY concept_id
 HAVING $types = '' OR concept_id IN (
     SELECT concept_id FROM staged_types JOIN all_types USING (semantic_type)

@@ -1,5 +1,5 @@
 -- Offer the names and codes of OMOP concepts under the standard concepts that they are or map to.
--- Reads omop_concepts, omop_synonyms, omop_maps. Writes omop_targets, offered, staged_types, staged_retired.
+-- Reads omop_concepts, omop_synonyms, omop_maps. Writes omop_targets, offered, and the staging tables.
 CREATE TEMP TABLE omop_targets AS
 SELECT id, target, count(*) OVER (PARTITION BY id) > 1 AS is_split
 FROM (
@@ -28,7 +28,7 @@ SELECT
     is_invalid AS is_suppressed,
     is_standard AND term_type = 'PT' AS is_preferred,
     is_standard::INTEGER AS rank,
-    is_standard AS is_exact,  -- a mapping may lead to something broader
+    if(is_standard, 'same', 'broader') AS relation,  -- `Maps to` may lead uphill, and does not say so
     if(target IS NULL, 'with no standard concept', NULL) AS dropped
 FROM wordings LEFT JOIN omop_concepts USING (id) LEFT JOIN omop_targets USING (id);
 
@@ -42,3 +42,10 @@ FROM omop_concepts
 LEFT JOIN omop_targets USING (id)
 LEFT JOIN (FROM omop_maps WHERE NOT is_mapping) AS replacements USING (id)
 WHERE is_invalid;
+
+-- The kind of a drug, and the title of a code whose name no one concept has.
+INSERT INTO staged_properties
+SELECT current_input(), id, source, code, 'class', class FROM omop_concepts WHERE is_standard AND domain = 'Drug'
+UNION ALL
+SELECT current_input(), target, source, code, 'title', name FROM omop_concepts JOIN omop_targets USING (id)
+WHERE is_split OR source = 'ICD10CM';

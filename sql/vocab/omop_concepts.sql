@@ -2,6 +2,6 @@
 -- Reads raw (CONCEPT). Writes omop_concepts.
 INSERT INTO omop_concepts
 SELECT
-    concept_id, concept_name, domain_id, coalesce(vocabulary_id, ''), concept_code,
+    concept_id, concept_name, domain_id, coalesce(vocabulary_id, ''), concept_class_id, concept_code,
     standard_concept IS NOT DISTINCT FROM 'S' AND invalid_reason IS NULL, invalid_reason IS NOT NULL
 FROM raw;

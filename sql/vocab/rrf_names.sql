@@ -3,7 +3,14 @@
 CREATE OR REPLACE TEMP VIEW offered AS
 SELECT
     CUI AS concept_id,
-    if(TTY = 'XR', NULL, STR) AS name,
+    unnest(CASE
+        WHEN TTY = 'XR' THEN [NULL]
+        -- A fully specified name ends in its source's tag, which people leave out.
+        WHEN TTY IN ('FN', 'MTH_FN') THEN list_distinct([STR, regexp_replace(STR, ' \([^()]+\)$', '')])
+        ELSE [STR]
+    END) AS name,
+    -- INCL is the starter's mark for an inclusion term of ICD-10-CM.
+    CASE TTY WHEN 'RT' THEN 'related' WHEN 'INCL' THEN 'broader' END AS relation,
     coalesce(SAB, '') AS source,
     nullif(CODE, 'NOCODE') AS code,
     TTY AS term_type,

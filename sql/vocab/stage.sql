@@ -4,11 +4,11 @@ INSERT INTO staged BY NAME
 WITH judged AS (
     SELECT
         * EXCLUDE (dropped),
-        $wants_only_sabs AND NOT list_contains($wanted_sabs, upper(source)) AS is_foreign,
+        $strict_sab AND NOT list_contains(listed($sabs), upper(source)) AS is_foreign,
         CASE
-            WHEN len($wanted_languages) > 0 AND NOT list_contains($wanted_languages, language)
+            WHEN len(listed($languages)) > 0 AND NOT list_contains(listed($languages), language)
                 THEN 'in another language'
-            WHEN is_suppressed AND NOT $wants_suppressed THEN 'suppressed or obsolete'
+            WHEN is_suppressed AND NOT $include_suppressed THEN 'suppressed or obsolete'
             WHEN dropped IS NOT NULL THEN dropped
             WHEN concept_id IS NULL THEN 'without an id'
             WHEN is_foreign AND lay_term IS NULL THEN 'from another source'
@@ -27,7 +27,7 @@ tallied AS (
             term_type: term_type,
             is_preferred: coalesce(is_preferred, false),
             rank: coalesce(rank, 0),
-            is_exact: coalesce(is_exact, true),
+            relation: coalesce(relation, 'same'),
             is_abbreviation: coalesce(is_abbreviation, false),
             lay_term: lay_term
         } END AS kept,

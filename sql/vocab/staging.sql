@@ -1,5 +1,5 @@
--- Create the staging tables that every reader ends in, and note the filters.
--- Reads nothing. Writes staged, staged_types, staged_retired, staged_versions, staged_lay, inputs, variables.
+-- Create the staging tables that every reader ends in.
+-- Reads nothing. Writes staged, the other staged_ tables, inputs.
 CREATE TEMP TABLE staged (
     input INTEGER,
     concept_id VARCHAR,
@@ -11,7 +11,7 @@ CREATE TEMP TABLE staged (
     is_suppressed BOOLEAN,
     is_preferred BOOLEAN,
     rank INTEGER,  -- the higher wins, among preferred names and then among the rest
-    is_exact BOOLEAN,
+    relation VARCHAR,  -- what the concept is to the name; null: same
     is_abbreviation BOOLEAN,
     lay_term VARCHAR,
     dropped VARCHAR,  -- why; such a row is only a tally, with no concept
@@ -19,12 +19,10 @@ CREATE TEMP TABLE staged (
 );
 CREATE TEMP TABLE staged_types (input INTEGER, concept_id VARCHAR, semantic_type VARCHAR, name VARCHAR);
 CREATE TEMP TABLE staged_retired (input INTEGER, retired_id VARCHAR, concept_id VARCHAR);
+CREATE TEMP TABLE staged_links (input INTEGER, concept_id VARCHAR, relation VARCHAR, other_id VARCHAR, source VARCHAR);  -- isa, or another
+CREATE TEMP TABLE staged_properties (input INTEGER, concept_id VARCHAR, source VARCHAR, code VARCHAR, property VARCHAR, value VARCHAR);
 CREATE TEMP TABLE staged_versions (source VARCHAR, version VARCHAR);
 CREATE TEMP TABLE staged_lay (cui VARCHAR, lay_term VARCHAR);
 CREATE TEMP TABLE inputs (input INTEGER, scheme VARCHAR);
 
 CREATE TEMP MACRO listed(text) AS list_filter(string_split(text, ','), lambda part: part <> '');
-SET VARIABLE wanted_languages = listed($languages);
-SET VARIABLE wanted_sabs = listed($sabs);
-SET VARIABLE wants_only_sabs = $strict_sab;
-SET VARIABLE wants_suppressed = $include_suppressed;

@@ -7,7 +7,7 @@ SELECT
     fold(name) AS key,
     -- One number orders a concept's names, the least first: the first language asked for, marked as
     -- preferred, the first vocabulary, the highest rank, and a full name before a short form.
-    (coalesce(list_position($wanted_languages, language), (language <> 'ENG')::INTEGER + 1, 1)::BIGINT << 52)
+    (coalesce(list_position(listed($languages), language), (language <> 'ENG')::INTEGER + 1, 1)::BIGINT << 52)
         + ((NOT is_preferred)::BIGINT << 51) + (input::BIGINT << 34) - 2 * rank::BIGINT
         + is_abbreviation::BIGINT AS precedence
 FROM (SELECT * EXCLUDE (is_suppressed, lay_term, dropped, rows) FROM staged WHERE name IS NOT NULL)
@@ -22,7 +22,8 @@ INSERT INTO names BY NAME
 SELECT
     concept_id, name, key, source, code, term_type,
     preferred.concept_id IS NOT NULL AS is_preferred,
-    bool_or(is_exact) OVER repeats AS is_exact,
+    bool_or(keyed.relation = 'same') OVER repeats AS is_exact,
+    if(bool_or(keyed.relation = 'same') OVER repeats, 'same', keyed.relation) AS relation,
     bool_or(is_abbreviation) OVER repeats AS is_abbreviation
 FROM keyed LEFT JOIN preferred USING (concept_id, name, source)
 WHERE key <> ''
@@ -65,7 +66,7 @@ ORDER BY concept_id, source, code;
 -- Then an exact synonym, a preferred name that is itself plain, anything but a short form, the briefest.
 INSERT INTO lay_terms BY NAME
 WITH offers AS (
-    SELECT concept_id, lay_term, source, is_exact FROM staged WHERE lay_term IS NOT NULL
+    SELECT concept_id, lay_term, source, relation = 'same' AS is_exact FROM staged WHERE lay_term IS NOT NULL
     UNION ALL
     SELECT cui, lay_term, 'CHV', true FROM staged_lay
     UNION ALL

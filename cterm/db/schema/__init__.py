@@ -1,6 +1,6 @@
-"""The tables of today's format, in SQLAlchemy Core. A change here needs a revision in `migrations/`."""
+"""The tables of today's format, in SQLAlchemy Core."""
 
-from cterm.db.schema import learned, review, senses, training, vocabulary
-from cterm.db.schema.base import metadata
+from cterm.db.schema import derived, review, senses, training, vocabulary
+from cterm.db.schema.base import given_tables, metadata
 
-__all__ = ["learned", "metadata", "review", "senses", "training", "vocabulary"]
+__all__ = ["derived", "given_tables", "metadata", "review", "senses", "training", "vocabulary"]

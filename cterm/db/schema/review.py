@@ -1,17 +1,34 @@
-"""The table of reviewers' decisions."""
+"""The tables of reviewers' decisions."""
 
 from sqlalchemy import Text
 
 from cterm.db.schema.base import TEXTS, table
 
+_DECISION = {
+    "term": (Text, "The term as it was reviewed."),
+    "key": (Text, "fold(term)."),
+    "concept_ids": (TEXTS, "The concepts decided on, following retired ids. Empty: no concept."),
+    "relation": (Text, "What the concept is to the term: same, broader, narrower or related; null for none."),
+    "decision": (Text, "accept, another or none; in the history also forget and flag."),
+    "reviewer": (Text, "Who decided; null if that was not recorded."),
+    "decided_at": (Text, "When, in UTC."),
+    "comment": (Text, "The reviewer's comment."),
+}
+
 table(
     "reviews",
-    "One decision for each reviewed term. It wins over every other stage.",
-    kept=True,
+    "One decision for each reviewed key. It wins over every other stage.",
+    given="user",
     private=True,
-    term=(Text, "The term as it was reviewed."),
-    key=(Text, "fold(term). Unique."),
-    concept_ids=(TEXTS, "The concepts decided on, following retired ids. Empty: no concept."),
-    relation=(Text, "same, or broader than the term; null for no concept."),
-    decision=(Text, "accept, another or none."),
+    **_DECISION,  # type: ignore[arg-type]
+)
+
+table(
+    "review_history",
+    "Every decision that was made or withdrawn, with what it replaced. Sorted by decided_at.",
+    given="user",
+    private=True,
+    **_DECISION,  # type: ignore[arg-type]
+    event_id=(Text, "Unique."),
+    replaced=(Text, "The decision that held before: its concept ids joined by |, or none. Null if none held."),
 )

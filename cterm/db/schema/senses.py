@@ -24,7 +24,7 @@ table(
 table(
     "site_senses",
     "The rows of a site's own lists of short forms.",
-    kept=True,
+    given="user",
     corpus=(Text, "The list."),
     short_form=(Text, "The short form."),
     long_form=(Text, "What it stands for."),
@@ -37,7 +37,7 @@ table(
 table(
     "sense_examples",
     "Labelled short forms, with the text around each that the models read. May be patient text.",
-    kept=True,
+    given="user",
     private=True,
     corpus=(Text, "The corpus."),
     position=(BigInteger, "The example's place in the corpus."),
@@ -51,7 +51,7 @@ table(
 table(
     "note_words",
     "Counts of the words around each long form that unlabelled notes write out. May be patient text.",
-    kept=True,
+    given="user",
     private=True,
     corpus=(Text, "The notes."),
     label=(Text, "The long form, in lower case."),

@@ -6,10 +6,10 @@ from cterm.db.schema.base import TEXTS, table
 
 table(
     "corpora",
-    "What `cterm train` was given. Every kept table with a corpus column holds rows of these.",
-    kept=True,
+    "What `cterm train` was given. Every table with a corpus column holds rows of these.",
+    given="user",
     corpus=(Text, "Its name. Unique."),
-    kind=(Text, "mentions, short_forms, notes or inventory."),
+    kind=(Text, "mentions, short_forms, notes, inventory or triggers."),
     digest=(Text, "A hash of its contents, by which the same corpus under another name is recognised."),
     documents=(BigInteger, "How many documents it has."),
     items=(BigInteger, "How many mentions or senses it has."),
@@ -18,7 +18,7 @@ table(
 table(
     "trained_documents",
     "Hashes of the documents that were trained on, so that an evaluation can warn about them.",
-    kept=True,
+    given="user",
     private=True,
     corpus=(Text, "The corpus."),
     digest=(Text, "The MD5 of the document's text."),
@@ -27,7 +27,7 @@ table(
 table(
     "mentions",
     "The labelled mentions, with as much of their context as learning needs. May be patient text.",
-    kept=True,
+    given="user",
     private=True,
     corpus=(Text, "The corpus."),
     position=(BigInteger, "The mention's place in the corpus."),
@@ -41,6 +41,27 @@ table(
     nearby=(TEXTS, "The sorted stems of the few words around it."),
     named=(TEXTS, "The sorted keys of the vocabulary that its document holds."),
     beside=(Text, "The one of those that stands in brackets beside it, if any."),
+)
+
+table(
+    "span_counts",
+    "How often the documents of a corpus hold each span that could be a mention. May be patient text.",
+    given="user",
+    private=True,
+    corpus=(Text, "The corpus."),
+    span=(Text, "The span's sorted stems."),
+    occurrences=(BigInteger, "How often it stands in the documents, outside any longer mention."),
+    marked=(BigInteger, "How many of those are labelled mentions."),
+)
+
+table(
+    "site_triggers",
+    "The rows of a site's own lists of assertion triggers.",
+    given="user",
+    corpus=(Text, "The list."),
+    trigger=(Text, "The words."),
+    kind=(Text, "What they assert."),
+    direction=(Text, "Where the mentions stand that they speak of."),
 )
 
 table(

@@ -7,6 +7,7 @@ from cterm.db.schema.base import TEXTS, table
 table(
     "concepts",
     "One row a concept, sorted by concept_id.",
+    given="build",
     concept_id=(Text, "Opaque text: a CUI, an RXCUI, HP:0001250, a local code."),
     name=(Text, "The preferred name."),
     semantic_types=(TEXTS, "Sorted TUIs, or the vocabulary's own type labels. Empty if it has none."),
@@ -18,6 +19,7 @@ table(
 table(
     "names",
     "One row for each name that a source gives a concept, sorted by key.",
+    given="build",
     concept_id=(Text, "The concept."),
     name=(Text, "The name as the source spells it."),
     key=(Text, "fold(name): what terms are compared with. Never empty."),
@@ -27,11 +29,43 @@ table(
     is_preferred=(Boolean, "Whether this is the concept's preferred name."),
     is_exact=(Boolean, "False for a broad, narrow or related synonym, which teaches no pattern."),
     is_abbreviation=(Boolean, "Whether the source marks the name as a short form."),
+    relation=(Text, "What the concept is to the name: same, broader, narrower or related."),
+)
+
+table(
+    "parents",
+    "The is-a links between loaded concepts, sorted by concept_id. There may be cycles.",
+    given="build",
+    concept_id=(Text, "The narrower concept."),
+    parent_id=(Text, "The broader one."),
+    source=(Text, "The source vocabulary that says so."),
+)
+
+table(
+    "relations",
+    "The other named links between loaded concepts, sorted by concept_id.",
+    given="build",
+    concept_id=(Text, "The subject, as a tablet is in: tablet has_ingredient aspirin."),
+    relation=(Text, "The link, in the words of UMLS where it has any."),
+    other_id=(Text, "The object."),
+    source=(Text, "The source vocabulary that says so."),
+)
+
+table(
+    "properties",
+    "What a source says of its codes beside their names, such as LOINC's axes. Sorted by concept_id.",
+    given="build",
+    concept_id=(Text, "The concept."),
+    source=(Text, "The source vocabulary (SAB)."),
+    code=(Text, "The code there."),
+    property=(Text, "The source's name for the property, in lower case."),
+    value=(Text, "Its value."),
 )
 
 table(
     "codes",
     "The source codes of each concept, sorted by concept_id.",
+    given="build",
     concept_id=(Text, "The concept."),
     source=(Text, "The source vocabulary (SAB)."),
     code=(Text, "The code there."),
@@ -40,6 +74,7 @@ table(
 table(
     "retired_ids",
     "Ids that are no longer concepts, sorted by retired_id.",
+    given="build",
     retired_id=(Text, "The old id."),
     concept_id=(Text, "The loaded concept that it was merged into; null if there is none."),
 )
@@ -47,6 +82,7 @@ table(
 table(
     "semantic_types",
     "The semantic types of the loaded concepts.",
+    given="build",
     semantic_type=(Text, "The TUI, or the vocabulary's own label."),
     name=(Text, "Its name."),
     semantic_group=(Text, "Its UMLS semantic group; null for a vocabulary's own label."),
@@ -55,6 +91,7 @@ table(
 table(
     "sources",
     "The source vocabularies that gave names or codes.",
+    given="build",
     source=(Text, "The abbreviation (SAB)."),
     version=(Text, "The release, when the files say."),
     names=(BigInteger, "How many rows of names are from it."),
@@ -64,6 +101,7 @@ table(
 table(
     "lay_terms",
     "The best plain wording of each concept that has one, sorted by concept_id.",
+    given="build",
     concept_id=(Text, "The concept."),
     lay_term=(Text, "The wording."),
     source=(Text, "Where it is from, such as CHV or HPO."),

@@ -1,5 +1,5 @@
 -- Define folding and word splitting, once, as macros stored in the file.
--- A database keeps the macros that it was built with, so a query may use a new or changed one only after a migration.
+-- A database keeps the macros that it was built with: a change here needs a new version of the step `keys`.
 -- Reads nothing. Writes macros.
 CREATE OR REPLACE MACRO spell_out(text) AS list_reduce(
     [
@@ -46,6 +46,7 @@ CREATE OR REPLACE MACRO numerals() AS [
 ];
 COMMENT ON MACRO numerals IS 'The words that stand for small numbers.';
 
+-- text/words.py has `stem`, `split_words` and `stems` for Python, and a test holds them equal.
 -- A light stem: no plural, British spelling or numeral. It stays a readable word.
 CREATE OR REPLACE MACRO stem(word) AS CASE
     WHEN list_position(numerals(), word) IS NOT NULL THEN ((list_position(numerals(), word) - 1) % 13 + 1)::VARCHAR
@@ -74,7 +75,7 @@ CREATE OR REPLACE MACRO split_words(key) AS regexp_extract_all(
 COMMENT ON MACRO split_words IS 'The words of a key, with numbers and signs apart.';
 
 CREATE OR REPLACE MACRO content_words(key) AS list_filter(split_words(key), lambda word: word NOT IN (
-    'of', 'the', 'in', 'to', 'for', 'on', 'at', 'by', 'an', 'is', 'are', 'his', 'her', 'nos', 'and'
+    'of', 'the', 'in', 'to', 'for', 'on', 'at', 'by', 'an', 'is', 'are', 'nos', 'and'
 ));
 COMMENT ON MACRO content_words IS 'The words of a key, without function words.';
 
@@ -128,7 +129,8 @@ CREATE OR REPLACE MACRO word_role(stem) AS CASE
         'sibling', 'son', 'daughter', 'aunt', 'uncle', 'grandmother', 'grandfather', 'wife', 'husband',
         'partner', 'allergy', 'allergic', 'intolerance', 'intolerant', 'hypersensitivity', 'overdose',
         'screening', 'screen', 'vaccine', 'vaccination', 'immunization', 'prophylaxis', 'prevention',
-        'exposure', 'fear', 'refused', 'declined', 'cancelled', 'stopped', 'discontinued', 'normal'
+        'exposure', 'fear', 'refused', 'declined', 'cancelled', 'stopped', 'discontinued', 'normal',
+        'like', 'former', 'ex', 'percent', 'percentage'
     ) THEN 'changes'
 END;
 COMMENT ON MACRO word_role IS 'marker, negates or changes for a stem that may never be overlooked; else null.';
@@ -156,3 +158,11 @@ COMMENT ON MACRO rewritten IS 'A marked key with a rewrite applied, once for eac
 
 CREATE OR REPLACE MACRO rarity(uses, concepts) AS ln(2 + (concepts + 1000) / (coalesce(uses, 0) + 1));
 COMMENT ON MACRO rarity IS 'The weight of a stem that so many of all the concepts use.';
+
+CREATE OR REPLACE MACRO source_name(spelling) AS CASE regexp_replace(upper(spelling), '(_\d{4}(_\d\d)*)$', '')
+    WHEN 'HP' THEN 'HPO' WHEN 'MESH' THEN 'MSH' WHEN 'UMLS_CUI' THEN 'UMLS' WHEN 'MIM' THEN 'OMIM'
+    WHEN 'ORDO' THEN 'ORPHANET' WHEN 'ORPHA' THEN 'ORPHANET' WHEN 'SCTID' THEN 'SNOMEDCT_US' WHEN 'LNC' THEN 'LOINC'
+    WHEN 'ICD-10-CM' THEN 'ICD10CM' WHEN 'RXCUI' THEN 'RXNORM'
+    ELSE regexp_replace(upper(spelling), '(_\d{4}(_\d\d)*)$', '')
+END;
+COMMENT ON MACRO source_name IS 'One name for a source vocabulary, whatever its spelling or date.';

@@ -68,6 +68,26 @@ for _name, _comment in [
     )
 
 table(
+    "broadenings",
+    "Words that, dropped from a name, leave the name of another concept: an ancestor, or not. Sorted by stem.",
+    stem=(Text, "The stem that is dropped."),
+    origin=_ORIGIN,
+    positives=(BigInteger, "Concepts with a name that, without the word, is an ancestor's."),
+    negatives=(BigInteger, "Concepts with a name that, without it, is only that of an unrelated concept."),
+    score=(Double, "positives / (positives + negatives + 1)."),
+    example=(Text, "A name with the word, and what is left: a positive pair if there is one."),
+)
+
+table(
+    "lineages",
+    "Internal: each linked concept's place in the hierarchy, sorted by concept_id.",
+    concept_id=(Text, "The concept."),
+    ancestors=(TEXTS, "Its parents and theirs, and theirs."),
+    children=(BigInteger, "How many children it has."),
+    is_rare=(Boolean, "Whether a catalogue of rare or inherited diseases lists it."),
+)
+
+table(
     "signatures",
     "Each name's subconcepts, indexed by pairs of them and sorted by anchor.",
     anchor=(Text, "Two concept ids, one from each of the name's two rarest subconcepts."),
@@ -128,4 +148,16 @@ table(
     weight=(Double, "What one unit of it adds to the log-odds."),
     origin=(Text, "vocabulary, or training once labelled mentions have refined the weights."),
     meaning=(Text, "What the feature says about a candidate."),
+)
+
+table(
+    "exact_answers",
+    "Internal: the answer for each key that names one concept and needs no context, sorted by key.",
+    key=(Text, "The key."),
+    concept_id=(Text, "The concept."),
+    name=(Text, "Its preferred name."),
+    semantic_types=(TEXTS, "Its types."),
+    spellings=(TEXTS, "The sorted names that have the key."),
+    confidence=(Double, "The ranker's confidence."),
+    evidence=(Text, "Its reasons."),
 )

@@ -1,8 +1,8 @@
-"""The one loop that runs the stages.
+"""Propose: the one loop that runs the stages.
 
 A stage proposes keys for the readings that are still pending. In Kate's system every stage settles the
 readings that it finds candidates for. Otherwise `exact` does, so that no similar name outranks a synonym;
-the later stages pool their candidates for the chooser, and a reading skips the costly ones once it has
+the later stages pool their candidates for the ranker, and a reading skips the costly ones once it has
 a name that is all but the term itself.
 """
 
@@ -20,6 +20,7 @@ TERMS = pl.Schema(
     {
         "term_id": pl.Int64(),
         "term": pl.String(),
+        "tidy": pl.String(),  # the term without NOS and the like, if it has any
         "types": pl.List(pl.String),
         "cv_split": pl.Int64(),
         "long_form": pl.String(),
@@ -40,7 +41,9 @@ _STAGES: dict[str, Callable[[Database, Settings], object]] = {
     "double_edit": rewriting.double_edit,
     "slip": lambda db, _: db.run("normalize/slip"),
     "subconcept": lambda db, _: db.run("normalize/subconcept"),
-    "approximate": lambda db, _: db.run("normalize/approximate", nearest=NEAREST_NAMES),
+    "approximate": lambda db, settings: db.run(
+        "normalize/approximate", nearest=NEAREST_NAMES, training=settings.use_training
+    ),
     "document": lambda db, _: db.run("normalize/document"),
 }
 
@@ -58,8 +61,8 @@ def propose(
 ) -> tuple[pl.DataFrame, pl.DataFrame | None]:
     """The candidates for some TERMS, and how the words of the inexact ones align with the term's."""
     db.put("terms", terms)
-    # A value given to one SQL file stays set for the later ones: here `$training`, below `$concepts`.
-    db.run("normalize/start", training=settings.use_training)
+    db.run("normalize/start")
+    training = settings.use_training
     left = terms.height
     pooled = [stage for stage in STAGES if stage in _STAGES and stage in settings.stages]
     while left and pooled and (settings.is_paper or pooled[0] == "exact"):
@@ -67,15 +70,16 @@ def propose(
         left = db.run("normalize/settle").item()
     alignments = None
     if left and pooled:
-        db.run("normalize/reading_words", concepts=int(db.meta()["concept_count"]))
-        db.run("normalize/word_links")
+        concepts = int(db.meta()["concept_count"])
+        db.run("normalize/reading_words", concepts=concepts, training=training)
+        db.run("normalize/word_links", training=training)
         near = [stage for stage in pooled if stage in _NEAR]
         _run(db, near, settings)
         if db.run("normalize/settle_near").item():
             _run(db, [stage for stage in pooled if stage not in near], settings)
-        db.run("normalize/align")
-        alignments = db.run("normalize/alignments")
-    return db.run("normalize/evidence", to=list(settings.to) or None, stages=list(STAGES)), alignments
+        alignments = db.run("normalize/align", concepts=concepts, training=training)
+    described = db.run("normalize/evidence", to=list(settings.to) or None, stages=list(STAGES), training=training)
+    return described, alignments
 
 
 def _run(db: Database, stages: list[str], settings: Settings) -> None:
@@ -86,4 +90,5 @@ def _run(db: Database, stages: list[str], settings: Settings) -> None:
         "normalize/resolve",
         in_vocabulary="vocabulary" in origins,
         in_training="training" in origins and settings.use_training,
+        is_bounded=bool(settings.within),
     )

@@ -1,4 +1,4 @@
-"""Store what teaches the senses of short forms, and derive the senses and their models from it."""
+"""Derive the senses of short forms, and the models that choose among them."""
 
 import hashlib
 import logging
@@ -28,59 +28,16 @@ _LINKING = Settings(stages=("exact", "edit", "reorder"), min_confidence=0.7, top
 _SITE_FREQUENCY = 64
 
 
-def add_examples(db: Database, name: str, corpus: Corpus) -> tuple[int, int, str]:
-    """Store a corpus of labelled short forms. The result is its documents, its examples and a digest."""
-    start, end = pl.col("start"), pl.col("end")
-    first = (start - WINDOW).clip(0)
-    examples = corpus.with_context().select(
-        "long_form",
-        corpus=pl.lit(name),
-        position=pl.int_range(pl.len()),
-        short_form=pl.col("term"),
-        gold_id=pl.col("gold_ids").list.first(),
-        # No model reads a number's value, and dates and record numbers identify people.
-        text_before=pl.col("context").str.slice(first, start - first).str.replace_all(r"\d", "0"),
-        text_after=pl.col("context").str.slice(end, WINDOW).str.replace_all(r"\d", "0"),
-    )
-    db.append("sense_examples", examples.filter(pl.col("short_form").str.contains(r"[^.\s]")))
-    return corpus.documents.height, examples.height, corpus.digest()
-
-
-def add_notes(
-    db: Database, name: str, path: Path, *, column: str | None = None, encoding: str | None = None
-) -> tuple[int, int, str]:
-    """Store the contexts of the long forms in unlabelled notes. The result is as for `add_examples`."""
-    texts = [note.text for note in read_notes([path], column, encoding) if note.text.strip()]
-    if not texts:
-        raise CtermError(
-            f"{path} has no text. Pass a folder of .txt notes, or a table with a column of notes."
-        )
-    counts = count_note_words(texts, db.run("shortforms/ambiguous_labels")["label"].to_list())
-    db.append("note_words", counts.with_columns(corpus=pl.lit(name)))
-    return len(texts), int(counts.filter(feature="")["occurrences"].sum()), _digest(texts)
-
-
-def add_inventory(
-    db: Database, name: str, path: Path, *, encoding: str | None = None
-) -> tuple[int, int, str]:
-    """Store a site's own list of short forms. The result is as for `add_examples`."""
-    senses = read_site_inventory(path, encoding)
-    db.append("site_senses", senses.with_columns(corpus=pl.lit(name)))
-    return 0, senses.height, _digest(senses.rows())
+def derive_lexicon(db: Database) -> None:
+    """List the words and short phrases that the vocabulary writes out."""
+    db.put("default_senses", read_default_inventory())
+    db.run("shortforms/store_words")
 
 
 def derive_senses(db: Database) -> None:
-    """Fill `senses` and fit the models, unless nothing that they follow from has changed."""
+    """Fill `senses` and fit the models."""
     default, examples = read_default_inventory(), _labelled_examples(db)
     site = _with_concepts(db, db.query("FROM site_senses ORDER BY ALL"))
-    inputs = (default, examples, site, db.query("FROM note_words ORDER BY ALL"))
-    digest = _digest([*(each.rows() for each in inputs), has_crfsuite()])
-    if digest == db.meta().get("senses_digest"):
-        return
-    log.info("Linking the senses of short forms to concepts")
-    if db.value("SELECT 1 FROM whole_words LIMIT 1") is None:  # they follow from the vocabulary alone
-        db.put("default_senses", default)
-        db.run("shortforms/store_words")
     share = (pl.col("frequency") + 1e-9) / (pl.col("frequency") + 1e-9).sum().over("short_form")
     sources = [
         site.with_columns(origin=pl.lit("site"), frequency=_SITE_FREQUENCY * share.clip(1e-3)),
@@ -97,7 +54,7 @@ def derive_senses(db: Database) -> None:
         log.info("Learning senses from %s examples", f"{examples.height:,}")
     fit_models(db, examples)
     models = db.query("SELECT DISTINCT model FROM sense_weights ORDER BY model")["model"]
-    db.set_meta(senses_digest=digest, sense_models=" ".join(models))
+    db.set_meta(sense_models=" ".join(models))
 
 
 def _with_concepts(db: Database, rows: pl.DataFrame) -> pl.DataFrame:
@@ -141,7 +98,3 @@ def _gist(column: str) -> pl.Expr:
     words = text.str.replace_all(r"\b(?:of|the|and)\b|'s\b", "").str.extract_all(r"\w+")
     beginnings = words.list.eval(pl.element().str.strip_suffix("s").str.head(5)).list.sort().list.join(" ")
     return pl.when(words.list.len() > 1).then(beginnings).otherwise(text.str.strip_suffix("s"))
-
-
-def _digest(contents: object) -> str:
-    return hashlib.sha256(repr(contents).encode()).hexdigest()

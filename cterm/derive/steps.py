@@ -1,0 +1,138 @@
+"""The one ordered list of steps that make every derived table.
+
+Raise a step's version when it would give other rows: each database then runs it again by itself, and the
+steps that read its tables. Run `just starter` afterwards. A step's code is imported only when it runs.
+"""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cache
+
+from cterm.resources import resource
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step:
+    """One function of a database, with what it reads and writes."""
+
+    name: str
+    version: int
+    run: str  # module.function, in this package
+    reads: str  # tables, or an earlier step's name for all that it does, or `options`
+    writes: str = ""  # the tables that it makes afresh
+    extends: str = ""  # earlier tables, in which it replaces the rows whose origin is `training`
+    files: str = ""  # patterns of the files in data/ that it reads
+    is_slow: bool = False  # the starter ships its tables
+    progress: str = ""
+
+    @property
+    def edition(self) -> str:
+        """The version, and a hash of the data files."""
+        return f"{self.version}{_digest(self.files)}"
+
+
+STEPS = (
+    Step(name="keys", version=1, run="vocabulary.derive_keys", reads="names concepts"),
+    Step(
+        name="patterns",
+        version=1,
+        run="vocabulary.derive_patterns",
+        reads="keys options",
+        writes="edit_patterns pattern_examples rewrites",
+        is_slow=True,
+        progress="Learning edit patterns",
+    ),
+    Step(
+        name="signatures",
+        version=1,
+        run="vocabulary.derive_signatures",
+        reads="keys",
+        writes="signatures",
+        progress="Finding subconcepts",
+    ),
+    Step(name="bags", version=1, run="words.derive_bags", reads="keys", writes="bags letter_sums"),
+    Step(
+        name="swaps",
+        version=1,
+        run="words.derive_swaps",
+        reads="bags options",
+        writes="word_swaps contrasts",
+        is_slow=True,
+        progress="Learning swaps and contrasts",
+    ),
+    Step(
+        name="words",
+        version=1,
+        run="words.derive_words",
+        reads="bags swaps options",
+        writes="words postings word_trigrams",
+        progress="Indexing words",
+    ),
+    Step(
+        name="broadenings",
+        version=1,
+        run="words.derive_broadenings",
+        reads="bags parents options",
+        writes="broadenings",
+        is_slow=True,
+    ),
+    Step(name="lineages", version=1, run="vocabulary.derive_lineages", reads="parents codes", writes="lineages"),
+    Step(
+        name="parts",
+        version=1,
+        run="parts.derive_parts",
+        reads="keys relations properties",
+        writes="drugs drug_names lab_tests classification code_wordings core_words part_words",
+    ),
+    Step(
+        name="lexicon",
+        version=1,
+        run="senses.derive_lexicon",
+        reads="keys",
+        writes="whole_words phrases",
+        files="short_forms/*.tsv",
+    ),
+    Step(
+        name="ranker",
+        version=1,
+        run="synthetic.derive_ranker",
+        reads="patterns signatures words broadenings lineages",
+        writes="chooser",
+        is_slow=True,
+        progress="Fitting the ranker on held-out names",
+    ),
+    Step(
+        name="training",
+        version=1,
+        run="training.derive_training",
+        reads="ranker mentions reviews codes retired_ids",
+        writes="trained_names type_rules type_cues",
+        extends="concepts edit_patterns pattern_examples rewrites contrasts word_swaps letter_sums bags words "
+        "word_trigrams postings chooser",
+    ),
+    Step(
+        name="senses",
+        version=1,
+        run="senses.derive_senses",
+        reads="ranker lexicon site_senses sense_examples note_words lay_terms codes retired_ids",
+        writes="senses sense_weights",
+        files="short_forms/*.tsv short_forms/*.txt",
+        progress="Linking the senses of short forms to concepts",
+    ),
+    Step(
+        name="answers",
+        version=1,
+        run="answers.derive_answers",
+        reads="training senses parts reviews",
+        writes="exact_answers",
+    ),
+    Step(name="interface", version=1, run="vocabulary.derive_interface", reads="keys"),
+)
+
+
+@cache
+def _digest(patterns: str) -> str:
+    paths = [path for pattern in patterns.split() for path in sorted(resource("data").glob(pattern))]
+    # By lines, so that a checkout's line ends do not count.
+    lines = b"".join(line for path in paths for line in path.read_bytes().splitlines())
+    return f"-{hashlib.sha256(lines).hexdigest()[:8]}" if paths else ""

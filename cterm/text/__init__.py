@@ -1,0 +1,1 @@
+"""Words, stems, sentences, sections and assertion: the one definition of each."""

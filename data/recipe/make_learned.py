@@ -1,0 +1,33 @@
+"""Save what the starter's slow steps learn, for the starter itself and for small vocabularies to borrow."""
+
+import json
+import tempfile
+from pathlib import Path
+
+import duckdb
+
+import cterm
+from cterm.derive.running import SHIPPED
+from cterm.derive.steps import STEPS
+
+KNOWN_WORDS = "SELECT stem, bags FROM words WHERE bags > 0 AND length(stem) BETWEEN 5 AND 30 ORDER BY ALL"
+
+
+def main() -> None:
+    """Build the starter with every step run, and write the slow steps' tables beside it."""
+    (SHIPPED / "steps.json").write_text("{}\n", encoding="utf-8")
+    slow = [step for step in STEPS if step.is_slow]
+    queries = {table: f"FROM {table}" for step in slow for table in step.writes.split()}
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        duckdb.connect(cterm.build(db=Path(scratch, "starter.duckdb")).path, read_only=True) as db,
+    ):
+        for table, query in {**queries, "known_words": KNOWN_WORDS}.items():
+            db.sql(query).pl().write_parquet(SHIPPED / f"{table}.parquet", compression_level=19)
+        fingerprints = dict(db.sql("SELECT step, fingerprint FROM steps").fetchall())
+    shipped = {step.name: fingerprints[step.name] for step in slow}
+    (SHIPPED / "steps.json").write_text(json.dumps(shipped, indent=2) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
