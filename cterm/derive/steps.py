@@ -82,7 +82,8 @@ STEPS = (
         version=1,
         run="parts.derive_parts",
         reads="keys relations properties",
-        writes="drugs drug_names lab_tests classification code_wordings core_words part_words",
+        writes="drugs lab_tests classification cores core_words part_words",
+        files="parts/*.tsv",
     ),
     Step(
         name="lexicon",

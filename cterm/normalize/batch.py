@@ -8,7 +8,7 @@ from cterm.normalize import restrictions
 from cterm.normalize.code import coded_answers
 from cterm.normalize.context import assertions
 from cterm.normalize.exact import has_stored_answers, stored_answers
-from cterm.normalize.parts.stage import PARTED, answers_with_parts, code_settled
+from cterm.normalize.parts.stage import PARTED, answers_with_parts, with_ingredients
 from cterm.normalize.targets import with_targets
 from cterm.normalize.whole import whole_answers
 from cterm.records import ASSERTION, ATTRIBUTES, CANDIDATE, CODES, LATER_COLUMNS, RESULT
@@ -50,8 +50,11 @@ def normalize(db: Database, mentions: pl.DataFrame, settings: Settings) -> pl.Da
         found += _answers(work, distinct.filter(col("refusal").is_null()), settings)
         answers = pl.concat([pl.DataFrame(schema=_ANSWER).drop("term"), *found], how="diagonal_relaxed")
         answers = distinct.select("term_id").join(answers, on="term_id", how="left")
+        if "parts" in settings.stages:
+            answers = with_ingredients(work, answers)
         answers = _asserted(work, with_targets(work, _thresholded(answers, settings), settings), distinct)
     results = rows.select("term_id", "term").join(answers, on="term_id", how="left", maintain_order="left")
+    results = results.with_columns(col("attributes").fill_null([]).cast(ATTRIBUTES))
     return results.select(*RESULT, f"^{CODES}.*$", *LATER_COLUMNS)
 
 
@@ -74,7 +77,6 @@ def _answers(db: Database, mentions: pl.DataFrame, settings: Settings) -> list[p
         settle(stored_answers(db, mentions))
     work = answers_with_parts if "parts" in settings.stages else whole_answers
     size = _PAPER_TERMS_AT_ONCE if settings.is_paper else _TERMS_AT_ONCE
-    found = [code_settled(db, answers, settings) for answers in found]
     return found + [work(db, some, settings) for some in mentions.iter_slices(size)]
 
 
@@ -83,7 +85,7 @@ def _thresholded(rows: pl.DataFrame, settings: Settings) -> pl.DataFrame:
     is_doubtful = (col("confidence") < settings.threshold) & col("concept_id").is_not_null()
     answer_columns = col(
         "concept_id", "concept_ids", "name", "semantic_types", "stage", "chosen_by", "relation",
-        "unmatched_words", "matched_name", "icd_code", "icd_name",
+        "unmatched_words", "matched_name", "icd_code", "icd_name", "attributes",
     )  # fmt: skip
     doubt = pl.format(
         f"The best candidate, {{}}, is under the minimum confidence of {settings.threshold:g}. {{}}",
@@ -94,7 +96,7 @@ def _thresholded(rows: pl.DataFrame, settings: Settings) -> pl.DataFrame:
     only = pl.concat_list(pl.struct(field.name for field in CANDIDATE.fields))
     return (
         rows.lazy()
-        .with_columns(candidates=pl.coalesce("candidates", pl.when(col("stage").is_in(["code", "parts"])).then(only)))
+        .with_columns(candidates=pl.coalesce("candidates", pl.when(stage="code").then(only)))
         .with_columns(
             pl.when(~is_doubtful.fill_null(False)).then(answer_columns),
             evidence=pl.coalesce(
@@ -104,7 +106,6 @@ def _thresholded(rows: pl.DataFrame, settings: Settings) -> pl.DataFrame:
         .with_columns(
             col("concept_ids", "semantic_types", "unmatched_words", "candidates").fill_null([]),
             col("confidence").fill_null(0),
-            col("attributes").fill_null([]).cast(ATTRIBUTES),
         )
         .collect()
     )

@@ -13,7 +13,7 @@ named AS MATERIALIZED (
 ranked AS (
     SELECT *, row_number() OVER (
         PARTITION BY concept_ids, matched_name, source, place
-        ORDER BY list_contains(spellings, matched_name) DESC NULLS LAST, is_preferred DESC NULLS LAST, code
+        ORDER BY code <> matched_name, list_contains(spellings, matched_name) DESC NULLS LAST, is_preferred DESC NULLS LAST, code
     ) = 1 AS is_best
     FROM parts JOIN coded USING (concept_id) LEFT JOIN named USING (concept_id, source, code)
     JOIN (SELECT concept_id, name FROM concepts SEMI JOIN coded USING (concept_id)) USING (concept_id)

@@ -1,0 +1,20 @@
+"""Take the names of RxNorm, LOINC and ICD-10-CM apart, and index their cores."""
+
+from polars import col
+
+from cterm.db.session import Database
+from cterm.normalize.parts.lexicon import lexicon, read_table
+
+# A word that more cores have than this finds only the lightest of them.
+_LONGEST_LIST = 1_500
+
+
+def derive_parts(db: Database) -> None:
+    """Fill the tables of each of the three vocabularies that the database has."""
+    db.put("everyday", read_table("icd10cm_index").with_columns(col("terms").str.split("|")))
+    for kind in ("drugs", "labs", "diagnoses"):
+        db.run(f"parts/list_{kind}")
+        cores = db.run("parts/core_tokens")
+        if cores.height:
+            db.put("worded_cores", cores.with_columns(words=lexicon(kind).indexed(col("tokens"))))
+            db.run("parts/index", kind=kind, longest=_LONGEST_LIST)

@@ -1,0 +1,164 @@
+"""Diagnoses against ICD-10-CM: find the wording that a term holds, then go down the tree."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from cterm.db.session import Database
+from cterm.normalize.parts.cores import CoreFinder, Found, Reading
+from cterm.normalize.parts.lexicon import lexicon, read_table
+from cterm.normalize.parts.tree import Bag, Code, Descent, descend
+from cterm.normalize.parts.wordings import Term, read_term, read_wording
+
+_NEAREST, _STARTS = 50, 8
+_DOUBTS = {"unsure": "uncertain", "denied": "denied"}
+
+
+@dataclass(kw_only=True)
+class Coding(Reading):
+    """A reading with its code."""
+
+    code: str
+    has_own_concept: bool = False  # a history or an allergy is not the disease's concept
+
+
+class _Way(NamedTuple):
+    """One way to word a term: as it is written, written out, or by a name of its concept."""
+
+    text: str
+    trust: float
+    linked: tuple[str, ...] = ()  # the codes that the vocabulary gives the concept
+    extra: str = ""  # the words of the term that the concept leaves over
+
+    @property
+    def whole(self) -> str:
+        return f"{self.extra} {self.text}"
+
+
+class _Start(NamedTuple):
+    merit: float
+    code: str
+    label: str
+    way: _Way
+    found: Found
+    said: Bag
+    covered: Bag
+
+
+def read_diagnoses(db: Database, texts: list[str], answers: list[dict[str, Any]]) -> list[Coding | None]:
+    """The coding of each text, given its answer as a whole."""
+    finder, terms = CoreFinder(db, "diagnoses"), [read_term(text) for text in texts]
+    db.put("diagnosed", pl.Series("concept_id", [row["concept_id"] for row in answers], pl.String).to_frame())
+    concepts = {id: (names, tuple(codes)) for id, names, codes in db.run("parts/concept_wordings").rows()}
+    ways = [_ways(text, row, concepts) for text, row in zip(texts, answers, strict=True)]
+    worded = sorted({way.whole for each in ways for way in each})
+    found = dict(zip(worded, finder.find([read_term(text).words for text in worded], _NEAREST), strict=True))
+    starts = [
+        sorted((start for way in each for start in _starts(way, found[way.whole], term, finder)), key=lambda start: -start.merit)[:_STARTS]
+        for each, term in zip(ways, terms, strict=True)
+    ]
+    wanted = {start.code for each in starts for start in each}
+    wanted.update(_histories().values() if any("context" in term.values for term in terms) else ())
+    db.put("categories", pl.Series("category", sorted({code[:3] for code in wanted}), pl.String).to_frame())
+    categories: dict[str, list[Code]] = defaultdict(list)
+    for row in db.query("FROM classification WHERE left(code, 3) IN (FROM categories) ORDER BY code").rows():
+        categories[row[0][:3]].append(Code(*row))
+    return [_coding(term, each, categories, finder) for term, each in zip(terms, starts, strict=True)]
+
+
+def _ways(text: str, row: dict[str, Any], concepts: dict[str, tuple[list[str], tuple[str, ...]]]) -> list[_Way]:
+    ways = [_Way(text, 1.0)]
+    if row["long_form"]:
+        ways.append(_Way(row["long_form"], 0.97))
+    is_one = row["concept_id"] in concepts and len(row["concept_ids"]) == 1
+    if is_one and row["confidence"] >= 0.5 and row["relation"] in ("same", "broader"):
+        names, codes = concepts[row["concept_id"]]
+        extra = " ".join(row["unmatched_words"] or ())
+        ways += [_Way(name, 0.85 if place else 0.9, () if place else codes, extra) for place, name in enumerate(names)]
+    return ways
+
+
+def _marks(term: Term) -> Bag:
+    """The words by which a term is a history or an allergy."""
+    return frozenset(lexicon("diagnoses").words(term.values.get("context", "")))
+
+
+def _starts(way: _Way, found: Found, term: Term, finder: CoreFinder) -> list[_Start]:
+    """The wordings that the way holds, each with the share of it that they cover."""
+    everything, marks = frozenset(found.words), _marks(term)
+    said = everything - lexicon("diagnoses").minor or everything
+    options = [(code, way.text, said - frozenset(read_term(way.extra).words), 0.06) for code in way.linked]
+    for core in found.cores:
+        wording = read_wording(core.label)
+        if not wording.lacks(everything) and not wording.denied & said:
+            # Of two wordings that cover as much, the one with least besides.
+            besides = 0.01 * len(wording.words - everything) + 0.03 * sum(bool(each - everything) for each in wording.needed)
+            options.append((core.target, core.label, said & wording.words, min(besides, 0.09)))
+    starts = []
+    for code, label, covered, doubt in options:
+        share = _share(covered | marks, said, finder) + 0.2 * bool(marks and marks <= covered)
+        # The chapters of pregnancy, newborns and external causes need a term that says all of it.
+        doubt += 0.02 * (code[0] in "OPQVWXYZ") + 0.2 * (code[0] in "OPVWXY" and share < 1)
+        starts.append(_Start(way.trust * share - doubt, code, label, way, found, said, covered))
+    return starts
+
+
+def _share(covered: Bag, said: Bag, finder: CoreFinder) -> float:
+    """How much of a term some words cover. A side or severity that is left over counts for little."""
+    lists = lexicon("diagnoses")
+    slight = frozenset(word for word in said - covered if lists.knows(word) or len(word) == 1 or word.isdigit())
+    done = finder.weight(covered & said)
+    return done / max(done + finder.weight(said - covered - slight) + 0.5 * len(slight), 0.01)
+
+
+def _coding(term: Term, starts: list[_Start], categories: dict[str, list[Code]], finder: CoreFinder) -> Coding | None:
+    lists, marks = lexicon("diagnoses"), _marks(term)
+    results: list[tuple[float, _Start, Descent]] = []
+    for start in starts:
+        category = categories[start.code[:3]]
+        code = next(each for each in category if each.code == start.code)
+        descent = descend(code, category, start.said, start.covered, term.denied, finder.weight)
+        gain = _share(descent.covered | marks, start.said, finder) - _share(start.covered | marks, start.said, finder)
+        results.append((start.merit + gain * start.way.trust + 0.025 * descent.code.is_billable, start, descent))
+    if not results:
+        return None
+    _, start, descent = max(results, key=lambda result: result[0])
+    code, left = descent.code, set(start.said - descent.covered - marks)
+    evidence = f'Read as "{start.way.text}". ' if start.way.trust < 1 else ""
+    evidence += f'Coded by the wording "{start.label}" ({start.code}).{start.found.mendings()}'
+    confidence = min(0.95, _share(descent.covered | marks, start.said, finder) * start.way.trust - 0.08)
+    if marks and not marks <= start.covered | read_wording(code.title).words:
+        context = term.values["context"]
+        own = next((_histories()[key] for size in (5, 3, 2, 1) if (key := (context, code.code[:size])) in _histories()), "")
+        other = next((each for each in categories[own[:3]] if each.code == own), None)
+        evidence += f" The term's {context} takes {own if other else 'a code of its own'}, never {code.code}."
+        code, confidence = other or code, confidence if other else 0.3
+        descent = Descent(code, descent.covered, [], [])
+    for each in lists.phrases(term.words):
+        if each.attribute in _DOUBTS and set(term.words[each.start : each.end]) - descent.covered:
+            evidence += f" But the term is {_DOUBTS[each.attribute]}, so it is not coded."
+            confidence = min(confidence, 0.3)
+    missing = ", ".join(descent.missing)
+    evidence += f" The classification's default: {', '.join(descent.assumed)}." if descent.assumed else ""
+    evidence += f" A coder has yet to supply: {missing}." if missing else ""
+    return Coding(
+        concept_ids=[code.concept_id],
+        matched_name=code.title,
+        confidence=round(max(confidence, 0.0), 2),
+        evidence=evidence,
+        relation="broader" if left else "same",
+        unmatched_words=lists.spelled(start.way.whole, left),
+        attributes=term.attributes() | ({"missing": missing} if missing else {}),
+        code=code.code,
+        has_own_concept=bool(marks),
+    )
+
+
+@cache
+def _histories() -> dict[tuple[str, str], str]:
+    """The code for a history of the diseases whose codes start so."""
+    rows = read_table("icd10cm_history").rows()
+    return {(context, start): code for context, code, starts in rows for start in starts.split()}

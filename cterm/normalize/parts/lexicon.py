@@ -1,0 +1,121 @@
+"""The word lists in data/parts: which words state an attribute, and which are other spellings of a name."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+import polars as pl
+
+from cterm.resources import resource
+from cterm.text.words import stem
+
+Words = tuple[str, ...]
+
+_TOKEN = re.compile(r"[0-9]*\.[0-9]+|[0-9]+|[a-z]+|[%#?]")
+# A diagnosis is worded in nouns or adjectives at will: "hypertensive", "hypertension".
+_ENDING = re.compile(
+    r"^([a-z]{4,}?)(?:ically|ical|ation|ative|ated|osis|otic|ious|ous|ive|ion|ing|ic|al|ia|ed|um|us|y|e|a)$"
+)
+
+
+class Phrase(NamedTuple):
+    """Words of a term that state an attribute."""
+
+    attribute: str
+    value: str
+    start: int
+    end: int
+
+
+def folded(text: str) -> str:
+    """Lower-case text without accents."""
+    text = text.lower().replace("µ", "u").replace("μ", "u").replace("’", "'").replace("'s", "")
+    if text.isascii():
+        return text
+    return "".join(each for each in unicodedata.normalize("NFKD", text) if not unicodedata.combining(each))
+
+
+def tokens(text: str) -> Words:
+    """Stems, numbers and signs. Short words stay as they are, since "iv" is a route."""
+    return tuple(word if len(word) < 4 else stem(word) for word in _TOKEN.findall(folded(text)))
+
+
+def read_table(name: str) -> pl.DataFrame:
+    """One of the tables, as text."""
+    path = resource("data", "parts", f"{name}.tsv")
+    return pl.read_csv(path, separator="\t", infer_schema=False, quote_char=None)
+
+
+class Lexicon:
+    """The lists for one kind of term."""
+
+    def __init__(self, kind: str) -> None:
+        self._has_roots = kind == "diagnoses"
+        self.spellings: dict[str, dict[str, list[str]]] = defaultdict(dict)
+        for attribute, value, others in read_table(kind).fill_null("").rows():
+            self.spellings[attribute][value] = [value, *filter(None, others.split("|"))]
+        self._names = {
+            tokens(each): tokens(name) for name, spellings in self.spellings["name"].items() for each in spellings
+        }
+        self._openings = {name[0] for name in self._names}
+        self._phrases: dict[Words, dict[str, str]] = defaultdict(dict)
+        for attribute, values in self.spellings.items():
+            for value, spellings in values.items():
+                for each in spellings if attribute not in ("name", "unit", "covers") else ():
+                    self._phrases[self.words(each)].setdefault(attribute, value)
+        # What a core is found without.
+        self.minor = frozenset(
+            phrase[0] for phrase, meanings in self._phrases.items() if len(phrase) == 1 and meanings.keys() & {"filler", "optional"}
+        )
+
+    def words(self, text: str) -> Words:
+        """The tokens of a text, with each name in its one spelling."""
+        given, place = tokens(text), 0
+        found: list[str] = []
+        while place < len(given):
+            sizes = range(min(5, len(given) - place), 0, -1) if given[place] in self._openings else ()
+            size = next((size for size in sizes if given[place : place + size] in self._names), 1)
+            found += self._names.get(given[place : place + size], given[place : place + 1])
+            place += size
+        return tuple(_ENDING.sub(r"\1", word) for word in found) if self._has_roots else tuple(found)
+
+    def indexed(self, token_lists: pl.Expr) -> pl.Expr:
+        """The same for a column, without repeats and minor words."""
+
+        def wrapped(words: Words) -> str:
+            return "".join(f"<{word}>" for word in words)
+
+        names = sorted(self._names, key=len, reverse=True)
+        text = ("<" + token_lists.list.join("><") + ">").str.replace_many(
+            [wrapped(each) for each in names], [wrapped(self._names[each]) for each in names], leftmost=True
+        )
+        word = pl.element().str.replace(_ENDING.pattern, "$1") if self._has_roots else pl.element()
+        return text.str.extract_all("[^<>]+").list.eval(word).list.set_difference(sorted(self.minor))
+
+    def phrases(self, words: Sequence[str]) -> Iterator[Phrase]:
+        """The attributes that some words state, by the longest phrase at each place."""
+        place = 0
+        while place < len(words):
+            sizes = range(min(4, len(words) - place), 0, -1)
+            size = next((size for size in sizes if tuple(words[place : place + size]) in self._phrases), 1)
+            for attribute, value in self._phrases.get(tuple(words[place : place + size]), {}).items():
+                yield Phrase(attribute, value, place, place + size)
+            place += size
+
+    def knows(self, word: str) -> bool:
+        """Whether a word alone is on a list."""
+        return (word,) in self._phrases
+
+    def spelled(self, text: str, words: set[str]) -> list[str]:
+        """Some of a text's words, as the text has them."""
+        written = _TOKEN.findall(folded(text))
+        return list(dict.fromkeys(each for each in written if words.intersection(self.words(each))))
+
+
+@cache
+def lexicon(kind: str) -> Lexicon:
+    """The lists for drugs, labs or diagnoses."""
+    return Lexicon(kind)

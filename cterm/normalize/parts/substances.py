@@ -1,0 +1,73 @@
+"""Drug orders against a vocabulary without RxNorm's products: set the attributes aside, and look up the rest."""
+
+import re
+from functools import cache
+from typing import Any
+
+from cterm.db.session import Database
+from cterm.normalize.parts.cores import Reading
+from cterm.normalize.parts.lexicon import lexicon, tokens
+from cterm.normalize.parts.orders import SHOWN, attributes_of, read_order, stated
+from cterm.normalize.parts.strengths import is_amount
+from cterm.normalize.whole import answer_texts
+from cterm.settings import Settings
+
+_PIECES = re.compile(r" ?[/+] ?|(?<=[a-z]{3})-(?=[a-z]{3})| and ")
+_CHEMICAL = "SELECT semantic_type FROM semantic_types WHERE semantic_group = 'CHEM' OR name = 'Drug'"
+
+
+@cache
+def order_pattern() -> str:
+    """A regular expression that every text with an order's attribute holds, to spare the others the reading."""
+    lists = lexicon("drugs").spellings
+    words = {each for name in (*SHOWN, "means", "salt") for spellings in lists[name].values() for each in spellings}
+    return rf"\d ?(?:mg|mcg|g|gm|ml|meq|units?|iu|%)(?:\W|$)|[a-z] (?:{'|'.join(sorted(words))})(?: |$)"
+
+
+def read_substances(db: Database, texts: list[str], settings: Settings) -> list[Reading | None]:
+    """The reading of each text that is the name of a substance, or several, with an order's attributes."""
+    parted = [_without_attributes(text) for text in texts]
+    asked = sorted({name for ways, _ in parted for way in ways for name in way})
+    if not asked:
+        return [None] * len(texts)
+    chemical = set(db.query(_CHEMICAL).to_series())
+    answers = dict(zip(asked, answer_texts(db, asked, settings).drop("candidates").to_dicts(), strict=True))
+
+    def is_substance(row: dict[str, Any], attributes: dict[str, str]) -> bool:
+        is_typed = chemical.intersection(row["semantic_types"] or ()) if chemical else "strength" in attributes
+        return bool(is_typed and row["relation"] == "same" and row["confidence"] >= 0.5)
+
+    def reading(ways: list[list[str]], attributes: dict[str, str]) -> Reading | None:
+        way = next((way for way in ways if all(is_substance(answers[name], attributes) for name in way)), [])
+        rows = [answers[name] for name in way]
+        if not rows:
+            return None
+        return Reading(
+            concept_ids=list(dict.fromkeys(id for row in rows for id in row["concept_ids"])),
+            matched_name=rows[0]["matched_name"],
+            confidence=min(0.95, *(row["confidence"] for row in rows)),
+            evidence="Read as a drug order. " + " ".join(f'"{name}": {answers[name]["evidence"]}' for name in way),
+            attributes={"ingredients": "|".join(row["name"] for row in rows)} | attributes,
+        )
+
+    return [reading(*each) for each in parted]
+
+
+def _without_attributes(text: str) -> tuple[list[list[str]], dict[str, str]]:
+    """The ways to name the substances, the fullest first, and the attributes."""
+    lists, order = lexicon("drugs"), read_order(text)
+    values = stated(order.words, {0})[0]
+    if not any(map(is_amount, order.quantities)) and not any(values[name] for name in (*SHOWN, "salt")):
+        return [], {}
+    written = re.findall(r"[^\s,;]+", order.plain)
+    words = [(place, word) for place, each in enumerate(written) for word in lists.words(each)]
+    roles: dict[int, set[str]] = {}
+    for phrase in lists.phrases([word for _, word in words]):
+        for place in range(phrase.start, phrase.end):
+            roles.setdefault(place, set()).add(phrase.attribute)
+    ways = []
+    for kept in ({"salt", "diluent"}, set()):
+        needed = {owner for place, (owner, _) in enumerate(words) if place not in roles or roles[place] & kept}
+        name = " ".join(each for place, each in enumerate(written) if place in needed and not each.isdigit())
+        ways += [[name], _PIECES.split(name), [" ".join(lists.words(name))]]
+    return [way for way in ways if all(map(tokens, way))], attributes_of(order, values)
