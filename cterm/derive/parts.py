@@ -3,6 +3,8 @@
 from polars import col
 
 from cterm.db.session import Database
+from cterm.derive.running import SHIPPED
+from cterm.derive.vocabulary import build_options
 from cterm.normalize.parts.lexicon import lexicon, read_table
 
 # A word that more cores have than this finds only the lightest of them.
@@ -12,8 +14,9 @@ _LONGEST_LIST = 1_500
 def derive_parts(db: Database) -> None:
     """Fill the tables of each of the three vocabularies that the database has."""
     db.put("everyday", read_table("icd10cm_index").with_columns(col("terms").str.split("|")))
+    borrowing = {"starter": str(SHIPPED / "substances.parquet"), "borrow": build_options(db)["borrow"]}
     for kind in ("drugs", "labs", "diagnoses"):
-        db.run(f"parts/list_{kind}")
+        db.run(f"parts/list_{kind}", **(borrowing if kind == "drugs" else {}))
         cores = db.run("parts/core_tokens")
         if cores.height:
             db.put("worded_cores", cores.with_columns(words=lexicon(kind).indexed(col("tokens"))))

@@ -81,7 +81,7 @@ STEPS = (
         name="parts",
         version=1,
         run="parts.derive_parts",
-        reads="keys relations properties",
+        reads="keys relations properties options",
         writes="drugs lab_tests classification cores core_words part_words",
         files="parts/*.tsv",
     ),

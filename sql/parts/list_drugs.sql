@@ -46,3 +46,11 @@ UNION
 SELECT min(concept_id), regexp_extract(name, '\[(.+)\]$', 1) AS brand FROM drugs
 WHERE kind = 'SBD' AND lower(brand) NOT IN (SELECT lower(name) FROM drugs WHERE kind = 'BN') AND brand <> ''
 GROUP BY brand, ingredient_key;
+
+INSERT INTO listed_cores
+SELECT min(concept_id), '~' || synonym
+FROM (SELECT synonym, unnest(keys) AS key FROM read_parquet($starter) WHERE $borrow AND EXISTS (FROM drugs))
+JOIN (SELECT concept_id, list_transform(ingredients, lambda name: lower(name)) AS parts FROM drugs WHERE kind IN ('IN', 'MIN'))
+    ON list_sort(parts) = list_sort(string_split(key, ' and '))
+WHERE fold(synonym) NOT IN (SELECT fold(label) FROM listed_cores)
+GROUP BY synonym HAVING min(concept_id) = max(concept_id);

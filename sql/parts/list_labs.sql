@@ -31,4 +31,6 @@ SELECT concept_id, name, unnest(parts), coalesce(units, '') AS units, coalesce(r
 FROM parted LEFT JOIN facts USING (concept_id)
 ORDER BY parts.analyte, concept_id;
 
-CREATE OR REPLACE TEMP TABLE listed_cores AS SELECT DISTINCT analyte AS target, analyte AS label FROM lab_tests;
+CREATE OR REPLACE TEMP TABLE listed_cores AS
+-- A stain is named by its method alone.
+SELECT DISTINCT analyte AS target, if(analyte = 'Microscopic observation', method, analyte) AS label FROM lab_tests;

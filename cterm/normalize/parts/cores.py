@@ -1,6 +1,5 @@
 """What the three kinds of term share: finding a term's cores, and the shape of a reading."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -52,7 +51,7 @@ class CoreFinder:
 
     def __init__(self, db: Database, kind: str) -> None:
         self._db, self._kind, self._lexicon = db, kind, lexicon(kind)
-        self._weights: dict[str, float] = defaultdict(lambda: _UNKNOWN_WEIGHT)
+        self._weights: dict[str, float] = {}
 
     def find(self, texts: Sequence[Words], most: int) -> list[Found]:
         """For each text, at most so many cores."""
@@ -76,7 +75,11 @@ class CoreFinder:
 
     def weight(self, words: frozenset[str]) -> float:
         """How much some words say."""
-        return round(sum(self._weights[word] for word in words), 2)
+        return round(sum(self._weights.get(word, _UNKNOWN_WEIGHT) for word in words), 2)
+
+    def knows(self, word: str) -> bool:
+        """Whether some core has a word of the texts."""
+        return word in self._weights
 
 
 def blocking_words(db: Database, words: set[str]) -> set[str]:

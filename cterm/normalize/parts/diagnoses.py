@@ -9,11 +9,13 @@ import polars as pl
 
 from cterm.db.session import Database
 from cterm.normalize.parts.cores import CoreFinder, Found, Reading
-from cterm.normalize.parts.lexicon import lexicon, read_table
+from cterm.normalize.parts.lexicon import lexicon, read_table, tokens
 from cterm.normalize.parts.tree import Bag, Code, Descent, descend
 from cterm.normalize.parts.wordings import Term, read_term, read_wording
 
 _NEAREST, _STARTS = 50, 8
+# The trust in the name of a concept's parent, whose code is broader.
+_ABOVE = 0.65
 _DOUBTS = {"unsure": "uncertain", "denied": "denied"}
 
 
@@ -52,7 +54,7 @@ def read_diagnoses(db: Database, texts: list[str], answers: list[dict[str, Any]]
     """The coding of each text, given its answer as a whole."""
     finder, terms = CoreFinder(db, "diagnoses"), [read_term(text) for text in texts]
     db.put("diagnosed", pl.Series("concept_id", [row["concept_id"] for row in answers], pl.String).to_frame())
-    concepts = {id: (names, tuple(codes)) for id, names, codes in db.run("parts/concept_wordings").rows()}
+    concepts = {id: (names, tuple(codes), above) for id, names, codes, above in db.run("parts/concept_wordings").rows()}
     ways = [_ways(text, row, concepts) for text, row in zip(texts, answers, strict=True)]
     worded = sorted({way.whole for each in ways for way in each})
     found = dict(zip(worded, finder.find([read_term(text).words for text in worded], _NEAREST), strict=True))
@@ -69,15 +71,16 @@ def read_diagnoses(db: Database, texts: list[str], answers: list[dict[str, Any]]
     return [_coding(term, each, categories, finder) for term, each in zip(terms, starts, strict=True)]
 
 
-def _ways(text: str, row: dict[str, Any], concepts: dict[str, tuple[list[str], tuple[str, ...]]]) -> list[_Way]:
+def _ways(text: str, row: dict[str, Any], concepts: dict[str, tuple[list[str], tuple[str, ...], list[str]]]) -> list[_Way]:
     ways = [_Way(text, 1.0)]
     if row["long_form"]:
         ways.append(_Way(row["long_form"], 0.97))
     is_one = row["concept_id"] in concepts and len(row["concept_ids"]) == 1
     if is_one and row["confidence"] >= 0.5 and row["relation"] in ("same", "broader"):
-        names, codes = concepts[row["concept_id"]]
+        names, codes, above = concepts[row["concept_id"]]
         extra = " ".join(row["unmatched_words"] or ())
         ways += [_Way(name, 0.85 if place else 0.9, () if place else codes, extra) for place, name in enumerate(names)]
+        ways += [_Way(name, _ABOVE, (), extra) for name in above]
     return ways
 
 
@@ -90,12 +93,14 @@ def _starts(way: _Way, found: Found, term: Term, finder: CoreFinder) -> list[_St
     """The wordings that the way holds, each with the share of it that they cover."""
     everything, marks = frozenset(found.words), _marks(term)
     said = everything - lexicon("diagnoses").minor or everything
+    written = set(tokens(way.whole))
     options = [(code, way.text, said - frozenset(read_term(way.extra).words), 0.06) for code in way.linked]
     for core in found.cores:
         wording = read_wording(core.label)
         if not wording.lacks(everything) and not wording.denied & said:
             # Of two wordings that cover as much, the one with least besides.
             besides = 0.01 * len(wording.words - everything) + 0.03 * sum(bool(each - everything) for each in wording.needed)
+            besides += 0.005 * len(written.difference(tokens(core.label)))
             options.append((core.target, core.label, said & wording.words, min(besides, 0.09)))
     starts = []
     for code, label, covered, doubt in options:
@@ -129,7 +134,10 @@ def _coding(term: Term, starts: list[_Start], categories: dict[str, list[Code]],
     code, left = descent.code, set(start.said - descent.covered - marks)
     evidence = f'Read as "{start.way.text}". ' if start.way.trust < 1 else ""
     evidence += f'Coded by the wording "{start.label}" ({start.code}).{start.found.mendings()}'
-    confidence = min(0.95, _share(descent.covered | marks, start.said, finder) * start.way.trust - 0.08)
+    # One word in front of a wording mostly tells a kind of it.
+    leading = frozenset(start.found.words[:1]) & left if len(left) == 1 and len(start.found.words[0]) > 2 else frozenset()
+    share = _share(descent.covered | marks, start.said, finder)
+    confidence = min(0.95, (share + 0.35 * (1 - share) * len(leading)) * start.way.trust - 0.08)
     if marks and not marks <= start.covered | read_wording(code.title).words:
         context = term.values["context"]
         own = next((_histories()[key] for size in (5, 3, 2, 1) if (key := (context, code.code[:size])) in _histories()), "")
@@ -149,7 +157,7 @@ def _coding(term: Term, starts: list[_Start], categories: dict[str, list[Code]],
         matched_name=code.title,
         confidence=round(max(confidence, 0.0), 2),
         evidence=evidence,
-        relation="broader" if left else "same",
+        relation="broader" if left or start.way.trust == _ABOVE else "same",
         unmatched_words=lists.spelled(start.way.whole, left),
         attributes=term.attributes() | ({"missing": missing} if missing else {}),
         code=code.code,

@@ -13,6 +13,8 @@ from cterm.normalize.parts.orders import SHOWN, Order, attributes_of, read_order
 from cterm.normalize.parts.products import Drug, Wanted, choose_product
 from cterm.normalize.parts.strengths import bare_number, is_amount, quantities
 
+# Starts the label of a name that RxNorm lacks and the starter has: an old brand, another country's name.
+BORROWED = "~"
 _NEAREST = 40
 _NUMBER = re.compile(r"\d*\.?\d+")
 
@@ -58,17 +60,23 @@ def _named(found: Found, cores: dict[str, Drug]) -> list[_Named]:
     """The cores whose words stand together in the order. Where two overlap, the longer."""
     lists, words = lexicon("drugs"), found.words
     candidates = []
+    has_salt = bool(stated(words, set())[0]["salt"])
     for core in found.cores:
-        wanted = tuple(word for word in lists.words(core.label) if word not in lists.minor)
+        full = tuple(word for word in lists.words(core.label) if word not in lists.minor)
+        # "Cholestyramine" names cholestyramine resin, and "Camila" Camila 28 Day, unless it could name another.
+        short = tuple(word for word in full if word in words or not (lists.knows(word) or word.isdigit()))
+        is_other_salt = has_salt and stated(tuple(set(full) - set(short)), set())[0]["salt"]
+        wanted = short if short[:1] == full[:1] and not is_other_salt and any(len(word) > 3 and not lists.knows(word) for word in short) else full
         for start in (place for place, word in enumerate(words) if word in wanted):
             window = words[start : start + len(wanted) + 1]
             if set(wanted) <= set(window) and ";" not in window[: len(wanted)]:
                 places = frozenset(start + window.index(word) for word in wanted)
-                candidates.append(_Named(cores[core.target], core.label, wanted, places))
-    candidates.sort(key=lambda each: (-len(each.places), max(each.places) - min(each.places), min(each.places), each.drug.kind != "IN"))
+                candidates.append((len(full) - len(wanted), _Named(cores[core.target], core.label, wanted, places)))
+    candidates.sort(key=lambda pair: (-len(pair[1].places), pair[0], max(pair[1].places), pair[1].label.startswith(BORROWED), pair[1].drug.kind != "IN"))
     chosen: list[_Named] = []
-    for each in candidates:
-        if not any(each.places & other.places for other in chosen):
+    for lacking, each in candidates:
+        rivals = {other.drug.ingredient_key for _, other in candidates if other.places == each.places}
+        if not any(each.places & other.places for other in chosen) and not (lacking and len(rivals) > 1):
             chosen.append(each)
     return sorted(chosen, key=lambda each: min(each.places))
 
@@ -80,8 +88,8 @@ def _strong(order: Order, words: Words, named: list[_Named]) -> list[_Named]:
     diluents = {place for each in phrases if each.attribute == "diluent" for place in range(each.start, each.end)}
 
     def is_strong(each: _Named) -> bool:
-        is_carrier = "in" in words[: min(each.places)] or each.places <= diluents
-        is_attribute = len(each.places) == 1 and each.places <= explained
+        is_carrier = "in" in words[: min(each.places)] or (each.places <= diluents and not named[0].places <= diluents)
+        is_attribute = len(each.places) == 1 and each.places <= explained - diluents
         return not is_attribute and not (is_carrier and each is not named[0])
 
     kept = [each for each in named if is_strong(each)] or [each for each in named if not each.is_brand][:1]
@@ -100,6 +108,7 @@ def _reading(text: str, order: Order, found: Found, named: list[_Named], by_key:
     numbers = [word for _, word in rest if _NUMBER.fullmatch(word)]
     has_amount = any(map(is_amount, order.quantities))
     brand = next((each for each in named if each.is_brand), None)
+    borrowed = [each for each in named if each.label.startswith(BORROWED)]
     wanted = Wanted(
         quantities=[*order.quantities, *map(bare_number, [] if has_amount else numbers), *quantities(" ".join(values["lasts"]))[0]],
         values=values,
@@ -122,6 +131,7 @@ def _reading(text: str, order: Order, found: Found, named: list[_Named], by_key:
     attributes |= {"brand": brand.label} if brand else {}
     attributes |= attributes_of(order, values, "strength" if has_strength or values["form"] else "dose")
     evidence = f"Read as a drug order for {' and '.join(names)}.{found.mendings()}"
+    evidence += "".join(f' The starter gives "{each.label[1:]}" as a name of {each.drug.name}.' for each in borrowed)
     evidence += "".join(f" The order gives no {name}, and the vocabulary has only this one for it." for name in defaults)
     evidence += "".join(f" No one product has the order's {name}." for name in lacks)
     evidence += " The vocabulary has no such combination." if len(drugs) > 1 else ""
@@ -129,7 +139,7 @@ def _reading(text: str, order: Order, found: Found, named: list[_Named], by_key:
     return Reading(
         concept_ids=[drug.concept_id for drug in drugs],
         matched_name=drugs[0].name,
-        confidence=round((0.95 if not left else 0.8 if is_order else 0.65) - 0.1 * bool(found.mended), 2),
+        confidence=round((0.95 if not left else 0.8 if is_order else 0.65) - (0.35 if left else 0.1) * bool(found.mended or borrowed), 2),
         evidence=evidence,
         relation="broader" if left or lacks else "same",
         unmatched_words=lists.spelled(text, left),

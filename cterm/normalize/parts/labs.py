@@ -39,6 +39,7 @@ class _Request:
     found: Found
     values: dict[str, str]
     needed: frozenset[str]  # the words that state no attribute
+    asides: frozenset[str]  # those in brackets
     unit: str
 
 
@@ -53,9 +54,9 @@ def read_labs(db: Database, texts: list[str], details: list[str | None]) -> list
     """The reading of each text that names an analyte."""
     finder, lists = CoreFinder(db, "labs"), lexicon("labs")
     parted = [_without_unit(text, detail or "") for text, detail in zip(texts, details, strict=True)]
-    found = finder.find([lists.words(name) for name, _, _ in parted], _NEAREST)
-    requests = [_request(each, detail, unit) for each, (_, detail, unit) in zip(found, parted, strict=True)]
-    analytes = [[core.target for core in each.cores if _is_named(core.target, each.words)] for each in found]
+    found = finder.find([_with_implied(lists.words(name)) for name, _, _ in parted], _NEAREST)
+    requests = [_request(each, *parts, finder) for each, parts in zip(found, parted, strict=True)]
+    analytes = [{core.target for core in each.cores if _is_named(core.label, each.words)} for each in found]
     db.put("analytes", pl.DataFrame({"analyte": sorted(set().union(*analytes))}, {"analyte": pl.String}))
     tests = defaultdict(list)
     for row in db.query("FROM lab_tests SEMI JOIN analytes USING (analyte) ORDER BY concept_id").rows():
@@ -64,6 +65,14 @@ def read_labs(db: Database, texts: list[str], details: list[str | None]) -> list
         _reading(text, request, [test for name in names for test in tests[name]], finder)
         for text, request, names in zip(texts, requests, analytes, strict=True)
     ]
+
+
+def _with_implied(words: Words) -> Words:
+    """The words, then those that they imply: PCR finds RNA or DNA, and "anticardiolipin" is an antibody."""
+    lists = lexicon("labs")
+    methods = [each.value for each in lists.phrases(words) if each.attribute == "method"]
+    implied = [word for method in methods for word in lists.spellings["covers"].get(method, [method])[1:]]
+    return (*words, *implied, *(part for word in words if word.startswith("anti") for part in ("ab", word[4:])))
 
 
 def _without_unit(text: str, details: str) -> tuple[str, str, str]:
@@ -84,9 +93,10 @@ def _property_of(unit: str) -> str | None:
     return None
 
 
-def _request(found: Found, details: str, unit: str) -> _Request:
+def _request(found: Found, name: str, details: str, unit: str, finder: CoreFinder) -> _Request:
     lists = lexicon("labs")
-    phrases = list(lists.phrases(found.words))
+    written = found.words[: len(lists.words(name))]
+    phrases = list(lists.phrases(written))
     values = {each.attribute: each.value for each in reversed(phrases)}
     others = {each.attribute: each.value for each in lists.phrases(lists.words(details))}
     # A row's specimen holds, unless the name gives a kind of it, as arterial blood is of blood.
@@ -96,8 +106,13 @@ def _request(found: Found, details: str, unit: str) -> _Request:
     if property := _property_of(unit):
         values["property"] = property
     explained = {place for each in phrases if each.attribute != "optional" for place in range(each.start, each.end)}
-    needed = frozenset(word for place, word in enumerate(found.words) if place not in explained)
-    return _Request(found, values, needed, unit)
+    needed = frozenset(
+        word[4:] if word.startswith("anti") and not finder.knows(word) else word
+        for place, word in enumerate(written)
+        if place not in explained
+    )
+    asides = _words(name) - _words(re.sub(r"\(.*?\)", " ", name))
+    return _Request(found, values, needed, asides, unit)
 
 
 @lru_cache(maxsize=100_000)
@@ -110,7 +125,8 @@ def _sides(analyte: str) -> tuple[frozenset[str], frozenset[str]]:
     """The words that an analyte cannot be named without, and those of its denominator."""
     top, _, bottom = re.sub(r"\([^()]*\)|\b(?:19|20)\d\d\b", " ", analyte).partition("/")
     minor = lexicon("labs").minor
-    return (_words(top) - minor) or _words(top), _words(bottom) - minor - _words(top)
+    needed = _words(top) - minor if _words(top) - minor - {"ab", "ag"} else _words(top)
+    return needed, _words(bottom) - minor - _words(top)
 
 
 def _is_named(analyte: str, words: Words) -> bool:
@@ -118,7 +134,7 @@ def _is_named(analyte: str, words: Words) -> bool:
     top, bottom = _sides(analyte)
     if top & {"igg", "igm", "iga", "ige"} and len(top) > 2:  # an antibody's class says that it is one
         top -= {"ab"}
-    if not top or not top <= set(words):
+    if not top <= set(words) or all(len(word) == 1 for word in top):
         return False
     return not (bottom and bottom <= set(words)) or min(map(words.index, top)) < min(map(words.index, bottom))
 
@@ -151,12 +167,15 @@ def _fit(request: _Request, test: _Test, finder: CoreFinder) -> _Fit | None:
     """A test's cost, the words that it leaves over, what it is to the term, and what to say of that."""
     lists, values, words = lexicon("labs"), request.values, set(request.found.words)
     top, bottom = _sides(test.analyte)
-    if request.needed and not top & request.needed:
+    if request.needed and not (top | _words(test.method)) & request.needed:
+        return None
+    if not _is_named(test.analyte, request.found.words) and not _is_named(test.method, request.found.words):
         return None
     cost, relation, note = _specimen_fit(request, test)
-    left = request.needed - _words(test.name) - lists.minor
-    cost += 0.3 * finder.weight(left & _words(test.related))
-    left -= _words(test.related)
+    left = request.needed - _words(test.name)
+    slight = left & (_words(test.related) | lists.minor | request.asides)
+    cost += 0.3 * finder.weight(slight - lists.minor) + len(slight)
+    left -= slight
     cost += 2 * finder.weight(left) + 0.3 * len(request.needed - _words(test.analyte))
     cost += 0.4 * len(_words(test.analyte.partition("/")[0]) - words)
     if "property" in values and not _has_property(test, values["property"], request.unit):
@@ -167,13 +186,15 @@ def _fit(request: _Request, test: _Test, finder: CoreFinder) -> _Fit | None:
         # A share of all such cells needs no denominator. A ratio to another analyte does.
         if test.property and ("ratio" in test.property.lower() or not _has_property(test, "fraction")):
             return None
-        cost += 0 if values.get("property") == "fraction" else 0.5 if "property" not in values else 2
+        cost += 0 if values.get("property", "fraction") == "fraction" else 2
     if "method" in values:
-        cost += 0 if _words(values["method"]) <= _words(test.name) else 1.5 + bool(test.method)
+        cost += 0 if _words(values["method"]) <= _words(test.name) else 6 if test.method else 4
     elif test.method and not _words(test.method) & request.needed:
-        cost += 1.5
+        cost += 0.4 if test.rank else 1
+        if "culture" in test.method.lower():  # an organism's bare name does not say how it was looked for
+            relation, note = "narrower", f"{note} The term does not say that the test is a culture."
     cost += 4 * bool(_words(test.challenge) - words)
-    cost += 0.25 * math.log10(test.rank) if test.rank else 2
+    cost += 0.6 * math.log10(test.rank) if test.rank else 3.5
     cost += 0 if "property" in values or test.property in ("Mass/volume", "") else 0.2
     return _Fit(round(cost, 4), left, relation, note)
 
@@ -186,13 +207,13 @@ def _specimen_fit(request: _Request, test: _Test) -> tuple[float, str, str]:
     wanted = values.get("specimen", "blood")
     kinds = lexicon("labs").spellings["covers"].get(wanted, [wanted])
     if specimen in kinds:
-        return cost + 0.15 * kinds.index(specimen), "same", ""
+        return cost + 0.1 * (kinds[1:] + kinds).index(specimen), "same", ""
     if _words(specimen) <= set(request.found.words):
-        return cost + (1 if specimen or wanted == "blood" else 7), "same", ""
+        return cost + (1 if specimen or wanted == "blood" else 9), "same", ""
     if "specimen" not in values:
-        return cost + (3 if test.rank else 5), "same", ""
+        return cost + (1.3 if test.rank or specimen == "specimen" else 5), "same", ""
     if specimen == "specimen" or (specimen == "body fluid" and "fluid" in wanted):
-        return cost + (4 if specimen == "specimen" else 2.5), "broader", f" LOINC has no such test for {wanted}."
+        return cost + (5 if specimen == "specimen" else 3.7), "broader", f" LOINC has no such test for {wanted}."
     return cost + 12, "related", f" LOINC has this test only for other specimens than {wanted}."
 
 

@@ -17,7 +17,7 @@ Words = tuple[str, ...]
 _TOKEN = re.compile(r"[0-9]*\.[0-9]+|[0-9]+|[a-z]+|[%#?]")
 # A diagnosis is worded in nouns or adjectives at will: "hypertensive", "hypertension".
 _ENDING = re.compile(
-    r"^([a-z]{4,}?)(?:ically|ical|ation|ative|ated|osis|otic|ious|ous|ive|ion|ing|ic|al|ia|ed|um|us|y|e|a)$"
+    r"^([a-z]{4,}?)(?:ically|ical|ation|ative|ated|osis|otic|ious|ous|ive|ion|ing|eal|ic|al|ia|ed|um|us|y|e|a)$"
 )
 
 
@@ -68,7 +68,7 @@ class Lexicon:
                     self._phrases[self.words(each)].setdefault(attribute, value)
         # What a core is found without.
         self.minor = frozenset(
-            phrase[0] for phrase, meanings in self._phrases.items() if len(phrase) == 1 and meanings.keys() & {"filler", "optional"}
+            phrase[0] for phrase, meanings in self._phrases.items() if len(phrase) == 1 and len(phrase[0]) > 1 and meanings.keys() & {"filler", "optional"}
         )
 
     def words(self, text: str) -> Words:

@@ -103,6 +103,8 @@ def _cost(product: _Product, wanted: Wanted, *, has_form: bool) -> tuple[int, ..
         bool(ours["salt"]) and not theirs["salt"],
         len(set(theirs["release"]) - release),
         form,
+        len(set(theirs["form"]) - set(ours["form"])) if ours["form"] else 0,
+        sum(not lexicon("drugs").knows(word) for word in product.words - wanted.words) if not wanted.brand else 0,
         0 if has_size else 1 if size is None else 2 + bool(sizes),
         len(set(theirs["salt"]) - set(ours["salt"])),
     )

@@ -42,17 +42,18 @@ def descend(start: Code, category: list[Code], said: Bag, covered: Bag, denied: 
     below = [each for each in leaves if each.code.startswith(start.code)]
     # What most codes under one say is no choice: "right eye" and "left eye" differ in the side alone.
     counts = Counter(word for each in below for word in read_wording(each.title).words)
+    optional = {word for each in below for word in read_wording(each.title).denied}
     own = read_wording(start.title)
-    known = said.union(own.words, (word for word, count in counts.items() if count >= 0.7 * len(below))) - denied
+    known = said.union(own.words, (word for word, count in counts.items() if count >= 0.7 * len(below) and word not in optional)) - denied
     known -= _SIDES - said if said & _SIDES else frozenset()
     fits = []
-    for place, leaf in enumerate(leaves):
+    for leaf in leaves:
         wording, is_below = read_wording(leaf.title), leaf.code.startswith(start.code)
         if wording.lacks(known) or wording.denied & (said - covered) or (not is_below and own.lacks(wording.words)):
             continue
         says, assumed = said & wording.words | covered, wording.defaults - known
         vagueness = wording.is_open + leaf.title.count("nspecified")
-        fits.append(((-weight(says), -len(wording.denied & denied), not is_below, len(assumed), -vagueness, -place), leaf, says, assumed))
+        fits.append(((-weight(says), -len(wording.denied & denied), not is_below, len(assumed), -vagueness, len(leaf.title)), leaf, says, assumed))
     if not fits:
         lacking = {word for each in below for either in read_wording(each.title).lacks(known) for word in either}
         options = list(dict.fromkeys(word for each in below for word in lists.spelled(each.title, lacking)))
