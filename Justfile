@@ -52,6 +52,16 @@ bench-safety DIR *ARGS: (_with "bench")
 bench-short-forms DIR *ARGS: (_with "crf")
     {{ bench }}/short_forms.py "$@"
 
+# Measure drug orders, lab names and diagnoses from hospitals, beside trigram TF-IDF
+[no-cd]
+bench-columns DIR *ARGS: (_with "bench")
+    {{ bench }}/columns.py "$@"
+
+# Measure how well and how fast concepts are found in notes
+[no-cd]
+bench-notes DIR *ARGS: (_with "bench")
+    {{ bench }}/notes.py "$@"
+
 # Measure speed and memory, each beside its reference
 [no-cd]
 bench-speed DIR *ARGS: (_with "bench")

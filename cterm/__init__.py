@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 from cterm.errors import CtermError as CtermError
 
 if TYPE_CHECKING:
+    from cterm.api.annotate import annotate as annotate
+    from cterm.api.browse import search as search
     from cterm.api.build import build as build
     from cterm.api.evaluate import compare as compare
     from cterm.api.evaluate import evaluate as evaluate
@@ -42,6 +44,8 @@ _HOMES = {
     "Candidate": "cterm.records",
     "Match": "cterm.records",
     "Normalizer": "cterm.api.normalizer",
+    "annotate": "cterm.api.annotate",
+    "search": "cterm.api.browse",
     "build": "cterm.api.build",
     "compare": "cterm.api.evaluate",
     "evaluate": "cterm.api.evaluate",

@@ -1,6 +1,6 @@
 """Look into a database: its patterns, a concept, its build, or any query."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -15,6 +15,8 @@ from cterm.derive.steps import STEPS
 from cterm.db.reading import open_database
 from cterm.db.session import Database
 from cterm.errors import CtermError
+from cterm.normalize.search import search as find_concepts
+from cterm.settings import Settings, listed
 
 # The other keys of `meta` are cterm's own notes.
 _FACTS = ("release", "format", "options", "build_id", "built_at", "cterm_version")
@@ -87,12 +89,28 @@ def concept(path: StrPath | None, id: str) -> pl.DataFrame:
     with reading(path) as db:
         found = db.run("browse/concept", id=id.strip())
     if found.is_empty():
-        raise CtermError(f'No concept has the id or code "{id}". To look up a name, use cterm query.')
+        raise CtermError(f'No concept has the id or code "{id}". To look up a name, use cterm search or cterm query.')
     if found["concept_id"][0] is None:
         raise CtermError(
             f"{id} is retired, and no one loaded concept replaces it. Look up its name with cterm query."
         )
     return found
+
+
+def search(
+    text: str,
+    *,
+    db: StrPath | None = None,
+    types: str | Iterable[str] | None = None,
+    within: str | Iterable[str] | None = None,
+    limit: int = 20,
+) -> pl.DataFrame:
+    """The concepts with a name in which each word of the text starts a word, the best first.
+
+    The columns are `concept_id`, `name`, `semantic_types` and `matched_name`. The arguments are `Normalizer`'s.
+    """
+    with reading(db) as database:
+        return find_concepts(database, text, Settings(types=listed(types), within=listed(within)), limit)
 
 
 def sql(path: StrPath | None, query: str) -> Iterator[pl.DataFrame]:

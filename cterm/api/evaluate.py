@@ -6,7 +6,10 @@ from pathlib import Path
 
 import polars as pl
 
-from cterm.api.expand import evaluate_short_forms
+from cterm.annotate.mentions import find_mentions
+from cterm.evaluation.finding import FindingEvaluation, evaluate_finding
+from cterm.shortforms.reading import NoteText
+from cterm.api.expand import evaluate_short_forms, in_batches
 from cterm.api.locate import StrPath
 from cterm.api.opening import changing, database_to_read, reading
 from cterm.settings import listed
@@ -34,7 +37,10 @@ def evaluate(
     column: str | None = None,
     id_column: str | None = None,
     context_column: str | None = None,
-) -> Evaluation | ShortFormEvaluation:
+    find: bool = False,
+    nested: bool = False,
+    within: str | Iterable[str] | None = None,
+) -> Evaluation | ShortFormEvaluation | FindingEvaluation:
     """Normalize a corpus's mentions, and measure the answers against its labels.
 
     The result has `.text()`, `.to_dict()` and `.outcomes`, a frame with one row a mention. A corpus of
@@ -53,11 +59,15 @@ def evaluate(
         column: A plain table's column of terms.
         id_column: Its column of concept ids.
         context_column: Its column of contexts.
+        find: Find the mentions in the documents, as `annotate` does, and give precision, recall and F1.
+        nested: With `find`, also keep the mentions inside a longer one.
+        within: Ids or codes of concepts that an answer must be or lie under.
     """
     settings = Settings(
         stages=STAGES if stages is None else listed(stages),
         types=listed(types),
         min_confidence=min_confidence,
+        within=listed(within),
     )
     labelled = read_corpus(
         corpus, encoding=encoding, column=column, id_column=id_column, context_column=context_column
@@ -67,6 +77,8 @@ def evaluate(
             f"{corpus} is a corpus of short forms, for which --stages, --type, --min-confidence, --ablate "
             "and --report have no meaning. Leave them out."
         )
+    if (nested and not find) or (find and (ablate or report or labelled.is_short_forms or labelled.layout == "table")):
+        raise CtermError("--find needs a corpus of whole documents, and has no --ablate or --report. --nested needs --find.")
     table, page = (None if each is None else Path(each).expanduser() for each in (outcomes, report))
     if page and page.suffix.lower() not in (".html", ".htm"):
         raise CtermError(f"The report is a web page, so end its name in .html, not {page.name}.")
@@ -78,7 +90,7 @@ def evaluate(
             each and stack.enter_context(replacing(each, inputs=[labelled.path, path], private=True))
             for each in (table, page)
         )
-        result = _measure(path, labelled, settings, ablate)
+        result = _find(path, labelled, settings, nested) if find else _measure(path, labelled, settings, ablate)
         if table_draft:
             with table_draft.open("wb") as file:
                 write_batches([result.outcomes], file, table_format)
@@ -104,3 +116,13 @@ def _measure(
             return evaluate_mentions(db, corpus, settings, with_ablations=ablate)
         warn_if_trained(db, corpus)
         return evaluate_short_forms(db, corpus)
+
+
+def _find(path: Path, corpus: Corpus, settings: Settings, nested: bool) -> FindingEvaluation:
+    notes, frames = [NoteText(name, None, text) for name, text in corpus.documents.rows()], []
+    with reading(path) as db:
+        warn_if_trained(db, corpus)
+        for batch in in_batches(notes):
+            rows = find_mentions(db, [note.text for note in batch], settings, nested=nested)
+            frames.append(rows.with_columns(document_id=pl.Series([note.file for note in batch])[rows["note"]]))
+        return evaluate_finding(db, corpus, pl.concat(frames))

@@ -36,16 +36,21 @@ def expand(
         method: majority, dictionary, hybrid or crf.
         lay: Also give a row to each medical term that has plain wording.
     """
-    if isinstance(notes, os.PathLike | bytes):
-        raise CtermError("Pass the text of a note, or a list or column of texts, not a path or bytes.")
-    texts = pl.Series([notes] if isinstance(notes, str) else notes, strict=False)
-    texts = (texts.fill_nan(None) if texts.dtype.is_float() else texts).cast(pl.String).fill_null("")
-    numbered = [checked(NoteText(None, row, text)) for row, text in enumerate(texts, 1)]
+    numbered = numbered_notes(notes)
     frames, done = [pl.DataFrame(schema=EXPANSION)], 0
     for batch, rows in expand_in_batches(numbered, db, method, lay):
         frames.append(rows.with_columns(pl.col("note") + done))
         done += len(batch)
     return pl.concat(frames)
+
+
+def numbered_notes(notes: str | Iterable[str | None]) -> list[NoteText]:
+    """The notes that a Python caller passed."""
+    if isinstance(notes, os.PathLike | bytes):
+        raise CtermError("Pass the text of a note, or a list or column of texts, not a path or bytes.")
+    texts = pl.Series([notes] if isinstance(notes, str) else notes, strict=False)
+    texts = (texts.fill_nan(None) if texts.dtype.is_float() else texts).cast(pl.String).fill_null("")
+    return [checked(NoteText(None, row, text)) for row, text in enumerate(texts, 1)]
 
 
 def expand_in_batches(
@@ -54,7 +59,7 @@ def expand_in_batches(
     """Each batch of notes with its rows, whose `note` counts within the batch."""
     check_method(method)
     with reading(db) as database:
-        for batch in _batches(notes):
+        for batch in in_batches(notes):
             yield batch, expand_notes(database, [note.text for note in batch], method, lay)
 
 
@@ -66,14 +71,14 @@ def evaluate_short_forms(db: Database, corpus: "Corpus") -> "ShortFormEvaluation
         return evaluate(work, corpus)
 
 
-def _batches(notes: Iterable[NoteText]) -> Iterator[list[NoteText]]:
+def in_batches(notes: Iterable[NoteText]) -> Iterator[list[NoteText]]:
+    """The notes in batches of bounded size. There is always one, though it may be empty."""
     batch: list[NoteText] = []
     length = 0
     for note in notes:
-        batch.append(note)
-        length += len(note.text) + 1
         if length >= _BATCH_LENGTH:
             yield batch
             batch, length = [], 0
-    if batch:
-        yield batch
+        batch.append(note)
+        length += len(note.text) + 1
+    yield batch

@@ -17,7 +17,7 @@ from cterm.errors import CtermError
 from cterm.files.output import TABLE_FORMATS, format_of, replacing, write_batches
 from cterm.files.results import as_json, beside, explanation, flattened, json_lines
 from cterm.files.terms import from_file
-from cterm.records import CODES, LATER_COLUMNS
+from cterm.records import CODE, CODES, LATER_COLUMNS
 
 log = logging.getLogger("cterm")
 
@@ -166,7 +166,7 @@ def _write_mappings(job: Job, export: Export, file: IO[bytes]) -> None:
         "status",
         "stage",
         "evidence",
-        f"^{CODES}.*$",
+        f"^({CODES}|{CODE}).*$",
     ]
     results = pl.DataFrame()
     for batch, part in job.answers(lambda results: results.select(kept)):
@@ -175,14 +175,14 @@ def _write_mappings(job: Job, export: Export, file: IO[bytes]) -> None:
         results = pl.concat([results, part] if results.width else [part]).unique(maintain_order=True)
     with job.db.scratch() as db:
         db.put("exported", results.select(concept_id=pl.col("concept_ids").explode()))
-        targets = db.run("export/targets")
+        targets, is_obo = db.run("export/targets"), "obo" in db.meta()["format"].split(",")
     about = job.about()
     if export.format == "omop":
         vocabulary = export.source_vocabulary or f"cterm_{about['build_id']}"[:MAX_VOCABULARY_LENGTH]
         write_omop(results, targets.filter(is_omop), vocabulary, file)
     else:
         targets = targets.with_columns(id_source=pl.when(is_omop).then(pl.lit("OMOP")).otherwise("id_source"))
-        write_sssom(results, targets, about, file, explain=export.explain)
+        write_sssom(results, targets, about, file, explain=export.explain, is_obo=is_obo)
 
 
 def _is_omop_id(job: Job, *, required: bool) -> pl.Expr:

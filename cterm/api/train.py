@@ -17,6 +17,7 @@ from cterm.corpus.gold import report_unknown_ids
 from cterm.db.reading import open_database
 from cterm.db.session import Database
 from cterm.errors import CtermError
+from cterm.text.site_triggers import add_triggers
 
 log = logging.getLogger("cterm")
 
@@ -28,7 +29,7 @@ class TrainedCorpus:
     """What became of one input of `train`."""
 
     corpus: str  # the name that it is stored under
-    kind: str  # mentions, short_forms, notes or inventory
+    kind: str  # mentions, short_forms, notes, inventory or triggers
     documents: int
     items: int
     is_new: bool  # False: the database already had it
@@ -59,6 +60,7 @@ def train(
     id_column: str | None = None,
     context_column: str | None = None,
     notes_column: str | None = None,
+    triggers: Paths = (),
 ) -> list[TrainedCorpus]:
     """Store the inputs in the database, and learn from all that it holds. With none, only learn again.
 
@@ -75,6 +77,7 @@ def train(
         id_column: Its column of concept ids.
         context_column: Its column of contexts.
         notes_column: The column of notes, when `notes` is a table.
+        triggers: A site's own tables of assertion triggers, with the columns trigger, kind and direction.
     """
     read = partial(
         read_corpus, encoding=encoding, column=column, id_column=id_column, context_column=context_column
@@ -86,6 +89,7 @@ def train(
     inputs += [
         _Input(path, "inventory", partial(_add_inventory, path, encoding)) for path in _paths(inventory)
     ]
+    inputs += [_Input(path, "triggers", partial(add_triggers, path, encoding)) for path in _paths(triggers)]
     if name is not None and (len(inputs) != 1 or not name.strip()):
         raise CtermError(
             "--name takes a name for one corpus, folder of notes or inventory. Pass exactly one."
@@ -142,7 +146,7 @@ def _labelled_input(corpus: Corpus) -> _Input:
 def _add_mentions(corpus: Corpus, db: Database, name: str) -> tuple[int, int, str]:
     from cterm.derive.mentions import store_mentions
 
-    store_mentions(db, name, corpus.with_context())
+    store_mentions(db, name, corpus)
     return corpus.documents.height, corpus.mentions.height, corpus.digest()
 
 

@@ -1,8 +1,12 @@
 """The command line: each module parses, calls the API and prints."""
 
+import errno
 import logging
 import os
+import re
+import signal
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import Annotated
 
@@ -16,6 +20,9 @@ from cterm.errors import CtermError
 COMMANDS = {
     "build-db": ("build", "build_db"),
     "query": ("query", "query"),
+    "search": ("browse", "search"),
+    "annotate": ("annotate", "annotate"),
+    "serve": ("serve", "serve"),
     "expand": ("expand", "expand"),
     "review": ("review", "app"),
     "train": ("train", "train"),
@@ -69,11 +76,44 @@ def main() -> None:
     """Run the command in `sys.argv`: results on standard output, messages on standard error."""
     log = logging.getLogger("cterm")
     log.handlers = [_Messages()]
+    stops: list[int] = []
+
+    def stop(number: int, _: object) -> None:
+        stops.append(number)
+        raise KeyboardInterrupt  # which removes the drafts on its way out
+
+    former = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
         make_app(next((word for word in sys.argv[1:] if not word.startswith("-")), None))(prog_name="cterm")
-    except BrokenPipeError:  # the reader, such as `head`, has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BaseException as error:
+        if stops:  # DuckDB, Polars and Typer each turn the interrupt into an error of their own
+            log.error("Stopped. No file was left half written.")
+            sys.exit(128 + stops[0])
+        if isinstance(error, OSError):  # Python would try again to write what is left, and fail aloud
+            with suppress(OSError):
+                sys.stdout.flush()
+            if error.errno in (errno.EPIPE, errno.ENOSPC, errno.EFBIG):
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if (message := _message(error)) is None:
+            raise
+        if not isinstance(error, BrokenPipeError):  # the reader, such as `head`, has seen enough
+            log.error("Error: %s", message)
         sys.exit(1)
-    except (CtermError, OSError) as error:
-        log.error("Error: %s", error)
-        sys.exit(1)
+    finally:
+        for number, handler in former.items():
+            signal.signal(number, handler)
+
+
+def _message(error: BaseException) -> str | None:
+    """What to tell the user of a failure that is not cterm's own fault."""
+    if isinstance(error, CtermError):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"{error.filename or 'Cannot go on'}: {error.strerror or error}. Check the path, its permissions and the free space."
+    if isinstance(error, MemoryError) or re.search("(?i)out of memory|bad_alloc|failed to allocate|cannot allocate", str(error)):
+        return "Memory ran out. Close other programs, raise the limit, or split the input."
+    if "duckdb" in type(error).__module__ and re.search("(?i)corrupt|checksum|could not read|serializ", str(error)):
+        return "The database is damaged or cut off. Restore a copy, or build it again at another path."
+    if "duckdb" in type(error).__module__ and str(error).startswith("IO Error"):
+        return f"{str(error).splitlines()[0]}. Check the free space and permissions."
+    return None

@@ -1,8 +1,9 @@
-"""`cterm patterns`, `concept`, `info` and `sql`."""
+"""`cterm search`, `patterns`, `concept`, `info` and `sql`."""
 
 import io
 import json
 import logging
+import os
 import sys
 import textwrap
 from collections.abc import Iterable
@@ -14,7 +15,8 @@ import typer
 
 from cterm.api import browse
 from cterm.settings import listed
-from cterm.cli.common import DbOption, printable
+from cterm.cli.common import DbOption, aligned_table, printable
+from cterm.cli.job_options import Types, Within, joined
 from cterm.files.output import as_text, write_batches
 from cterm.files.text import decode
 
@@ -75,12 +77,31 @@ def concept(
     db: DbOption = None,
     format: RecordFormatOption = RecordFormat.table,
 ) -> None:
-    """Show a concept's names, codes, types and lay wording."""
+    """Show a concept's names, codes, types, parents, children and lay wording."""
     found = browse.concept(db, id)
     if format == "jsonl":
         _write([found], format)
     else:
         _say("\n\n".join(_concept_text(id, row) for row in found.iter_rows(named=True)))
+
+
+def search(
+    text: Annotated[list[str], typer.Argument(help="The starts of some words: atrial sept.")],
+    db: DbOption = None,
+    types: Types = None,
+    within: Within = None,
+    limit: Annotated[int, typer.Option(min=1, max=100_000, help="How many to show.")] = 20,
+    format: RowFormatOption = RowFormat.table,
+) -> None:
+    """Find concepts by the starts of their words, the best first."""
+    words = decode(os.fsencode(" ".join(text)), "The text")
+    found = browse.search(words, db=db, types=joined(types), within=joined(within), limit=limit)
+    if found.is_empty():
+        log.warning("No name has words that start so. Try fewer letters, or cterm query for a misspelled term.")
+    if format != "table":
+        _write([found], format)
+    elif found.height:
+        _say(aligned_table(found))
 
 
 def info(db: DbOption = None, format: RecordFormatOption = RecordFormat.table) -> None:
@@ -92,9 +113,9 @@ def info(db: DbOption = None, format: RecordFormatOption = RecordFormat.table) -
     counts = {**facts["kept"], **facts["learned"]}
     sections = [
         _fields({"path": facts["path"], "size": f"{facts['bytes'] / 1e6:,.1f} MB", **facts["meta"]}),
-        _table(pl.DataFrame({"contents": list(counts), "count": list(counts.values())})),
+        aligned_table(pl.DataFrame({"contents": list(counts), "count": list(counts.values())})),
         *(
-            _table(pl.DataFrame(rows, infer_schema_length=None))
+            aligned_table(pl.DataFrame(rows, infer_schema_length=None))
             for rows in (facts["sources"], facts["semantic_types"], facts["steps"])
             if rows
         ),
@@ -118,7 +139,7 @@ def sql(
     rows = next(batches)
     while rows.height <= TABLE_ROWS and (more := next(batches, None)) is not None:
         rows = rows.vstack(more)
-    _say(_table(rows.head(TABLE_ROWS)))
+    _say(aligned_table(rows.head(TABLE_ROWS)))
     if rows.height > TABLE_ROWS:
         log.warning("Only the first %s rows are shown. For all, pass --format csv.", f"{TABLE_ROWS:,}")
 
@@ -134,19 +155,6 @@ def _write(batches: Iterable[pl.DataFrame], format: str) -> None:
     written = io.BytesIO()
     write_batches(batches, written, format)
     _say(written.getvalue().decode().removesuffix("\n"))
-
-
-def _table(rows: pl.DataFrame) -> str:
-    """Rows under a header, in aligned columns, with numbers to the right."""
-    columns = []
-    for values in rows:
-        cells = [" ".join(printable(cell or "").split()) for cell in [values.name, *as_text(values)]]
-        width = min(max(map(len, cells)), 100)
-        cells.insert(1, "-" * width)
-        columns.append(
-            [cell.rjust(width) if values.dtype.is_numeric() else cell.ljust(width) for cell in cells]
-        )
-    return "\n".join("  ".join(cells).rstrip() for cells in zip(*columns, strict=True))
 
 
 def _fields(fields: dict[str, str | None]) -> str:
@@ -195,6 +203,10 @@ def _concept_text(asked: str, row: dict[str, Any]) -> str:
             "types": ", ".join([*row["semantic_types"], *row["semantic_groups"]])
             + "".join(f"\n{name}" for name in row["semantic_type_names"]),
             "codes": "\n".join(f"{code['source']} {code['code']}" for code in row["codes"]),
+            **{
+                side: "\n".join(f"{each['concept_id']} {each['name']}" for each in row[side])
+                for side in ("parents", "children")
+            },
             "names": "\n".join(f"{name}  ({', '.join(each)})" for name, each in sources.items()),
         }
     )

@@ -8,6 +8,7 @@ import typer
 
 import cterm.api.evaluate as api
 from cterm.cli.common import DbOption, printable
+from cterm.cli.job_options import Within, joined
 from cterm.cli.train import ColumnOption, ContextColumnOption, EncodingOption, IdColumnOption
 
 FormatOption = Annotated[Literal["text", "json"], typer.Option(help="How to print the figures.")]
@@ -40,6 +41,9 @@ def evaluate(
     id_column: IdColumnOption = None,
     context_column: ContextColumnOption = None,
     encoding: EncodingOption = None,
+    find: Annotated[bool, typer.Option("--find", help="Find the mentions too, as cterm annotate does.")] = False,
+    nested: Annotated[bool, typer.Option("--nested", help="With --find: keep mentions inside longer ones.")] = False,
+    within: Within = None,
 ) -> None:
     """Measure accuracy on a labelled corpus."""
     result = api.evaluate(
@@ -55,6 +59,9 @@ def evaluate(
         column=column,
         id_column=id_column,
         context_column=context_column,
+        find=find,
+        nested=nested,
+        within=joined(within),
     )
     _print(result, format)
 

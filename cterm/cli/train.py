@@ -19,7 +19,7 @@ ColumnOption = Annotated[str | None, typer.Option(help="A plain table's column o
 IdColumnOption = Annotated[str | None, typer.Option(help="Its column of concept ids. Default: concept_id.")]
 ContextColumnOption = Annotated[str | None, typer.Option(help="Its column of contexts. Default: context.")]
 
-_ITEMS = {"mentions": "mention", "short_forms": "short form", "notes": "example", "inventory": "sense"}
+_ITEMS = {"mentions": "mention", "short_forms": "short form", "notes": "example", "inventory": "sense", "triggers": "trigger"}
 
 corpora = typer.Typer(no_args_is_help=True, help="List or remove what a database was trained on.")
 
@@ -35,6 +35,9 @@ def train(
     ] = None,
     inventory: Annotated[
         list[Path] | None, typer.Option(help="Your site's list of short and long forms.")
+    ] = None,
+    triggers: Annotated[
+        list[Path] | None, typer.Option(help="Your site's assertion triggers: trigger, kind, direction.")
     ] = None,
     name: Annotated[
         str | None, typer.Option(help="Store one input under this name, replacing a corpus that has it.")
@@ -59,6 +62,7 @@ def train(
         id_column=id_column,
         context_column=context_column,
         notes_column=notes_column,
+        triggers=triggers or (),
     )
     for result in results:
         documents = f" in {_counted(result.documents, 'document')}" if result.documents else ""

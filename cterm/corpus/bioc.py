@@ -13,7 +13,7 @@ _LABEL_KEYS = ("mesh", "identifier", "concept_id", "cui")
 
 
 def read_bioc(path: Path, encoding: str | None) -> Corpus:
-    """The parts of a composite mention are left out: the whole carries their ids."""
+    """The parts of a composite mention are left out: the whole carries their ids. So is what has no location."""
     try:
         collection = ElementTree.fromstring(read_text(path, encoding))
     except ElementTree.ParseError as error:
@@ -25,7 +25,7 @@ def read_bioc(path: Path, encoding: str | None) -> Corpus:
         found.add_document(place, document_id, _text(place, document))
         for annotation in document.iter("annotation"):
             infons = {each.get("key", "").lower(): each.text for each in annotation.findall("infon")}
-            if infons.get("compositerole") == "IndividualMention":
+            if infons.get("compositerole") == "IndividualMention" or annotation.find("location") is None:
                 continue
             here = f"{place}, annotation {annotation.get('id', '')}"
             offsets = [

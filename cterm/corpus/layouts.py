@@ -31,6 +31,7 @@ def read_corpus(
     column: str | None = None,
     id_column: str | None = None,
     context_column: str | None = None,
+    needs_mentions: bool = True,
 ) -> Corpus:
     """Read a corpus, labelled or not. The column names are those of a plain table."""
     path = Path(path).expanduser()
@@ -38,7 +39,7 @@ def read_corpus(
         raise CtermError(f"There is no corpus at {path}. Check the path.")
     columns = Columns(column, id_column, context_column)
     corpus = _read_folder(path, encoding) if path.is_dir() else _read_file(path, encoding, columns)
-    if corpus.mentions.is_empty():
+    if needs_mentions and corpus.mentions.is_empty():
         raise CtermError(f"{path} has no mentions. Pass a corpus whose terms are marked.")
     return corpus
 

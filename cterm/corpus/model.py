@@ -169,5 +169,5 @@ def parse_label(label: str | None, separators: str = "|") -> list[str] | None:
 
 
 def parse_mesh_label(label: str | None) -> list[str] | None:
-    """A label of PubTator or BioC, where `+` also joins ids and the `MESH:` prefix is optional."""
-    return parse_label((label or "").replace("MESH:", ""), "|+")
+    """A label of PubTator or BioC, where `+` and `,` also join ids and the `MESH:` prefix is optional."""
+    return parse_label((label or "").replace("MESH:", ""), "|+,")

@@ -37,4 +37,6 @@ def read_pubtator(path: Path, encoding: str | None) -> Corpus:
             raise CtermError(f"{place}: document {document_id} has no title line before this one. Add it.")
         label = parse_mesh_label(cells[4] if len(cells) > 4 else None)
         found.add_mention(place, document_id, parse_spans(place, cells[:2]), term=cells[2], gold_ids=label)
+    for document_id, title in titles.items():
+        found.add_document(str(path), document_id, title)
     return found.corpus(path, "pubtator")

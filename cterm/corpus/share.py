@@ -13,8 +13,15 @@ _ID = re.compile(r"C\d{7}|CUI-?less", re.IGNORECASE)
 
 
 def label_files(path: Path) -> list[Path]:
-    """The file itself, or the `.pipe.txt` files of a folder and of the folders directly in it."""
-    return sorted([*path.glob("*.pipe.txt"), *path.glob("*/*.pipe.txt")]) if path.is_dir() else [path]
+    """The file itself, or the `.pipe.txt` files of a folder and of the folders directly in it.
+
+    The test set's labels are plain `.txt` files with their notes' names, so those are known by how they start.
+    """
+    if not path.is_dir():
+        return [path]
+    texts = sorted([*path.glob("*.[tT][xX][tT]"), *path.glob("*/*.[tT][xX][tT]")])
+    piped = [each for each in texts if each.name.lower().endswith(".pipe.txt")]
+    return piped or [each for each in texts if each.is_file() and f"{each.name}||".encode() in each.read_bytes()[:300]]
 
 
 def read_share(path: Path, encoding: str | None) -> Corpus:

@@ -1,10 +1,14 @@
 """Open a database file without locking out other readers."""
 
-import tempfile
+import re
+import shutil
+import time
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 import duckdb
+import platformdirs
 
 from cterm.db.session import CATALOG, Database, literal
 from cterm.errors import CtermError
@@ -31,11 +35,22 @@ def connect(spill: Path) -> duckdb.DuckDBPyConnection:
     return connection.execute("SET enable_progress_bar = false")
 
 
+def _spill_folder() -> Path:
+    """A new name in a folder that only its owner can enter. What a killed reader left there goes after a day."""
+    place = platformdirs.user_cache_path("cterm") / "spill"
+    with suppress(OSError):  # few queries spill, so a home that cannot be written stops only those
+        place.mkdir(0o700, parents=True, exist_ok=True)
+        for each in place.iterdir():
+            if each.stat().st_mtime < time.time() - 86_400:
+                shutil.rmtree(each)
+    return place / uuid.uuid4().hex
+
+
 def open_any_format(path: Path) -> tuple[Database, str]:
     """Open a cterm database of this or an earlier format read-only, and say which format it has."""
     if not path.is_file():
         raise CtermError(f"There is no database at {path}. Make one with: cterm build-db SOURCE --db {path}")
-    connection = connect(Path(tempfile.gettempdir(), f"cterm-{uuid.uuid4().hex}"))
+    connection = connect(_spill_folder())
     foreign = f"{path} is not a cterm database. Pass another file with --db, or make one with cterm build-db."
     newer = f"{path} was written by a newer version of cterm. Upgrade cterm to open it."
     try:
@@ -48,6 +63,10 @@ def open_any_format(path: Path) -> tuple[Database, str]:
             raise CtermError(
                 f"Another program has {path} open for writing. Close it, or open the file read-only there."
             ) from error
+        if isinstance(error, duckdb.OutOfMemoryException):
+            raise
+        if re.search("(?i)corrupt|checksum|could not read|serializ", str(error)):
+            raise CtermError(f"{path} is damaged or cut off. Restore a copy, or build it again at another path.") from error
         raise CtermError(newer if "version number" in str(error) else foreign) from error
     if version not in FORMATS:
         connection.close()

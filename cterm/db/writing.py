@@ -85,6 +85,7 @@ def _workshop(path: Path) -> Iterator[Path]:
     """Hold the lock and give a path for the draft, in a folder that only its owner can enter."""
     folder = path.resolve().with_name(f".{path.resolve().name}.writing")
     with writer_lock(path):
+        _refuse_stale_log(path)
         shutil.rmtree(folder, ignore_errors=True)  # left by a writer that was killed
         try:
             folder.mkdir(mode=0o700)
@@ -137,7 +138,18 @@ def _carry_over(db: Database, path: Path, copy: Path) -> None:
     copy.unlink()
 
 
+def _refuse_stale_log(path: Path) -> None:
+    """DuckDB would replay a client's log onto whatever file then has the name, and corrupt it."""
+    wal = path.resolve().with_name(f"{path.resolve().name}.wal")
+    if wal.exists():
+        raise CtermError(
+            f"{wal} holds changes that a DuckDB client has not merged into {path}; nothing was changed. Close the "
+            "client or, if it died, open the database in one and run CHECKPOINT. Or delete the log to drop them."
+        )
+
+
 def _publish(draft: Path, path: Path) -> None:
+    _refuse_stale_log(path)
     if draft.with_name("private").exists():
         draft.chmod(0o600)
     elif path.exists():

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import logging
 from collections.abc import Collection
 from contextlib import suppress
 from itertools import islice, zip_longest
@@ -10,6 +11,8 @@ import polars as pl
 
 from cterm.errors import CtermError
 from cterm.files.header import HEAD_ROWS, find_header, has_columns, under_header
+
+log = logging.getLogger("cterm")
 
 MAX_COLUMNS = 16_384
 
@@ -36,7 +39,22 @@ def read_delimited(text: str, origin: object, columns: Collection[str], separato
                 f"{origin}, row {header + 2 + long[0]} has more cells than the header in row {header + 1}. "
                 f"Put double quotes around a cell that holds {separator!r}."
             )
+    _warn_of_joined_rows(grid, separator, origin)
     return under_header(grid, header, columns, origin)
+
+
+def _warn_of_joined_rows(grid: pl.DataFrame, separator: str, origin: object) -> None:
+    """Two stray quotes make one cell of the rows between them. Its lines then have just a row's separators."""
+    cell, gap = f"[^{separator}\\n]*", f"[{separator}]"
+    for place, values in enumerate(grid if grid.width > 1 else ()):
+        rest, whole, start = (f"{cell}(?:{gap}{cell}){{{count}}}" for count in (grid.width - 1 - place, grid.width - 1, place))
+        if values.str.contains("\n", literal=True).any() and grid.width < 100:
+            for row in values.str.contains(f"^{rest}\\n(?:{whole}\\n)*{start}$").arg_true().head(5):
+                log.warning(
+                    "%s, row %d: two double quotes join %d lines that look like rows into one cell. If they are "
+                    "rows, write each quote twice inside a quoted cell, or remove it.",
+                    *(origin, row + 1, values[row].count("\n") + 1),
+                )
 
 
 def _head(text: str, separator: str) -> list[list[str]]:

@@ -2,17 +2,21 @@
 
 import logging
 import math
+import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import IO, Any
+from xml.etree.ElementTree import ParseError
+from zipfile import BadZipFile
 
 import fastexcel
 import polars as pl
 
 from cterm.errors import CtermError
 from cterm.files.header import HEAD_ROWS, find_header, has_columns, listing, under_header
+from cterm.files.sheet_xml import SheetFacts, sheet_facts
 from cterm.files.text import read_bytes
 
 log = logging.getLogger("cterm")
@@ -22,11 +26,13 @@ MAX_CELL_LENGTH = 32_767
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[fastexcel.ExcelReader]:
-    """A workbook to read."""
+def opened(path: Path) -> Iterator[tuple[fastexcel.ExcelReader, dict[str, SheetFacts]]]:
+    """A workbook to read, and the facts of its sheets."""
+    data = read_bytes(path)
     try:
-        yield fastexcel.read_excel(read_bytes(path))
-    except fastexcel.FastExcelError as error:
+        book = fastexcel.read_excel(data)
+        yield book, sheet_facts(data, path) if data.startswith(b"PK") else {}
+    except (fastexcel.FastExcelError, BadZipFile, zlib.error, KeyError, ParseError) as error:
         raise CtermError(
             f"{path} is not a workbook, is damaged or has a password. Save it again as .xlsx or .csv."
         ) from error
@@ -66,7 +72,7 @@ def _load(
 
 def read_sheet(path: Path, columns: Collection[str], sheet: str | None) -> pl.DataFrame:
     """The table on the named sheet, else on the first sheet that has the columns."""
-    with opened(path) as book:
+    with opened(path) as (book, facts):
         names = [name for name in book.sheet_names if sheet is None or name.casefold() == sheet.casefold()]
         if not names:
             raise CtermError(
@@ -94,7 +100,24 @@ def read_sheet(path: Path, columns: Collection[str], sheet: str | None) -> pl.Da
                 path,
                 listing(others),
             )
-        return under_header(read_grid(book, first), headers[first], columns, path)
+        merged, bare = facts.get(first, SheetFacts([], []))
+        if bare:
+            log.warning(
+                "%s: %d formulas, the first in %s, have no stored result and are read as empty. "
+                "Open the file in a spreadsheet and save it.",
+                *(path, len(bare), bare[0]),
+            )
+        return under_header(_unmerged(read_grid(book, first), merged, headers[first]), headers[first], columns, path)
+
+
+def _unmerged(grid: pl.DataFrame, merged: list[tuple[int, int, int]], header: int) -> pl.DataFrame:
+    """The grid with the value of cells that are merged down a column in each of their rows."""
+    for column in {column for column, _, _ in merged if column < grid.width}:
+        sources = list(range(grid.height))
+        for top, end in ((top, min(end + 1, grid.height)) for each, top, end in merged if each == column and top > header):
+            sources[top:end] = [top] * (end - top)
+        grid = grid.with_columns(grid.to_series(column).gather(sources))
+    return grid
 
 
 @contextmanager
@@ -102,7 +125,10 @@ def new_workbook(file: IO[bytes]) -> Iterator[Any]:
     """A workbook to fill row by row, from the top."""
     import xlsxwriter
 
-    book = xlsxwriter.Workbook(file, {"constant_memory": True, "use_zip64": True})
+    # Its scratch files go beside a draft, where they are private and are cleared away even after a kill.
+    folder = Path(str(getattr(file, "name", ""))).parent
+    scratch = {"tmpdir": str(folder)} if folder.suffix == ".draft" else {}
+    book = xlsxwriter.Workbook(file, {"constant_memory": True, "use_zip64": True, **scratch})
     book.set_properties({"created": datetime(2000, 1, 1)})  # the same input gives the same bytes
     try:
         yield book

@@ -1,10 +1,13 @@
 """Find the header in a grid of text cells, and columns by their names."""
 
+import logging
 from collections.abc import Collection, Sequence
 
 import polars as pl
 
 from cterm.errors import CtermError
+
+log = logging.getLogger("cterm")
 
 # How far down a header is looked for.
 HEAD_ROWS = 200
@@ -31,14 +34,26 @@ def has_columns(cells: Cells, columns: Collection[str]) -> bool:
 def find_header(rows: Sequence[Cells], columns: Collection[str]) -> int:
     """The place of the header among the first rows: what is above it is a title.
 
-    It is the first row with the wanted columns, or else the first that is about as full as the fullest.
+    It is the first row with the wanted columns that is not among the data, or else the first that is about as
+    full as the fullest. A row that a gap parts from a fuller one is a title, whatever it says.
     """
-    named = [place for place, cells in enumerate(rows) if columns and has_columns(cells, columns)]
+    filled = [*map(_filled, rows), 0]
+
+    def is_title(place: int) -> bool:
+        gap = filled[place + 1] == 0 or filled[place] == 1
+        return gap and next((count for count in filled[place + 1 :] if count), 0) > filled[place]
+
+    def is_data(place: int) -> bool:
+        comments = [(cells[0] or "").startswith("#") for cells in rows[:place] if cells]
+        as_full = [count >= filled[place] for count in filled[:place]]
+        is_lone_title = place == 1 and filled[place] == 1
+        return not all(comments) and not is_lone_title and any(as_full) and (filled[place - 1] > 0 or sum(as_full) > 3) and as_full[-2:] != [False, False]
+
+    named = [place for place, cells in enumerate(rows) if columns and has_columns(cells, columns) and not is_data(place)]
     if named:
-        # A title may be the very name of a column.
-        return next((place for place in named if _filled(rows[place]) > 1), named[0])
-    widest = max(map(_filled, rows), default=0)
-    return next((place for place, cells in enumerate(rows) if 2 * _filled(cells) > widest), 0)
+        return next((place for place in named if not is_title(place)), named[0])
+    full = [place for place, count in enumerate(filled) if 2 * count > max(filled)]
+    return next((place for place in full if not (is_title(place) and place < 5)), 0)
 
 
 def under_header(grid: pl.DataFrame, header: int, columns: Collection[str], origin: object) -> pl.DataFrame:
@@ -49,6 +64,9 @@ def under_header(grid: pl.DataFrame, header: int, columns: Collection[str], orig
             wanted not in cells and list(map(_plain, cells)).count(_plain(wanted)) > 1
         ):
             raise CtermError(f'{origin} has more than one column "{wanted}". Rename all but one.')
+    above = [row for row in grid.head(header).rows() if _filled(row) >= _filled(cells) and not (row[0] or "").startswith("#")]
+    if above:
+        log.warning("Reading row %d as the header of %s, and what is above it as a title.", header + 1, origin)
     body = grid.slice(header + 1)
     kept: dict[str, pl.Series] = {}
     for place, (cell, values) in enumerate(zip(cells, body, strict=True), 1):

@@ -29,7 +29,8 @@ def write_omop(results: pl.DataFrame, targets: pl.DataFrame, vocabulary: str, fi
             f"{MAX_CODE_LENGTH} characters, "
             "which OMOP cannot hold. Correct it, or leave out --code-column."
         )
-    matched = pl.col("status") == "matched"
+    # Where a source's own name leads uphill to a standard concept, that is the target that OMOP wants.
+    matched = (pl.col("status") == "matched") | (pl.col("status") == "broader") & (pl.col("stage") == "exact")
     in_omop = pl.col("concept_ids").list.eval(pl.element().is_in(targets["concept_id"].implode())).list.all()
     if foreign := results.filter(matched & ~in_omop)["code"].n_unique():
         log.warning(
@@ -61,7 +62,7 @@ def write_omop(results: pl.DataFrame, targets: pl.DataFrame, vocabulary: str, fi
             invalid_reason=pl.lit(None, pl.String),
         )
     )
-    write_batches([rows], file, "csv")
+    write_batches([rows], file, "csv", keys=["source_code"])
 
 
 def _code_of(term: str) -> str:

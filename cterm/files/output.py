@@ -1,14 +1,17 @@
 """Write tables, whole or not at all, with no cell that a spreadsheet would run."""
 
+import glob
 import io
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+import shutil
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 from typing import IO
 
 import polars as pl
+from filelock import FileLock, Timeout
 
 from cterm.errors import CtermError
 
@@ -27,22 +30,35 @@ def replacing(path: Path, *, inputs: Iterable[Path] = (), private: bool = False)
             yield path
             return
     target = path.resolve()
-    draft = target.with_name(f".{os.urandom(6).hex()}.{target.name[-100:]}")
+    prefix = f".{target.name[-100:]}."
+    folder = target.with_name(f"{prefix}{os.urandom(6).hex()}.draft")
     try:
-        mode = 0o600 if private else target.stat().st_mode & 0o777 if target.exists() else 0o666
-        draft.touch(mode | 0o200, exist_ok=False)
-        yield draft
-        with draft.open("rb+") as file:
-            os.fsync(file.fileno())
-        draft.replace(target)
+        _clear_dead_drafts(target.parent, prefix)
+        folder.mkdir(mode=0o700)
+        with FileLock(folder / ".lock"):
+            draft = folder / f"draft{target.suffix[:20]}"
+            draft.touch()
+            mode = 0o600 if private else (target if target.exists() else draft).stat().st_mode & 0o777
+            draft.chmod(0o600)
+            yield draft
+            with draft.open("rb+") as file:
+                os.fsync(file.fileno())
+            draft.chmod(mode | 0o200)
+            draft.replace(target)
     except OSError as error:
         raise CtermError(
             f"Cannot write {path}: {error.strerror or error}. Nothing was changed. "
             "Check the folder and its free space, and close the file if it is open."
         ) from error
     finally:
-        if draft.exists():
-            draft.unlink()
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _clear_dead_drafts(place: Path, prefix: str) -> None:
+    """Remove what killed writers of the same file left. A live one holds its folder's lock."""
+    for lock in place.glob(f"{glob.escape(prefix)}{'?' * 12}.draft/.lock"):
+        with suppress(Timeout, OSError), FileLock(lock, timeout=0):
+            shutil.rmtree(lock.parent)
 
 
 def format_of(path: Path, formats: Iterable[str] = TABLE_FORMATS) -> str:
@@ -70,8 +86,11 @@ def write_table(
         write_batches([frame], file, format)
 
 
-def write_batches(batches: Iterable[pl.DataFrame], file: IO[bytes], format: str) -> None:
-    """Write one or more frames with the same columns as one table, holding one at a time."""
+def write_batches(batches: Iterable[pl.DataFrame], file: IO[bytes], format: str, *, keys: Collection[str] = ()) -> None:
+    """Write one or more frames with the same columns as one table, holding one at a time.
+
+    `keys` are columns that a program joins on, which get no guard against formulas.
+    """
     if format == "parquet":
         _write_parquet(iter(batches), file)
     elif format == "xlsx":
@@ -84,7 +103,7 @@ def write_batches(batches: Iterable[pl.DataFrame], file: IO[bytes], format: str)
     elif format in ("csv", "tsv"):
         separator = "," if format == "csv" else "\t"
         for number, batch in enumerate(batches):
-            cells = _rebuilt(batch, (defused(as_text(values)) for values in batch))
+            cells = _rebuilt(batch, (as_text(each) if each.name in keys else defused(as_text(each)) for each in batch))
             if number == 0:
                 header = pl.DataFrame([list(defused(pl.Series(batch.columns)))], orient="row")
                 file.write(header.write_csv(separator=separator, include_header=False).encode())
@@ -128,7 +147,8 @@ def _rebuilt(frame: pl.DataFrame, columns: Iterable[pl.Series]) -> pl.DataFrame:
 def _write_parquet(batches: Iterator[pl.DataFrame], file: IO[bytes]) -> None:
     first, second = next(batches), next(batches, None)
     if second is None:
-        first.write_parquet(file)
+        first.write_parquet(whole := io.BytesIO())
+        file.write(whole.getbuffer())
         return
     import pyarrow.parquet as pq
 

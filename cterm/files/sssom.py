@@ -11,7 +11,7 @@ import polars as pl
 import cterm
 from cterm.files.output import write_batches
 from cterm.files.results import one_line
-from cterm.records import CODES
+from cterm.records import CODE, CODES
 
 _OBO = "http://purl.obolibrary.org/obo/"
 _BIOPORTAL = "http://purl.bioontology.org/ontology/"
@@ -23,18 +23,22 @@ _ADDRESSES = {
     },
     **{name: f"{_BIOPORTAL}{name}/" for name in ["ICD10", "ICD10CM", "ICD10PCS", "ICD9CM", "RXNORM"]},
     "LOINC": "https://loinc.org/",
+    "MEDGEN": "https://www.ncbi.nlm.nih.gov/medgen/",
     "MESH": "http://id.nlm.nih.gov/mesh/",
     "OMIM": "https://omim.org/entry/",
     "OMOP": "https://athena.ohdsi.org/search-terms/terms/",
     "ORPHANET": "http://www.orpha.net/ORDO/Orphanet_",
     "SCTID": "http://snomed.info/id/",
     "UMLS": "https://uts.nlm.nih.gov/uts/umls/concept/",
+    "cterm.build": "urn:cterm:build:",
     "semapv": "https://w3id.org/semapv/vocab/",
     "skos": "http://www.w3.org/2004/02/skos/core#",
     "sssom": "https://w3id.org/sssom/",
 }
 _PREFIXES = {
     "MSH": "MESH",
+    "MIM": "OMIM",
+    "ORDO": "ORPHANET",
     "NCI": "NCIT",
     "LNC": "LOINC",
     "SNOMED": "SCTID",
@@ -49,13 +53,17 @@ def curie(code: str, source: str | None) -> str:
         source, code = own[1], own[2]
     elif re.fullmatch(r"C[0-9]{7}", code) and source in (None, "UMLS"):
         source = "UMLS"
+    elif re.fullmatch(r"CN[0-9]{6}", code):
+        source = "MEDGEN"
     prefix = re.sub(r"[^A-Z0-9_]", "_", (source or "LOCAL").upper())
+    if own and prefix not in _ADDRESSES | _PREFIXES:
+        return f"{own[1]}:{quote(code, safe='')}"
     prefix = _PREFIXES.get(prefix, prefix if prefix[0].isalpha() else f"X{prefix}")
     return f"{prefix}:{quote(code, safe='')}"
 
 
 def write_sssom(
-    results: pl.DataFrame, targets: pl.DataFrame, about: dict[str, str], file: IO[bytes], *, explain: bool
+    results: pl.DataFrame, targets: pl.DataFrame, about: dict[str, str], file: IO[bytes], *, explain: bool, is_obo: bool
 ) -> None:
     """Write one row for each term and concept or code. `targets` has concept_id, name and id_source."""
     rows = _rows(results.filter(pl.col("status") != "empty"), targets)
@@ -66,7 +74,12 @@ def write_sssom(
         keep="first",
         maintain_order=True,
     )
-    prefixes = sorted({"semapv", "skos", "sssom", *rows["object_id"].str.extract("^([^:]+)")})
+    # The vocabulary that a term was looked for in and not found.
+    lacking = pl.when(object_id="sssom:NoTermFound").then(pl.lit(f"cterm.build:{about['build_id']}"))
+    rows = rows.with_columns(object_source=lacking)
+    prefixes = sorted({"cterm.build", "semapv", "skos", "sssom", *rows["object_id"].str.extract("^([^:]+)")})
+    issued = targets["concept_id"].str.extract(r"^(\w+):").drop_nulls() if is_obo else ()
+    addresses = {each: f"{_OBO}{each}_" for each in issued} | _ADDRESSES
     digest = hashlib.sha256((about["build_id"] + rows.write_csv()).encode()).hexdigest()
     facts = {
         "mapping_set_id": f"urn:cterm:mappings:{digest[:32]}",
@@ -78,19 +91,24 @@ def write_sssom(
     }
     lines = [
         "curie_map:",
-        *(f"  {json.dumps(each)}: {_ADDRESSES.get(each, f'urn:cterm:{each}:')!r}" for each in prefixes),
+        *(f"  {json.dumps(each)}: {addresses.get(each, f'urn:cterm:{each}:')!r}" for each in prefixes),
         *(f"{key}: {json.dumps(value)}" for key, value in facts.items()),  # JSON text is YAML text
     ]
     file.write("".join(f"# {line}\n" for line in lines).encode())
-    write_batches([rows], file, "tsv")
+    write_batches([rows], file, "tsv", keys=["subject_label"])
+
+
+def _codes(source: str) -> pl.Expr:
+    """The best code, then the concept's others."""
+    best = pl.col(CODE + source).str.split("|").fill_null([])
+    return pl.concat_list(best, CODES + source).list.unique(maintain_order=True)
 
 
 def _rows(results: pl.DataFrame, targets: pl.DataFrame) -> pl.DataFrame:
     results = results.with_row_index("place")
-    broader, several = pl.col("relation") == "broader", pl.col("concept_ids").list.len() > 1
-    relation = (
-        pl.when(broader).then(pl.lit("skos:broadMatch")).when(several).then(pl.lit("skos:relatedMatch"))
-    )
+    relation = pl.when(pl.col("relation") != "same").then(
+        pl.col("relation").replace({"broader": "skos:broadMatch", "narrower": "skos:narrowMatch", "related": "skos:relatedMatch"})
+    ).when(pl.col("concept_ids").list.len() > 1).then(pl.lit("skos:relatedMatch"))
     ids = [curie(*each) for each in targets.select("concept_id", "id_source").iter_rows()]
     objects = targets.select(
         target="concept_id", object_label="name", object_id=pl.Series(ids, dtype=pl.String)
@@ -105,7 +123,7 @@ def _rows(results: pl.DataFrame, targets: pl.DataFrame) -> pl.DataFrame:
         if name.startswith(CODES):
             # A source's code is filed under the concept, but need not mean exactly the same.
             coded = results.with_columns(
-                code=pl.col(name), predicate_id=relation.otherwise(pl.lit("skos:closeMatch"))
+                code=_codes(name.removeprefix(CODES)), predicate_id=relation.otherwise(pl.lit("skos:closeMatch"))
             ).explode("code", empty_as_null=False)
             ids = [curie(code, name.removeprefix(CODES)) for code in coded["code"]]
             parts.append(coded.with_columns(object_id=pl.Series(ids, dtype=pl.String)))

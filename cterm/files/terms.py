@@ -89,6 +89,8 @@ def from_file(
         table = numbered_table(path, list(({"term": "term"} | columns).values()), encoding, sheet)
     table = table.drop(ROW)
     found = _find_roles(table, columns, path)
+    if table.width == 1 and kind != "xlsx" and (joined := table.to_series().str.contains("\n").arg_true()).len():
+        log.warning("%s: term %d has several lines. If they are terms, remove the quotes around them.", path, joined[0] + 1)
     return from_batch(Batch(table.select(_mentions(table, found)), table, json), (path,), found["term"])
 
 

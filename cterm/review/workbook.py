@@ -96,7 +96,7 @@ def read_workbook(path: Path, encoding: str | None) -> tuple[pl.DataFrame, str]:
     """
     sheet = None
     if table_format(path) == "xlsx":
-        with opened(path) as book:
+        with opened(path) as (book, _):
             sheet = SHEET if SHEET in book.sheet_names else None
             rows = read_grid(book, _ABOUT).rows() if _ABOUT in book.sheet_names else []
         if any(row[0] == _VERSION_LABEL and row[1:2] != (str(VERSION),) for row in rows):

@@ -82,6 +82,17 @@ def expand_notes(db: Database, texts: Sequence[str], method: str, lay: bool) -> 
     return pl.DataFrame(rows, EXPANSION)
 
 
+def short_forms(db: Database, texts: Sequence[str]) -> pl.DataFrame:
+    """Only the defined and listed forms: `note`, `start`, `end`, `long_form`, and its confidence as `sense`."""
+    lexicon, rows = Lexicon(db, set().union(*map(heads_in, texts))), []
+    for number, text in enumerate(texts):
+        note = Note(text)
+        for start, end, choices, *_ in _without_overlaps(len(text), [_defined(lexicon, note), _listed(lexicon, note, "hybrid")]):
+            rows.append((number, start, end, choices[0].sense.long_form, choices[0].confidence))
+    columns = {name: EXPANSION[name] for name in ("note", "start", "end", "long_form")}
+    return pl.DataFrame(rows, columns | {"sense": pl.Float64()}, orient="row")
+
+
 def _defined(lexicon: Lexicon, note: Note) -> Iterator[_Reading]:
     """The forms that the note defines. A listed sense with the same long form lends its concept."""
     for start, end, long_form in note.definitions.occurrences(note.text):

@@ -1,5 +1,6 @@
 """Read notes: files, folders of files, or a column of a table."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +11,8 @@ from cterm.errors import CtermError
 from cterm.files.tables import check_options, find_column, read_table, table_format
 from cterm.files.text import read_text
 from cterm.settings import MAX_NOTE_LENGTH
+
+log = logging.getLogger("cterm")
 
 _NOTE_HEADERS = ("note", "text", "note_text")
 
@@ -63,6 +66,8 @@ def _read_column(
     table = read_table(path, columns=[column] if column else [], encoding=encoding, sheet=sheet)
     usual = [name for name in table.columns if name.lower() in _NOTE_HEADERS or table.width == 1]
     name = find_column(table, column or (usual[0] if usual else "note"), path, "--column")
+    if column is None and name.lower() not in _NOTE_HEADERS:
+        log.warning('Reading "%s" as the header of %s. If it is a note, put a header such as note above it.', name[:60], path)
     if table[name].dtype not in (pl.String, pl.Categorical, pl.Null):
         raise CtermError(f'The column "{name}" of {path} does not hold text. Pass another with --column.')
     for row, text in enumerate(table[name].cast(pl.String).fill_null(""), 1):

@@ -129,6 +129,11 @@ def _joined(link: Link, concept_of: dict[Entry, Concept]) -> Concept:
     members = [member for entry in link for member in concept_of[entry]]
     if len({member.source for member in members}) < len(members):
         return ()
+    # HPO calls a neoplasm by the name of its malignant kind.
+    if any(each.source == "HPO" and re.search("(?i)neoplasm", each.label) for each in members) and any(
+        each.label.endswith(" cancer") for each in members
+    ):
+        return ()
     codes = {member.code for member in members}
     if any(pair <= codes for pair in KEPT_APART):
         return ()

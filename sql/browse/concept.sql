@@ -1,6 +1,6 @@
 -- Describe what an id stands for: a concept, else a retired id's replacement, else the concepts with that code.
--- Reads concepts, retired_ids, codes, names, semantic_types, lay_terms. Writes found.
-CREATE TEMP TABLE found AS
+-- Reads concepts, retired_ids, codes, names, semantic_types, lay_terms, parents. Writes found.
+CREATE OR REPLACE TEMP TABLE found AS
 FROM (
     SELECT concept_id, 'id' AS found_by, NULL AS code_source, 1 AS place FROM concepts WHERE concept_id = $id
     UNION ALL
@@ -14,6 +14,18 @@ FROM (
 )
 QUALIFY place = min(place) OVER ();
 
+WITH links AS MATERIALIZED (
+    SELECT concept_id, parent_id AS other_id, true AS is_parent FROM parents SEMI JOIN found USING (concept_id)
+    UNION
+    SELECT parent_id, concept_id, false FROM parents WHERE parent_id IN (SELECT concept_id FROM found)
+),
+kin AS (
+    SELECT
+        links.concept_id,
+        list({concept_id: other_id, name: name} ORDER BY name, other_id) FILTER (is_parent) AS parents,
+        list({concept_id: other_id, name: name} ORDER BY name, other_id) FILTER (NOT is_parent) AS children
+    FROM links JOIN concepts ON concepts.concept_id = other_id GROUP BY ALL
+)
 SELECT
     concept_id, name, found_by, code_source, semantic_types, semantic_groups, lay_term,
     coalesce((
@@ -21,8 +33,11 @@ SELECT
         WHERE list_contains(concepts.semantic_types, t.semantic_type) AND t.name <> t.semantic_type
     ), []) AS semantic_type_names,
     coalesce(codes, []) AS codes,
-    coalesce(names, []) AS names
+    coalesce(names, []) AS names,
+    coalesce(parents, []) AS parents,
+    coalesce(children, []) AS children
 FROM found
+LEFT JOIN kin USING (concept_id)
 LEFT JOIN concepts USING (concept_id)
 LEFT JOIN lay_terms USING (concept_id)
 LEFT JOIN (

@@ -4,7 +4,7 @@ CREATE OR REPLACE TEMP TABLE key_bags AS
 SELECT *, bag(stems(key)) AS bag FROM (SELECT DISTINCT key FROM lexicon WHERE is_indexed);
 
 INSERT INTO bags BY NAME
-SELECT bag, key, $origin AS origin
+SELECT bag, key, word_checksum(string_split(bag, ' ')) AS checksum, $origin AS origin
 FROM key_bags
 WHERE bag <> ''
 ORDER BY bag, key;

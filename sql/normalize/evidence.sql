@@ -1,5 +1,5 @@
 -- List each candidate once, under the first of the $stages that proposed it, with what training and context say.
--- Reads candidates, readings, terms, trained_names, hidden, type_cues, codes, lineages. Writes nothing.
+-- Reads candidates, readings, terms, trained_names, hidden, type_cues, codes, lineages, whole_words. Writes nothing.
 WITH labelled AS (
     SELECT label, sum(mentions) AS mentions FROM trained_names WHERE $training GROUP BY label
 ),
@@ -44,6 +44,7 @@ SELECT
     coalesce(type_by_nearby, 0) AS type_by_nearby,
     coalesce(is_in_document, false) AS is_in_document,
     coalesce(has_code, false) AS has_code,
+    readings.key IN (SELECT word FROM whole_words SEMI JOIN readings ON word = key) AS is_word,
     coalesce(children, 0) AS children, coalesce(ancestors, []) AS ancestors, coalesce(is_rare, false) AS is_rare
 FROM once AS candidates
 JOIN readings USING (reading_id)

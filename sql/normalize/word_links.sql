@@ -111,7 +111,12 @@ linked AS (
 SELECT
     reading_id, stem, other,
     -- A word that the vocabulary knows is less likely a mistake for another.
-    if(is_known AND kind IN ('slip', 'typo'), 'spelling', kind) AS kind,
+    -- A short one that it does not know is no form of another.
+    CASE
+        WHEN is_known AND kind IN ('slip', 'typo') THEN 'spelling'
+        WHEN kind = 'form' AND NOT is_known AND length(stem) < 6 AND length(other) - length(stem) BETWEEN 2 AND 3 AND starts_with(other, stem) AND similarity < 0.95 THEN 'ending'
+        ELSE kind
+    END AS kind,
     round(if(is_known AND kind IN ('slip', 'typo'), 0.65, similarity), 3)::DOUBLE AS similarity,
     weight ** 2 / total AS share
 FROM (SELECT *, sum(weight ** 2) OVER (PARTITION BY reading_id) AS total FROM reading_words)

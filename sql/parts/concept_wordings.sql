@@ -1,5 +1,5 @@
--- List for some concepts their plainest synonyms, the preferred name first, their ICD-10-CM codes and their parents' names.
--- Reads diagnosed, names, parents, concepts, codes, classification. Writes nothing.
+-- List for some concepts their plainest synonyms, the preferred name first, and their ICD-10-CM codes.
+-- Reads diagnosed, names, codes, classification. Writes nothing.
 WITH worded AS (
     SELECT concept_id, list(name ORDER BY NOT is_preferred, length(name), name)[:6] AS names
     FROM (
@@ -13,11 +13,5 @@ linked AS (
     FROM (SELECT concept_id, code FROM codes SEMI JOIN diagnosed USING (concept_id) WHERE source = 'ICD10CM')
     SEMI JOIN classification USING (code)
     GROUP BY concept_id
-),
-above AS (
-    SELECT links.concept_id, list(DISTINCT name ORDER BY name)[:4] AS above
-    FROM (FROM parents SEMI JOIN diagnosed USING (concept_id)) AS links JOIN concepts ON concepts.concept_id = parent_id
-    GROUP BY ALL
 )
-SELECT concept_id, names, coalesce(codes, []) AS codes, coalesce(above, []) AS above
-FROM worded LEFT JOIN linked USING (concept_id) LEFT JOIN above USING (concept_id);
+SELECT concept_id, names, coalesce(codes, []) AS codes FROM worded LEFT JOIN linked USING (concept_id);

@@ -148,6 +148,10 @@ CREATE OR REPLACE MACRO character_checksum(text) AS coalesce(list_sum(list_trans
 ))::BIGINT, 0);
 COMMENT ON MACRO character_checksum IS 'A number that depends on which characters a text has, but not on their order.';
 
+CREATE OR REPLACE MACRO word_checksum(stems) AS
+    coalesce(list_sum(list_transform(stems, lambda word: (md5_number_lower(word) >> 14)::BIGINT)), 0)::BIGINT;
+COMMENT ON MACRO word_checksum IS 'A number that depends on which stems a text has, but not on their order.';
+
 CREATE OR REPLACE MACRO rewritten(marked, needle, replacement) AS list_transform(
     list_filter(
         range(1 + (needle = '')::INTEGER, length(marked) + 1), lambda place: substr(marked, place, length(needle)) = needle

@@ -37,7 +37,8 @@ class Built:
 
 @pytest.fixture
 def no_learning(monkeypatch):
-    monkeypatch.setattr("cterm.api.build.derive_from_vocabulary", lambda db, **options: None)
+    monkeypatch.setattr("cterm.api.finishing.derive", lambda db: db.run("derive/count_synonyms"))
+    monkeypatch.setattr("cterm.api.build.contents", lambda db: ({}, {}))
 
 
 @pytest.fixture(scope="session")

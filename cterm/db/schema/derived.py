@@ -109,6 +109,7 @@ table(
     "Internal: the keys by their sorted stems, sorted by bag.",
     bag=(Text, "The sorted stems of a key, without function words."),
     key=(Text, "The key."),
+    checksum=(BigInteger, "word_checksum of its stems, by which a note's spans are looked up."),
     origin=_ORIGIN,
 )
 

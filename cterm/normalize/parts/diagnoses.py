@@ -1,5 +1,6 @@
 """Diagnoses against ICD-10-CM: find the wording that a term holds, then go down the tree."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
@@ -14,8 +15,6 @@ from cterm.normalize.parts.tree import Bag, Code, Descent, descend
 from cterm.normalize.parts.wordings import Term, read_term, read_wording
 
 _NEAREST, _STARTS = 50, 8
-# The trust in the name of a concept's parent, whose code is broader.
-_ABOVE = 0.65
 _DOUBTS = {"unsure": "uncertain", "denied": "denied"}
 
 
@@ -54,7 +53,7 @@ def read_diagnoses(db: Database, texts: list[str], answers: list[dict[str, Any]]
     """The coding of each text, given its answer as a whole."""
     finder, terms = CoreFinder(db, "diagnoses"), [read_term(text) for text in texts]
     db.put("diagnosed", pl.Series("concept_id", [row["concept_id"] for row in answers], pl.String).to_frame())
-    concepts = {id: (names, tuple(codes), above) for id, names, codes, above in db.run("parts/concept_wordings").rows()}
+    concepts = {id: (names, tuple(codes)) for id, names, codes in db.run("parts/concept_wordings").rows()}
     ways = [_ways(text, row, concepts) for text, row in zip(texts, answers, strict=True)]
     worded = sorted({way.whole for each in ways for way in each})
     found = dict(zip(worded, finder.find([read_term(text).words for text in worded], _NEAREST), strict=True))
@@ -71,16 +70,15 @@ def read_diagnoses(db: Database, texts: list[str], answers: list[dict[str, Any]]
     return [_coding(term, each, categories, finder) for term, each in zip(terms, starts, strict=True)]
 
 
-def _ways(text: str, row: dict[str, Any], concepts: dict[str, tuple[list[str], tuple[str, ...], list[str]]]) -> list[_Way]:
+def _ways(text: str, row: dict[str, Any], concepts: dict[str, tuple[list[str], tuple[str, ...]]]) -> list[_Way]:
     ways = [_Way(text, 1.0)]
     if row["long_form"]:
         ways.append(_Way(row["long_form"], 0.97))
     is_one = row["concept_id"] in concepts and len(row["concept_ids"]) == 1
     if is_one and row["confidence"] >= 0.5 and row["relation"] in ("same", "broader"):
-        names, codes, above = concepts[row["concept_id"]]
+        names, codes = concepts[row["concept_id"]]
         extra = " ".join(row["unmatched_words"] or ())
         ways += [_Way(name, 0.85 if place else 0.9, () if place else codes, extra) for place, name in enumerate(names)]
-        ways += [_Way(name, _ABOVE, (), extra) for name in above]
     return ways
 
 
@@ -97,7 +95,10 @@ def _starts(way: _Way, found: Found, term: Term, finder: CoreFinder) -> list[_St
     options = [(code, way.text, said - frozenset(read_term(way.extra).words), 0.06) for code in way.linked]
     for core in found.cores:
         wording = read_wording(core.label)
-        if not wording.lacks(everything) and not wording.denied & said:
+        # "Diseases of lips" is no reading of "lip laceration", nor "Down syndrome" of "found down".
+        is_bare = len(wording.words) == 1 < len(said) and bool(re.search("(?i)disease|disorder|syndrome", core.label))
+        is_bare = is_bare and not re.search("(?i)dis|syn", way.text) and any(not lexicon("diagnoses").knows(word) for word in said - wording.words)
+        if not wording.lacks(everything) and not wording.denied & said and not is_bare:
             # Of two wordings that cover as much, the one with least besides.
             besides = 0.01 * len(wording.words - everything) + 0.03 * sum(bool(each - everything) for each in wording.needed)
             besides += 0.005 * len(written.difference(tokens(core.label)))
@@ -127,7 +128,7 @@ def _coding(term: Term, starts: list[_Start], categories: dict[str, list[Code]],
         code = next(each for each in category if each.code == start.code)
         descent = descend(code, category, start.said, start.covered, term.denied, finder.weight)
         gain = _share(descent.covered | marks, start.said, finder) - _share(start.covered | marks, start.said, finder)
-        results.append((start.merit + gain * start.way.trust + 0.025 * descent.code.is_billable, start, descent))
+        results.append((start.merit + gain * start.way.trust + 0.025 * descent.code.is_billable + 0.01 * (descent.code.code[:7].rstrip("X") == start.code), start, descent))
     if not results:
         return None
     _, start, descent = max(results, key=lambda result: result[0])
@@ -157,7 +158,7 @@ def _coding(term: Term, starts: list[_Start], categories: dict[str, list[Code]],
         matched_name=code.title,
         confidence=round(max(confidence, 0.0), 2),
         evidence=evidence,
-        relation="broader" if left or start.way.trust == _ABOVE else "same",
+        relation="broader" if left else "same",
         unmatched_words=lists.spelled(start.way.whole, left),
         attributes=term.attributes() | ({"missing": missing} if missing else {}),
         code=code.code,

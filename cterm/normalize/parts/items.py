@@ -9,7 +9,7 @@ from cterm.normalize.whole import answer_texts
 from cterm.settings import Settings
 
 _SURE = re.compile(r"[;\n\\|]")
-_MAYBE = re.compile(r"(?i)[;\n\\|,&+]|\band\b(?!/)|(?<=\w\w)(?<!\band) ?/(?= ?\w\w)")
+_MAYBE = re.compile(r"(?i)[;\n\\|,&+]|\band\b(?!/)| (?:due to|secondary to|2/2|with|w/|on) |(?<=\w\w)(?<!\band) ?/(?= ?\w\w)")
 _MOST_ITEMS = 20
 
 

@@ -3,10 +3,10 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from cterm.normalize.parts.lexicon import Words, folded, lexicon
-from cterm.normalize.parts.strengths import Quantity, quantities
+from cterm.normalize.parts.strengths import QUANTITY, Quantity, is_amount, quantities
 
 # What an order says of the drug as it is given. The other lists only explain words.
 SHOWN = ("form", "route", "release", "frequency")
@@ -57,3 +57,17 @@ def attributes_of(order: Order, values: dict[str, list[str]], amount: str = "str
     shown = {amount: list(dict.fromkeys(each.text for each in order.quantities)), "salt": values["salt"]}
     shown |= {name: values[name] for name in SHOWN} | {"frequency": [*order.intervals, *values["frequency"]]}
     return {name: ", ".join(each) for name, each in shown.items() if each}
+
+
+def order_end(text: str, start: int) -> int | None:
+    """Where the dose, form, route and frequency end that follow a name in a note, if there is a dose."""
+    found = _order_tail().match(text, start, start + 150)
+    return found.end() if found and any(map(is_amount, quantities(folded(found[0]))[0])) else None
+
+
+@cache
+def _order_tail() -> re.Pattern[str]:
+    lists = lexicon("drugs").spellings
+    words = [each for name in (*SHOWN, "salt") for spellings in lists[name].values() for each in spellings]
+    word = "|".join(each.replace(" ", "[ .]") for each in sorted(words, key=len, reverse=True))
+    return re.compile(rf"(?i)(?=[^\d\n]{{0,30}}\d)(?:,? (?:{QUANTITY.pattern}|{_INTERVAL.pattern}|(?:{word})\b))+")

@@ -97,7 +97,7 @@ def _decided(row: Row, readings: Readings, asked: set[str], blocking: set[str]) 
             result["evidence"] = best.evidence if is_good else f"No code is sure; the nearest is {best.code}. {best.evidence}"
         else:
             is_detailed = row["details"] is not None and is_good and row["concept_ids"] != best.concept_ids
-            is_better = not is_good or (bool(best.unmatched_words) and row["relation"] == "same")
+            is_better = not is_good or (is_sure and best.relation != "same" and row["relation"] == "same")
             stays = (row["is_name"] and not is_detailed) or (row["concept_id"] is not None and kind not in asked and is_better)
         if not stays:
             result |= {name: getattr(best, name) for name in _REPLACED}

@@ -14,7 +14,7 @@ _UNITS = {
 }
 _UNIT = "|".join(sorted(map(re.escape, _UNITS), key=len, reverse=True))
 _NUMBER = r"(?:\d{1,3}(?:,\d{3}){1,3}|\d{0,9}\.\d{1,9}|\d{1,9})"
-_QUANTITY = re.compile(
+QUANTITY = re.compile(
     rf"(?<![\d.])(?<!\b[a-z])(?P<values>{_NUMBER}(?: ?(?:-|/) ?{_NUMBER}){{0,5}}) ?(?P<unit>{_UNIT})(?![a-z])"
     rf"(?: ?(?:/|per ) ?(?P<size>{_NUMBER})? ?(?P<per>{_UNIT})(?![a-z]))?"
 )
@@ -43,7 +43,7 @@ class Quantity(NamedTuple):
 def quantities(text: str) -> tuple[list[Quantity], str]:
     """The quantities of folded text in order, and the text without them."""
     found: list[Quantity] = []
-    for match in _QUANTITY.finditer(text):
+    for match in QUANTITY.finditer(text):
         unit, factor = _UNITS[match["unit"]]
         per, per_factor = _UNITS.get(match["per"], ("", 1.0))
         size = _number(match["size"] or "1") * per_factor
@@ -60,7 +60,7 @@ def quantities(text: str) -> tuple[list[Quantity], str]:
             else:
                 readings = [Strength(value, unit)]
             found.append(Quantity(tuple(readings), match[0]))
-    return found, _QUANTITY.sub(" ", text)
+    return found, QUANTITY.sub(" ", text)
 
 
 def bare_number(word: str) -> Quantity:

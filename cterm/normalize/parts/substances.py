@@ -13,6 +13,7 @@ from cterm.normalize.whole import answer_texts
 from cterm.settings import Settings
 
 _PIECES = re.compile(r" ?[/+] ?|(?<=[a-z]{3})-(?=[a-z]{3})| and ")
+_ASIDE = re.compile(r" [(\[]([a-zA-Z][^()\[\]]*)[)\]]$")
 _CHEMICAL = "SELECT semantic_type FROM semantic_types WHERE semantic_group = 'CHEM' OR name = 'Drug'"
 
 
@@ -21,7 +22,7 @@ def order_pattern() -> str:
     """A regular expression that every text with an order's attribute holds, to spare the others the reading."""
     lists = lexicon("drugs").spellings
     words = {each for name in (*SHOWN, "means", "salt") for spellings in lists[name].values() for each in spellings}
-    return rf"\d ?(?:mg|mcg|g|gm|ml|meq|units?|iu|%)(?:\W|$)|[a-z] (?:{'|'.join(sorted(words))})(?: |$)"
+    return rf"\d ?(?:mg|mcg|g|gm|ml|meq|units?|iu|%)(?:\W|$)|[a-z] (?:{'|'.join(sorted(words))})(?: |$)|{_ASIDE.pattern}"
 
 
 def read_substances(db: Database, texts: list[str], settings: Settings) -> list[Reading | None]:
@@ -45,7 +46,8 @@ def read_substances(db: Database, texts: list[str], settings: Settings) -> list[
         return Reading(
             concept_ids=list(dict.fromkeys(id for row in rows for id in row["concept_ids"])),
             matched_name=rows[0]["matched_name"],
-            confidence=min(0.95, *(row["confidence"] for row in rows)),
+            relation="broader" if "note" in attributes else "same",
+            confidence=min(0.7 if "note" in attributes else 0.95, *(row["confidence"] for row in rows)),
             evidence="Read as a drug order. " + " ".join(f'"{name}": {answers[name]["evidence"]}' for name in way),
             attributes={"ingredients": "|".join(row["name"] for row in rows)} | attributes,
         )
@@ -58,7 +60,8 @@ def _without_attributes(text: str) -> tuple[list[list[str]], dict[str, str]]:
     lists, order = lexicon("drugs"), read_order(text)
     values = stated(order.words, {0})[0]
     if not any(map(is_amount, order.quantities)) and not any(values[name] for name in (*SHOWN, "salt")):
-        return [], {}
+        aside = _ASIDE.search(text)
+        return ([[text[: aside.start()]]], {"note": aside[1]}) if aside else ([], {})
     written = re.findall(r"[^\s,;]+", order.plain)
     words = [(place, word) for place, each in enumerate(written) for word in lists.words(each)]
     roles: dict[int, set[str]] = {}

@@ -44,7 +44,8 @@ def descend(start: Code, category: list[Code], said: Bag, covered: Bag, denied: 
     counts = Counter(word for each in below for word in read_wording(each.title).words)
     optional = {word for each in below for word in read_wording(each.title).denied}
     own = read_wording(start.title)
-    known = said.union(own.words, (word for word, count in counts.items() if count >= 0.7 * len(below) and word not in optional)) - denied
+    unsaid = {word for either in own.needed if either & said for word in either - said}
+    known = said.union(own.words - unsaid, (word for word, count in counts.items() if count >= 0.7 * len(below) and word not in optional)) - denied
     known -= _SIDES - said if said & _SIDES else frozenset()
     fits = []
     for leaf in leaves:
@@ -53,7 +54,7 @@ def descend(start: Code, category: list[Code], said: Bag, covered: Bag, denied: 
             continue
         says, assumed = said & wording.words | covered, wording.defaults - known
         vagueness = wording.is_open + leaf.title.count("nspecified")
-        fits.append(((-weight(says), -len(wording.denied & denied), not is_below, len(assumed), -vagueness, len(leaf.title)), leaf, says, assumed))
+        fits.append(((-weight(says), -weight(said & wording.words) * (len(below) > 1), -len(wording.denied & denied), not is_below, len(assumed), -vagueness, len(leaf.title)), leaf, says, assumed))
     if not fits:
         lacking = {word for each in below for either in read_wording(each.title).lacks(known) for word in either}
         options = list(dict.fromkeys(word for each in below for word in lists.spelled(each.title, lacking)))
