@@ -41,7 +41,12 @@ RESULT = pl.Schema(
     }
 )
 ASSERTION = pl.Schema(
-    {"negated": pl.Boolean(), "uncertain": pl.Boolean(), "temporality": pl.String(), "experiencer": pl.String()}
+    {
+        "negated": pl.Boolean(),
+        "uncertain": pl.Boolean(),
+        "temporality": pl.String(),
+        "experiencer": pl.String(),
+    }
 )
 ATTRIBUTES = pl.Map(pl.String, pl.String)
 # The columns that follow RESULT and the lists of codes, those that are asked for first.
@@ -101,6 +106,6 @@ class Match:
             if name.startswith((CODES, CODE)):
                 prefix = next(each for each in (CODES, CODE_NAME, CODE) if name.startswith(each))
                 fields.setdefault(prefix[:-1], {})[name.removeprefix(prefix)] = value
-            else:
+            elif name != "status":
                 fields[name] = value
         return cls(**fields)

@@ -7,12 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from threading import Barrier
 
+import cterm.api.derive
 import pytest
 from support import MINI, write_rrf
 
 import cterm
 import cterm.api.build
-import cterm.api.derive
 
 QUESTIONS = [
     ("heart attack", None),

@@ -21,5 +21,7 @@ def count_spans(db: Database, corpus: Corpus) -> pl.DataFrame:
     spans = spans.with_columns(*tokens.select("note", "start")[spans["first"]], tokens["end"][spans["last"]])
     db.put("corpus_spans", spans.select("note", "start", "end", "checksum", "first", "last"))
     db.put("corpus_words", tokens.select("place", "word"))
-    db.put("corpus_marks", corpus.mentions.join(documents, on="document_id").select("note", "start", col("end")))
+    db.put(
+        "corpus_marks", corpus.mentions.join(documents, on="document_id").select("note", "start", col("end"))
+    )
     return db.run("annotate/count_spans")

@@ -19,7 +19,9 @@ from cterm.shortforms.expanding import short_forms
 from cterm.text.assertion import assert_mention, triggers_of
 from cterm.text.sentences import Layout
 
-PLACE = pl.Schema({"note": pl.Int64(), "start": pl.Int64(), "end": pl.Int64(), "text": pl.String(), "section": pl.String()})
+PLACE = pl.Schema(
+    {"note": pl.Int64(), "start": pl.Int64(), "end": pl.Int64(), "text": pl.String(), "section": pl.String()}
+)
 _ASKED = pl.Schema(
     {name: PLACE[name] for name in ("note", "start", "end", "text")}
     | {"term": pl.String(), "way": pl.String(), "checksum": pl.Int64(), "sense": pl.Float64()}
@@ -38,7 +40,9 @@ def find_mentions(db: Database, texts: Sequence[str], settings: Settings, *, nes
         counts, triggers = work.run("annotate/marked"), triggers_of(work)
     terms = asked.select("term").unique().sort("term")
     answers = normalize(db, terms, settings)
-    facts = answers.select(pl.exclude("attributes", "candidates"), is_order=col("attributes").map.len() > 1).with_row_index("answer")
+    facts = answers.select(
+        pl.exclude("attributes", "candidates"), is_order=col("attributes").map.len() > 1
+    ).with_row_index("answer")
     good = asked.join(facts, on="term").join(counts, on="checksum", how="left").filter(_is_good(settings))
     kept = _longest(good.select(*_ASKED, "answer", "concept_id", "confidence"), nested)
     said = pl.DataFrame(
@@ -49,13 +53,21 @@ def find_mentions(db: Database, texts: Sequence[str], settings: Settings, *, nes
         {"section": pl.String, **ASSERTION, "reason": pl.String},
         orient="row",
     )
-    rows = answers[kept["answer"]].with_columns(*said, *kept.select("note", "start", "end", "text", "way", "sense"))
+    rows = answers[kept["answer"]].with_columns(
+        *said, *kept.select("note", "start", "end", "text", "way", "sense")
+    )
     is_written_out = col("way") == "written out"
-    reading = pl.when(col("way").is_in(["written out", "coordinated"])).then(pl.format('Read as "{}". ', "term"))
+    reading = pl.when(col("way").is_in(["written out", "coordinated"])).then(
+        pl.format('Read as "{}". ', "term")
+    )
     return rows.with_columns(
-        evidence=pl.concat_str(reading, "evidence", pl.format(" In its context: {}.", "reason"), ignore_nulls=True),
+        evidence=pl.concat_str(
+            reading, "evidence", pl.format(" In its context: {}.", "reason"), ignore_nulls=True
+        ),
         long_form=pl.when(is_written_out).then("term").otherwise("long_form"),
-        stage=pl.when(is_written_out, col("stage") != "reviewed").then(pl.lit("shortform")).otherwise("stage"),
+        stage=pl.when(is_written_out, col("stage") != "reviewed")
+        .then(pl.lit("shortform"))
+        .otherwise("stage"),
         confidence=pl.min_horizontal("confidence", "sense"),
         term=pl.when(is_written_out).then("text").otherwise("term"),
     ).select(*PLACE, *RESULT, *(name for name in answers.columns if name not in RESULT))
@@ -68,15 +80,24 @@ def _candidates(db: Database, layouts: list[Layout], settings: Settings, nested:
     tokens = tokenize(layouts).cast({"note": pl.Int64})
     tokens = tokens.join(forms, on=["note", "start", "end"], how="left", maintain_order="left")
     tokens, variants = weighed(db, tokens)
-    notes, starts, ends, long_forms, senses = (tokens[name].to_list() for name in ("note", "start", "end", "long_form", "sense"))
-    rows = [(note, start, end, texts[note][start:end], long_form, "written out", None, sense) for note, start, end, long_form, sense in forms.rows()]
+    notes, starts, ends, long_forms, senses = (
+        tokens[name].to_list() for name in ("note", "start", "end", "long_form", "sense")
+    )
+    rows = [
+        (note, start, end, texts[note][start:end], long_form, "written out", None, sense)
+        for note, start, end, long_form, sense in forms.rows()
+    ]
     for first, last, cut, resume, checksum, way in propose_spans(db, tokens, variants, nested=nested).rows():
         text, start, end = texts[notes[first]], starts[first], ends[last]
         term, sense = text[start:end], None
         if first == last and long_forms[first]:
             continue  # a short form is what its context says
         if way == "coordinated":
-            between = re.sub(r"\b(?:and|or)\b|[,/&]", " ", text[ends[cut - 1] : starts[cut]] + text[ends[resume - 1] : starts[resume]])
+            between = re.sub(
+                r"\b(?:and|or)\b|[,/&]",
+                " ",
+                text[ends[cut - 1] : starts[cut]] + text[ends[resume - 1] : starts[resume]],
+            )
             term = f"{text[start : ends[cut - 1]]} {between} {text[starts[resume] : end]}"
         elif way == "written out":
             for place in (place for place in range(last, first - 1, -1) if long_forms[place]):
@@ -86,7 +107,18 @@ def _candidates(db: Database, layouts: list[Layout], settings: Settings, nested:
     if "parts" in settings.stages:
         for note, start, end, _, term, _, _, sense in rows.copy():
             if stop := order_end(texts[note], end):
-                rows.append((note, start, stop, texts[note][start:stop], term + texts[note][end:stop], "order", None, sense))
+                rows.append(
+                    (
+                        note,
+                        start,
+                        stop,
+                        texts[note][start:stop],
+                        term + texts[note][end:stop],
+                        "order",
+                        None,
+                        sense,
+                    )
+                )
     return pl.DataFrame(rows, _ASKED, orient="row")
 
 
@@ -95,30 +127,62 @@ def _is_good(settings: Settings) -> pl.Expr:
     text, name = col("text"), col("matched_name")
     share = (col("marked") + 0.7) / (col("occurrences") + 1)
     is_taught = (col("stage") == "reviewed") | (col("marked") > 0).fill_null(False)
-    is_plain = col("term").str.to_lowercase().is_in(_plain_words()) | (text.str.len_chars() < 3) & (col("way") != "written out")
+    is_plain = col("term").str.to_lowercase().is_in(_plain_words()) | (text.str.len_chars() < 3) & (
+        col("way") != "written out"
+    )
     # Capitals tell a short form from a word, and a name of one word is not found in another case.
-    is_other_case = name.str.contains(r"^\S*[A-Z]\S*[A-Z]\S*$") & (name.str.len_chars() <= 6) & ~col("term").str.contains("[A-Z].*[A-Z]")
+    is_other_case = (
+        name.str.contains(r"^\S*[A-Z]\S*[A-Z]\S*$")
+        & (name.str.len_chars() <= 6)
+        & ~col("term").str.contains("[A-Z].*[A-Z]")
+    )
     # "Fever and rheumatic pains" has the words of rheumatic fever.
     links = (each.str.to_lowercase().str.extract_all(_LINKING) for each in (col("term"), name))
     is_linked = next(links).list.set_difference(next(links)).list.len() > 0
     is_name = (col("relation") == "same") | (col("stage") == "exact") & (col("relation") == "broader")
-    is_mention = is_name & ~is_plain & ~is_other_case & ~is_linked & (col("long_form").is_null() | col("term").str.contains(" "))
+    is_mention = (
+        is_name
+        & ~is_plain
+        & ~is_other_case
+        & ~is_linked
+        & (col("long_form").is_null() | col("term").str.contains(" "))
+    )
     return (
         col("concept_id").is_not_null()
         & (col("sense").fill_null(1) >= settings.threshold)
         & ((col("stage") == "reviewed") | (share.fill_null(1) >= _LEAST_MARKED))
-        & pl.when(way="order").then(col("is_order") & (col("stage") == "parts") & ~col("text").str.to_lowercase().str.extract(r"^(\w+)").is_in(_plain_words())).otherwise(is_mention | is_taught)
+        & pl.when(way="order")
+        .then(
+            col("is_order")
+            & (col("stage") == "parts")
+            & ~col("text").str.to_lowercase().str.extract(r"^(\w+)").is_in(_plain_words())
+        )
+        .otherwise(is_mention | is_taught)
     )
 
 
 def _longest(good: pl.DataFrame, nested: bool) -> pl.DataFrame:
     """Where spans overlap, the longest. A coordination shares its words with the span that lends them."""
-    ordered = good.sort("note", col("start") - col("end"), "start", "confidence", "way", "term", descending=[False, False, False, True, False, False])
+    ordered = good.sort(
+        "note",
+        col("start") - col("end"),
+        "start",
+        "confidence",
+        "way",
+        "term",
+        descending=[False, False, False, True, False, False],
+    )
     is_part = col("way") == "coordinated"
-    ordered = ordered.unique(["note", "start", "end", pl.when(is_part).then("concept_id").alias("part")], keep="first", maintain_order=True)
+    ordered = ordered.unique(
+        ["note", "start", "end", pl.when(is_part).then("concept_id").alias("part")],
+        keep="first",
+        maintain_order=True,
+    )
     keep: list[bool] = []
     taken: dict[int, dict[int, str | None]] = {}
-    for note, start, end, way, concept_id in ordered.select("note", "start", "end", "way", "concept_id").rows():
+    for note, start, end, way, concept_id in ordered.select(
+        "note", "start", "end", "way", "concept_id"
+    ).rows():
         owners = taken.setdefault(note, {})
         keep.append(nested or not any(place in owners for place in range(start, end)))
         if keep[-1] and way != "coordinated":
@@ -129,5 +193,7 @@ def _longest(good: pl.DataFrame, nested: bool) -> pl.DataFrame:
 @cache
 def _plain_words() -> list[str]:
     """Words that a vocabulary may have as names, and that a note nearly always means otherwise."""
-    words = re.findall(r"(?m)^[a-z ]+$", resource("data", "notes", "plain_words.txt").read_text(encoding="utf-8"))
+    words = re.findall(
+        r"(?m)^[a-z ]+$", resource("data", "notes", "plain_words.txt").read_text(encoding="utf-8")
+    )
     return [*words, *(f"{word}s" for word in words)]

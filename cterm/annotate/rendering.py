@@ -36,6 +36,11 @@ def as_html(notes: Iterable[tuple[NoteText, list[Row]]], groups: dict[str, str])
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
     environment = Environment(
-        loader=FileSystemLoader(resource("data", "notes")), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+        loader=FileSystemLoader(resource("data", "notes")),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
     )
-    return environment.get_template("page.html").generate(notes=notes, groups=groups, pieces=pieces, asserted=asserted)
+    return environment.get_template("page.html").generate(
+        notes=notes, groups=groups, pieces=pieces, asserted=asserted
+    )

@@ -13,7 +13,9 @@ from cterm.normalize.propose import as_terms
 
 LONGEST_SPAN = 8
 # A coordinated span is its words from `first` to `last`, without those from `cut` up to `resume`.
-SPAN = pl.Schema(dict.fromkeys(["first", "last", "cut", "resume", "checksum"], pl.Int64()) | {"way": pl.String()})
+SPAN = pl.Schema(
+    dict.fromkeys(["first", "last", "cut", "resume", "checksum"], pl.Int64()) | {"way": pl.String()}
+)
 
 
 def weighed(db: Database, tokens: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -29,10 +31,17 @@ def weighed(db: Database, tokens: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFr
     variants = db.run("annotate/variants").join(forms.select("word", "stem"), on="stem").drop("stem")
     tokens = (
         tokens.join(forms.drop("stem"), on="word", how="left", maintain_order="left")
-        .join(forms.select(long_form="word", written_out="checksum"), on="long_form", how="left", maintain_order="left")
+        .join(
+            forms.select(long_form="word", written_out="checksum"),
+            on="long_form",
+            how="left",
+            maintain_order="left",
+        )
         .with_columns(
             place=pl.int_range(pl.len()),
-            is_usable=col("is_known") | col("long_form").is_not_null() | col("word").is_in(variants["word"].implode()),
+            is_usable=col("is_known")
+            | col("long_form").is_not_null()
+            | col("word").is_in(variants["word"].implode()),
             written_out=pl.coalesce("written_out", "checksum"),
         )
     )
@@ -47,11 +56,15 @@ def runs(tokens: pl.DataFrame) -> pl.DataFrame:
     for size in range(LONGEST_SPAN):
         is_whole = sums["run"] == usable["run"].shift(-size)
         found.append(sums.with_columns(last=col("first") + size).filter(is_whole))
-        sums = sums.with_columns(sums[name] + usable[name].shift(-size - 1) for name in ("checksum", "written_out"))
+        sums = sums.with_columns(
+            sums[name] + usable[name].shift(-size - 1) for name in ("checksum", "written_out")
+        )
     return pl.concat(found).drop("run")
 
 
-def propose_spans(db: Database, tokens: pl.DataFrame, variants: pl.DataFrame, *, nested: bool) -> pl.DataFrame:
+def propose_spans(
+    db: Database, tokens: pl.DataFrame, variants: pl.DataFrame, *, nested: bool
+) -> pl.DataFrame:
     """The spans whose checksum is a name's or a training mention's."""
     spans = runs(tokens)
     ends = ["first", "last"]
@@ -63,14 +76,20 @@ def propose_spans(db: Database, tokens: pl.DataFrame, variants: pl.DataFrame, *,
     )
     ways = [
         spans.select(*ends, "checksum", way=pl.lit("as written")),
-        spans.filter(col("checksum") != col("written_out")).select(*ends, checksum="written_out", way=pl.lit("written out")),
+        spans.filter(col("checksum") != col("written_out")).select(
+            *ends, checksum="written_out", way=pl.lit("written out")
+        ),
         varied.select(*ends, checksum=col("checksum") + col("change"), way=pl.lit("varied")),
     ]
     found = _named(db, pl.concat(ways))
     parts = _coordinated(tokens, found.filter(col("last") > col("first")), nested)
     changes = tokens.select("place", "word").join(variants, on="word")
-    varied_parts = parts.with_columns(place=pl.concat_list("first", "last")).explode("place").join(changes, on="place")
-    parts = pl.concat([parts, varied_parts.with_columns(col("checksum") + col("change")).select(parts.columns)])
+    varied_parts = (
+        parts.with_columns(place=pl.concat_list("first", "last")).explode("place").join(changes, on="place")
+    )
+    parts = pl.concat(
+        [parts, varied_parts.with_columns(col("checksum") + col("change")).select(parts.columns)]
+    )
     return pl.concat([pl.DataFrame(schema=SPAN), found, _named(db, parts)], how="diagonal")
 
 
@@ -88,13 +107,18 @@ def _coordinated(tokens: pl.DataFrame, found: pl.DataFrame, nested: bool) -> pl.
     rows = []
     for first, last in found.select("first", "last").unique().rows():
         # Adjectives may also just stand in a row: "short broad thumbs".
-        reach = _conjuncts(links, first, -1) or ([(first - 1, first - 1)] if nested and first and links[first] == PLAIN else [])
+        reach = _conjuncts(links, first, -1) or (
+            [(first - 1, first - 1)] if nested and first and links[first] == PLAIN else []
+        )
         for opening, closing in reach:
             for resume in range(first + 1, min(first + 2, last) + 1):
                 rows.append((opening, last, closing + 1, resume))
         for opening, closing in _conjuncts(links, last + 1, 1):
             rows += [(first, closing, cut, opening) for cut in range(max(first + 1, last - 1), last + 1)]
-    spans = [(a, z, cut, resume, sum(sums[a:cut]) + sum(sums[resume : z + 1]), "coordinated") for a, z, cut, resume in rows]
+    spans = [
+        (a, z, cut, resume, sum(sums[a:cut]) + sum(sums[resume : z + 1]), "coordinated")
+        for a, z, cut, resume in rows
+    ]
     return pl.DataFrame(spans, SPAN, orient="row")
 
 

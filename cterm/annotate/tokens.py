@@ -22,7 +22,9 @@ def tokenize(layouts: Sequence[Layout]) -> pl.DataFrame:
         {"gap": [each[:-1:2] for each in pieces], "word": [each[1::2] for each in pieces]},
         {"gap": pl.List(pl.String), "word": pl.List(pl.String)},
     ).with_row_index("note")
-    breaks = pl.DataFrame({"at": [layout.breaks for layout in layouts]}, {"at": pl.List(pl.Int64)}).with_row_index("note")
+    breaks = pl.DataFrame(
+        {"at": [layout.breaks for layout in layouts]}, {"at": pl.List(pl.Int64)}
+    ).with_row_index("note")
     gap, lower = col("gap"), col("word").str.to_lowercase()
     is_digit = col("word").str.contains(r"^\d") & col("word").shift().str.contains(r"\d$")
     link = (
@@ -42,12 +44,20 @@ def tokenize(layouts: Sequence[Layout]) -> pl.DataFrame:
     return (
         notes.lazy()
         .explode("gap", "word", empty_as_null=False)
-        .with_columns(end=(gap.str.len_chars() + col("word").str.len_chars()).cast(pl.Int64).cum_sum().over("note"))
+        .with_columns(
+            end=(gap.str.len_chars() + col("word").str.len_chars()).cast(pl.Int64).cum_sum().over("note")
+        )
         .with_columns(start=col("end") - col("word").str.len_chars())
-        .join_asof(breaks.lazy().explode("at"), left_on="start", right_on="at", by="note", check_sortedness=False)
-        .with_columns(link=link, is_skipped=is_skipped.fill_null(False) & ~col("word").is_in(["OR", "AT", "IS", "AN"]))
+        .join_asof(
+            breaks.lazy().explode("at"), left_on="start", right_on="at", by="note", check_sortedness=False
+        )
+        .with_columns(
+            link=link, is_skipped=is_skipped.fill_null(False) & ~col("word").is_in(["OR", "AT", "IS", "AN"])
+        )
         .with_columns(group=(~col("is_skipped")).cum_sum().shift(fill_value=0))
-        .with_columns(col("link").max().over("group"), has_conjunction=lower.is_in(["and", "or"]).any().over("group"))
+        .with_columns(
+            col("link").max().over("group"), has_conjunction=lower.is_in(["and", "or"]).any().over("group")
+        )
         .filter(~col("is_skipped"))
         .select("note", "start", "end", "word", "link", "has_conjunction")
         .collect()

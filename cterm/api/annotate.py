@@ -34,11 +34,18 @@ def annotate(
     The other arguments are those of `Normalizer`.
     """
     numbered = numbered_notes(notes)
+    with Normalizer(
+        db, types=types, within=within, to=to, rollup=rollup, min_confidence=min_confidence
+    ) as normalizer:
+        return annotate_with(normalizer, numbered, nested=nested)
+
+
+def annotate_with(normalizer: Normalizer, notes: Iterable[NoteText], *, nested: bool) -> pl.DataFrame:
+    """The same on a database that is open."""
     frames, done = [], 0
-    with Normalizer(db, types=types, within=within, to=to, rollup=rollup, min_confidence=min_confidence) as normalizer:
-        for batch, rows in annotate_in_batches(numbered, normalizer, nested=nested):
-            frames.append(rows.with_columns(pl.col("note") + done))
-            done += len(batch)
+    for batch, rows in annotate_in_batches(notes, normalizer, nested=nested):
+        frames.append(rows.with_columns(pl.col("note") + done))
+        done += len(batch)
     return pl.concat(frames)
 
 
@@ -47,7 +54,9 @@ def annotate_in_batches(
 ) -> Iterator[tuple[list[NoteText], pl.DataFrame]]:
     """Each batch of notes with its rows, whose `note` counts within the batch. There is always a batch."""
     for batch in in_batches(notes):
-        rows = find_mentions(normalizer._db, [note.text for note in batch], normalizer._settings, nested=nested)
+        rows = find_mentions(
+            normalizer._db, [note.text for note in batch], normalizer._settings, nested=nested
+        )
         yield batch, rows.with_columns(STATUS)
 
 

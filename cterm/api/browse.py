@@ -1,7 +1,6 @@
 """Look into a database: its patterns, a concept, its build, or any query."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import duckdb
@@ -9,14 +8,13 @@ import polars as pl
 
 from cterm.api.finishing import contents
 from cterm.api.locate import STARTER_RELEASE, StrPath
+from cterm.api.normalizer import Normalizer
 from cterm.api.opening import OLD_STARTER, database_to_read, reading
+from cterm.db.session import Database
 from cterm.derive.running import stale_steps
 from cterm.derive.steps import STEPS
-from cterm.db.reading import open_database
-from cterm.db.session import Database
-from cterm.errors import CtermError
+from cterm.errors import CtermError, NotFoundError
 from cterm.normalize.search import search as find_concepts
-from cterm.settings import Settings, listed
 
 # The other keys of `meta` are cterm's own notes.
 _FACTS = ("release", "format", "options", "build_id", "built_at", "cterm_version")
@@ -40,7 +38,9 @@ def info(path: StrPath | None) -> dict[str, Any]:
     file = database_to_read(path)
     with reading(file) as db:
         (kept, learned), stale, meta = contents(db), stale_steps(db), db.meta()
-        notes = ["A given table was changed by hand. Run the stale steps with: cterm migrate"] if stale else []
+        notes = (
+            ["A given table was changed by hand. Run the stale steps with: cterm migrate"] if stale else []
+        )
         if "upgraded_from" in meta:
             notes.append(OLD_STARTER if meta.get("release") == STARTER_RELEASE else _UPGRADED)
         return {
@@ -56,8 +56,8 @@ def info(path: StrPath | None) -> dict[str, Any]:
         }
 
 
-def patterns(
-    path: StrPath | None,
+def patterns_in(
+    db: Database,
     text: str = "",
     *,
     unit: str = "",
@@ -66,32 +66,38 @@ def patterns(
     limit: int = 0,
 ) -> pl.DataFrame:
     """The used patterns or, with `min_score`, all that score so much. No types: those over all types."""
-    with reading(path) as db:
-        known = db.value(
-            "SELECT list_sort(list_distinct(list(semantic_type) || list(semantic_group))) FROM semantic_types"
-        )
-        if unknown := [name for name in types if name.upper() not in map(str.upper, known or ())]:
-            choices = ", ".join(known or ["none"])
-            raise CtermError(f'The database has no type "{unknown[0]}". Its types and groups: {choices}.')
-        return db.run(
-            "browse/patterns",
-            text=text,
-            unit=unit,
-            types=",".join(types),
-            min_score=min_score or 0.0,
-            with_refused=min_score is not None,
-            most=limit,
-        )
+    known = db.value(
+        "SELECT list_sort(list_distinct(list(semantic_type) || list(semantic_group))) FROM semantic_types"
+    )
+    if unknown := [name for name in types if name.upper() not in map(str.upper, known or ())]:
+        choices = ", ".join(known or ["none"])
+        raise CtermError(f'The database has no type "{unknown[0]}". Its types and groups: {choices}.')
+    return db.run(
+        "browse/patterns",
+        text=text,
+        unit=unit,
+        types=",".join(types),
+        min_score=min_score or 0.0,
+        with_refused=min_score is not None,
+        most=limit,
+    )
 
 
-def concept(path: StrPath | None, id: str) -> pl.DataFrame:
+def code_sources(normalizer: Normalizer) -> list[str]:
+    """The sources that `to` may name."""
+    with normalizer._db.reused() as db:
+        return db.query("SELECT source FROM sources WHERE codes > 0 ORDER BY source")["source"].to_list()
+
+
+def concept_in(db: Database, id: str) -> pl.DataFrame:
     """A row for each concept that an id, a retired id or a source code stands for."""
-    with reading(path) as db:
-        found = db.run("browse/concept", id=id.strip())
+    found = db.run("browse/concept", id=id.strip())
     if found.is_empty():
-        raise CtermError(f'No concept has the id or code "{id}". To look up a name, use cterm search or cterm query.')
+        raise NotFoundError(
+            f'No concept has the id or code "{id}". To look up a name, use cterm search or cterm query.'
+        )
     if found["concept_id"][0] is None:
-        raise CtermError(
+        raise NotFoundError(
             f"{id} is retired, and no one loaded concept replaces it. Look up its name with cterm query."
         )
     return found
@@ -109,8 +115,14 @@ def search(
 
     The columns are `concept_id`, `name`, `semantic_types` and `matched_name`. The arguments are `Normalizer`'s.
     """
-    with reading(db) as database:
-        return find_concepts(database, text, Settings(types=listed(types), within=listed(within)), limit)
+    with Normalizer(db, types=types, within=within) as normalizer:
+        return search_with(normalizer, text, limit)
+
+
+def search_with(normalizer: Normalizer, text: str, limit: int) -> pl.DataFrame:
+    """The same on a database that is open."""
+    with normalizer._db.reused() as db:
+        return find_concepts(db, text, normalizer._settings, limit)
 
 
 def sql(path: StrPath | None, query: str) -> Iterator[pl.DataFrame]:

@@ -11,11 +11,10 @@ from pathlib import Path
 
 from cterm.api.finishing import contents, finish
 from cterm.api.locate import STARTER_RELEASE, StrPath, database_to_build
-from cterm.settings import listed
-from cterm.db.reading import FORMATS, open_any_format
-from cterm.db.writing import creating, updating
+from cterm.db.writing import creating
 from cterm.errors import CtermError
 from cterm.resources import resource
+from cterm.settings import listed
 from cterm.vocab.inputs import find_inputs
 from cterm.vocab.load import load
 from cterm.vocab.options import Filters, TableLayout

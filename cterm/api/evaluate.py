@@ -7,20 +7,19 @@ from pathlib import Path
 import polars as pl
 
 from cterm.annotate.mentions import find_mentions
-from cterm.evaluation.finding import FindingEvaluation, evaluate_finding
-from cterm.shortforms.reading import NoteText
 from cterm.api.expand import evaluate_short_forms, in_batches
 from cterm.api.locate import StrPath
-from cterm.api.opening import changing, database_to_read, reading
-from cterm.settings import listed
+from cterm.api.opening import database_to_read, reading
 from cterm.corpus import Corpus, read_corpus
 from cterm.db.reading import open_database
 from cterm.errors import CtermError
 from cterm.evaluation.comparison import Comparison, compare_outcomes, read_outcomes
+from cterm.evaluation.finding import FindingEvaluation, evaluate_finding
 from cterm.evaluation.result import Evaluation, evaluate_mentions, warn_if_trained
 from cterm.evaluation.short_forms import ShortFormEvaluation
 from cterm.files.output import format_of, replacing, write_batches
-from cterm.settings import STAGES, Settings
+from cterm.settings import STAGES, Settings, listed
+from cterm.shortforms.reading import NoteText
 
 
 def evaluate(
@@ -77,8 +76,12 @@ def evaluate(
             f"{corpus} is a corpus of short forms, for which --stages, --type, --min-confidence, --ablate "
             "and --report have no meaning. Leave them out."
         )
-    if (nested and not find) or (find and (ablate or report or labelled.is_short_forms or labelled.layout == "table")):
-        raise CtermError("--find needs a corpus of whole documents, and has no --ablate or --report. --nested needs --find.")
+    if (nested and not find) or (
+        find and (ablate or report or labelled.is_short_forms or labelled.layout == "table")
+    ):
+        raise CtermError(
+            "--find needs a corpus of whole documents, and has no --ablate or --report. --nested needs --find."
+        )
     table, page = (None if each is None else Path(each).expanduser() for each in (outcomes, report))
     if page and page.suffix.lower() not in (".html", ".htm"):
         raise CtermError(f"The report is a web page, so end its name in .html, not {page.name}.")
@@ -90,7 +93,9 @@ def evaluate(
             each and stack.enter_context(replacing(each, inputs=[labelled.path, path], private=True))
             for each in (table, page)
         )
-        result = _find(path, labelled, settings, nested) if find else _measure(path, labelled, settings, ablate)
+        result = (
+            _find(path, labelled, settings, nested) if find else _measure(path, labelled, settings, ablate)
+        )
         if table_draft:
             with table_draft.open("wb") as file:
                 write_batches([result.outcomes], file, table_format)
@@ -124,5 +129,7 @@ def _find(path: Path, corpus: Corpus, settings: Settings, nested: bool) -> Findi
         warn_if_trained(db, corpus)
         for batch in in_batches(notes):
             rows = find_mentions(db, [note.text for note in batch], settings, nested=nested)
-            frames.append(rows.with_columns(document_id=pl.Series([note.file for note in batch])[rows["note"]]))
+            frames.append(
+                rows.with_columns(document_id=pl.Series([note.file for note in batch])[rows["note"]])
+            )
         return evaluate_finding(db, corpus, pl.concat(frames))

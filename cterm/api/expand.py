@@ -2,15 +2,12 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import closing
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import polars as pl
 
 from cterm.api.locate import StrPath
-from cterm.api.opening import changing, database_to_read, reading
-from cterm.db.reading import open_database
+from cterm.api.opening import reading
 from cterm.db.session import Database
 from cterm.errors import CtermError
 from cterm.shortforms.choosing import check_method

@@ -2,7 +2,7 @@
 
 from cterm.db.session import Database
 from cterm.derive.running import derive
-from cterm.review.decisions import follow_retired_ids, report_lost_concepts
+from cterm.review.retired import follow_retired_ids, report_lost_concepts
 
 _KEPT = {
     "concepts": "concepts WHERE origin = 'vocabulary'",

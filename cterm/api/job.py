@@ -109,14 +109,23 @@ class Job:
         )
 
     def _work(self, questions: pl.DataFrame, shape: Shape) -> pl.DataFrame:
+        return shape(self.ask(questions))
+
+    def ask(self, questions: pl.DataFrame) -> pl.DataFrame:
+        """The result of each row of QUESTION's columns, with its `status`."""
         given = partial(questions.get_column, default=None)
         contexts = (
             given("context") if self.context is None else pl.repeat(self.context, len(questions), eager=True)
         )
         results = self.normalizer.normalize_batch(
-            questions["term"], contexts, types=given("types"), starts=given("start"), ends=given("end"), details=given("details")
+            questions["term"],
+            contexts,
+            types=given("types"),
+            starts=given("start"),
+            ends=given("end"),
+            details=given("details"),
         )
-        return shape(results.with_columns(STATUS))
+        return results.with_columns(STATUS)
 
     def _report(self, rows: int, done: int) -> None:
         if self.advance is not None:

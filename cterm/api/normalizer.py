@@ -1,6 +1,7 @@
 """Map terms to concepts from Python."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
@@ -8,10 +9,11 @@ from typing import Any, Self
 import polars as pl
 
 from cterm.api.locate import StrPath
-from cterm.api.opening import changing, database_to_read, reading
+from cterm.api.opening import database_to_read
 from cterm.db.reading import open_database
 from cterm.db.session import Database
 from cterm.errors import CtermError
+from cterm.files.results import STATUS
 from cterm.normalize.batch import normalize
 from cterm.normalize.exact import has_stored_answers, stored_answer
 from cterm.normalize.restrictions import checked
@@ -74,16 +76,34 @@ class Normalizer:
 
         `context` is the sentence or document that it stands in; `details`, a specimen, unit or the like.
         """
+        return Match.from_row(self._answer(term, context, details))
+
+    def _answer(self, term: str, context: str | None, details: str | None) -> dict[str, Any]:
+        """The row of one term, with its `status`. It may be shared: do not change it."""
         is_small = isinstance(term, str) and (context is None or len(str(context)) <= _REMEMBERED_CONTEXT)
-        return Match.from_row((self._remembered if is_small else self._row)(term, context, details))
+        return (self._remembered if is_small else self._row)(term, context, details)
 
     def _row(self, term: str, context: str | None, details: str | None) -> dict[str, Any]:
         if self._is_plain and isinstance(term, str) and context is None and details is None:
             with self._db.reused() as work:
                 row = stored_answer(work, term)
             if row and row["confidence"] >= self._settings.threshold:
-                return row
-        return self.normalize_batch([term], [context], details=[details]).row(0, named=True)
+                return row | {"status": "matched"}
+        return (
+            self.normalize_batch([term], [context], details=[details]).with_columns(STATUS).row(0, named=True)
+        )
+
+    def _varied(self, **changes: Any) -> Self:
+        """One with other settings on the same open database. Closing either closes both."""
+        other = object.__new__(type(self))
+        with self._db.reused() as work:
+            other._adopt(self.path, self._db, checked(work, replace(self._settings, **changes)))
+        return other
+
+    def _adopt(self, path: Path, db: Database, settings: Settings) -> None:
+        self.path, self._db, self._settings = path, db, settings
+        self._is_plain = has_stored_answers(settings) and not settings.rollup
+        self._remembered = lru_cache(_REMEMBERED)(self._row)
 
     def normalize_batch(
         self,
@@ -137,10 +157,8 @@ class Normalizer:
         return self.path, self._settings
 
     def __setstate__(self, state: tuple[Path, Settings]) -> None:
-        self.path, self._settings = state
-        self._db = open_database(database_to_read(self.path))
-        self._is_plain = has_stored_answers(self._settings) and not self._settings.rollup
-        self._remembered = lru_cache(_REMEMBERED)(self._row)
+        path, settings = state
+        self._adopt(path, open_database(database_to_read(path)), settings)
 
 
 def _series(name: str, values: Column, kind: pl.DataType) -> pl.Series:

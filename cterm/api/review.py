@@ -7,21 +7,17 @@ from pathlib import Path
 
 import polars as pl
 
+from cterm.api.distinct import distinct_terms, with_candidate_codes
 from cterm.api.job import Job
 from cterm.api.locate import StrPath
-from cterm.api.opening import changing, database_to_read, reading
 from cterm.api.normalizer import Normalizer
-from cterm.db.reading import open_database
+from cterm.api.opening import changing, reading
+from cterm.db import journal
 from cterm.errors import CtermError
 from cterm.files.output import replacing
-from cterm.files.results import PLAUSIBLE
 from cterm.files.terms import from_file
-from cterm.review.decisions import check_decisions
+from cterm.review.decisions import checked_decisions, report_clashes
 from cterm.review.workbook import CANDIDATES, read_workbook, write_workbook
-from cterm.settings import MAX_TERM_LENGTH
-
-_TO_REVIEW = ["broader", "narrower", "related", "doubtful", "unmatched"]
-_CONTEXT_SHOWN = 150  # characters on each side of the term
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,93 +77,65 @@ def export_review(
             raise CtermError(
                 f"{target} exists, and may hold decisions. Name another file, or pass --replace."
             )
-        # With no threshold, a doubtful answer keeps all its parts, its relation and its unmatched words.
-        asked = opened._settings
-        with Normalizer(
-            opened.path, stages=asked.stages, types=asked.types, to=asked.to, within=asked.within, min_confidence=0, top=CANDIDATES
-        ) as eager:
-            job = Job(eager, terms)
-            doubtful, about = _terms_to_review(job, asked.threshold)[:limit], job.about()
+        job = Job(opened._varied(top=CANDIDATES), terms)
+        distinct = distinct_terms(job, job.answers(lambda results: results))
+        doubtful, about = (
+            with_candidate_codes(job, distinct.filter(pl.col("open_rows") > 0)[:limit]),
+            job.about(),
+        )
+        doubtful = doubtful.with_columns(rows="open_rows")
         with draft.open("wb") as file:
             write_workbook(doubtful, about, file)
     return doubtful.height
 
 
 def import_review(
-    source: StrPath, *, db: StrPath | None = None, encoding: str | None = None
+    source: StrPath, *, db: StrPath | None = None, encoding: str | None = None, reviewer: str | None = None
 ) -> ReviewSummary:
-    """Store the decisions of a review workbook, and learn from them. One bad cell, and nothing is stored."""
+    """Store the decisions of a review workbook, and learn from them. One bad cell, and nothing is stored.
+
+    `reviewer` is recorded where the file names none. By default it is the user's login name.
+    """
     cells, place = read_workbook(Path(source).expanduser(), encoding)
     with changing(db) as database:
-        check_decisions(database, cells, place)
-        decided = database.value("SELECT count(*) FROM decided")
-        if not decided:
+        rows = checked_decisions(database, cells, place)
+        if rows.is_empty():
             raise CtermError(
                 f"There is no decision in {place}. Fill in the decision column, and save the file."
             )
-        counts = database.run("review/store").row(0, named=True)
-    return ReviewSummary(**counts, undecided=cells.height - decided)
+        decided = rows.unique("key", keep="first", maintain_order=True)
+        changed = report_clashes(database, decided)
+        journal.record(database, journal.as_events(decided, reviewer))
+    accepted, another, none = (decided.filter(decision=kind).height for kind in ("accept", "another", "none"))
+    return ReviewSummary(
+        accepted=accepted,
+        another=another,
+        no_concept=none,
+        changed=changed,
+        undecided=cells.height - rows.height,
+    )
 
 
-def list_reviews(*, db: StrPath | None = None) -> pl.DataFrame:
-    """The stored decisions. `status` is `gone` for one whose concept the vocabulary lacks."""
+def list_reviews(*, db: StrPath | None = None, history: bool = False) -> pl.DataFrame:
+    """The stored decisions. `status` is `gone` for one whose concept the vocabulary lacks.
+
+    With `history`, every decision that was ever made or withdrawn, oldest first, with what it `replaced`.
+    """
     with reading(db) as database:
-        return database.run("review/list")
+        return database.run("review/history" if history else "review/list")
 
 
-def forget_reviews(terms: Iterable[str], *, db: StrPath | None = None) -> None:
-    """Remove the decisions on these terms, and what was learned from them."""
+def forget_reviews(terms: Iterable[str], *, db: StrPath | None = None, purge: bool = False) -> None:
+    """Remove the decisions on these terms, and what was learned from them. With `purge`, their history too."""
+    forgotten = pl.Series("term", [terms] if isinstance(terms, str) else list(terms), pl.String).to_frame()
     with changing(db) as database:
-        database.put(
-            "forgotten",
-            pl.Series("term", [terms] if isinstance(terms, str) else list(terms), pl.String).to_frame(),
-        )
+        database.put("forgotten", forgotten)
+        known = "review_history" if purge else "reviews"
         unknown = database.value(
-            "SELECT min(term) FROM forgotten ANTI JOIN reviews ON key = fold(forgotten.term)"
+            f"SELECT min(term) FROM forgotten ANTI JOIN {known} ON key = fold(forgotten.term)"
         )
         if unknown is not None:
             raise CtermError(f'There is no decision on "{unknown}". See them all with: cterm review list')
-        database.query("DELETE FROM reviews WHERE key IN (SELECT fold(term) FROM forgotten)")
-
-
-def _terms_to_review(job: Job, threshold: float) -> pl.DataFrame:
-    """The first result of each term to review, with `rows`: how many rows need it."""
-    confidence = pl.col("confidence")
-    status = (
-        pl.when(pl.col("concept_id").is_null() | (confidence >= threshold))
-        .then("status")
-        .when(confidence >= PLAUSIBLE)
-        .then(pl.lit("doubtful"))
-        .otherwise(pl.lit("unmatched"))
-    )
-    spellings = pl.DataFrame()
-    for batch, results in job.answers(lambda results: results.with_columns(status)):
-        part = results.with_columns(
-            *batch.mentions.select(pl.col("^context$")), rows=pl.lit(1, pl.Int64)
-        ).filter(pl.col("status").is_in(_TO_REVIEW), pl.col("term").str.len_chars() <= MAX_TERM_LENGTH)
-        spellings = (
-            pl.concat([spellings, part] if spellings.width else [part])
-            .with_columns(pl.col("rows").sum().over("term"))
-            .unique("term", keep="first", maintain_order=True)
-        )
-    with job.db.scratch() as db:
-        db.put("spellings", spellings.select("term", "rows").with_row_index("place"))
-        groups = db.run("review/group")
-    terms = spellings[groups["place"]].with_columns(
-        groups["rows"],
-        # An implausible candidate would only invite a careless accept.
-        pl.when(pl.col("status") != "unmatched").then(
-            pl.col("concept_ids", "name", "relation", "unmatched_words", "candidates")
-        ),
-    )
-    if "context" in terms.columns:
-        # The reviewer needs the words around the term, not the whole note.
-        before = pl.col("context").str.to_lowercase().str.split(pl.col("term").str.to_lowercase())
-        start = (
-            pl.when(before.list.len() > 1)
-            .then(before.list.first().str.len_chars().cast(pl.Int64))
-            .otherwise(0)
-        )
-        length = pl.col("term").str.len_chars() + 2 * _CONTEXT_SHOWN
-        terms = terms.with_columns(pl.col("context").str.slice((start - _CONTEXT_SHOWN).clip(0), length))
-    return terms
+        journal.record(database, journal.as_events(forgotten.with_columns(decision=pl.lit("forget")), None))
+        if purge:
+            database.query("DELETE FROM review_history WHERE key IN (SELECT fold(term) FROM forgotten)")

@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Callable, Iterable
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -14,7 +14,6 @@ from cterm.api.locate import StrPath
 from cterm.api.opening import changing, database_to_read, reading
 from cterm.corpus import Corpus, read_corpus, stored
 from cterm.corpus.gold import report_unknown_ids
-from cterm.db.reading import open_database
 from cterm.db.session import Database
 from cterm.errors import CtermError
 from cterm.text.site_triggers import add_triggers

@@ -110,9 +110,13 @@ def _message(error: BaseException) -> str | None:
         return str(error)
     if isinstance(error, OSError):
         return f"{error.filename or 'Cannot go on'}: {error.strerror or error}. Check the path, its permissions and the free space."
-    if isinstance(error, MemoryError) or re.search("(?i)out of memory|bad_alloc|failed to allocate|cannot allocate", str(error)):
+    if isinstance(error, MemoryError) or re.search(
+        "(?i)out of memory|bad_alloc|failed to allocate|cannot allocate", str(error)
+    ):
         return "Memory ran out. Close other programs, raise the limit, or split the input."
-    if "duckdb" in type(error).__module__ and re.search("(?i)corrupt|checksum|could not read|serializ", str(error)):
+    if "duckdb" in type(error).__module__ and re.search(
+        "(?i)corrupt|checksum|could not read|serializ", str(error)
+    ):
         return "The database is damaged or cut off. Restore a copy, or build it again at another path."
     if "duckdb" in type(error).__module__ and str(error).startswith("IO Error"):
         return f"{str(error).splitlines()[0]}. Check the free space and permissions."

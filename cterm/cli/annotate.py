@@ -31,7 +31,9 @@ def annotate(
     db: DbOption = None,
     column: given.Column = None,
     corpus: Annotated[Path | None, typer.Option(metavar="PATH", help="Read a corpus's documents.")] = None,
-    nested: Annotated[bool, typer.Option("--nested", help="Also keep the mentions inside a longer one.")] = False,
+    nested: Annotated[
+        bool, typer.Option("--nested", help="Also keep the mentions inside a longer one.")
+    ] = False,
     types: options.Types = None,
     within: options.Within = None,
     to: options.To = None,
@@ -42,7 +44,8 @@ def annotate(
     format: Annotated[
         str | None,
         typer.Option(
-            metavar="NAME", help=f"table, html, {', '.join(TABLE_FORMATS)}. Default: what the output's name says, else table."
+            metavar="NAME",
+            help=f"table, html, {', '.join(TABLE_FORMATS)}. Default: what the output's name says, else table.",
         ),
     ] = None,
     output: given.Output = None,
@@ -51,13 +54,24 @@ def annotate(
     format = given.chosen_format(format, output, "table")
     if corpus and (files or text is not None or column is not None):
         raise CtermError("Give files, --text or --corpus, but only one of them.")
-    notes = _documents(corpus, encoding) if corpus else given.given_notes(files, text, column, encoding, sheet)
+    notes = (
+        _documents(corpus, encoding) if corpus else given.given_notes(files, text, column, encoding, sheet)
+    )
     restrictions = {"types": types, "within": within, "to": to, "rollup": rollup}
     with (
-        Normalizer(db, min_confidence=min_confidence, top=3, **{name: joined(each) for name, each in restrictions.items()}) as normalizer,
-        given.private_output(output, [normalizer.path, *(files or ()), *([corpus] if corpus else [])]) as file,
+        Normalizer(
+            db,
+            min_confidence=min_confidence,
+            top=3,
+            **{name: joined(each) for name, each in restrictions.items()},
+        ) as normalizer,
+        given.private_output(
+            output, [normalizer.path, *(files or ()), *([corpus] if corpus else [])]
+        ) as file,
     ):
-        batches = _with_progress(annotate_in_batches(notes, normalizer, nested=nested), quiet=not output and sys.stdout.isatty())
+        batches = _with_progress(
+            annotate_in_batches(notes, normalizer, nested=nested), quiet=not output and sys.stdout.isatty()
+        )
         if format == "html":
             given.write_text(as_html(given.by_note(batches), semantic_groups(normalizer)), file)
         elif format == "table":
@@ -83,7 +97,9 @@ def _with_progress(batches: given.Batches, *, quiet: bool) -> given.Batches:
 
     is_shown = not quiet and sys.stderr.isatty() and log.isEnabledFor(logging.INFO)
     columns = (BarColumn(), TextColumn("{task.completed:,} notes"), TimeElapsedColumn())
-    with Progress(*columns, console=Console(stderr=True), disable=not is_shown, transient=True, redirect_stdout=False) as bar:
+    with Progress(
+        *columns, console=Console(stderr=True), disable=not is_shown, transient=True, redirect_stdout=False
+    ) as bar:
         task, done = bar.add_task("", total=None), 0
         for number, (notes, rows) in enumerate(batches):
             yield notes, rows

@@ -14,11 +14,11 @@ import polars as pl
 import typer
 
 from cterm.api import browse
-from cterm.settings import listed
 from cterm.cli.common import DbOption, aligned_table, printable
 from cterm.cli.job_options import Types, Within, joined
-from cterm.files.output import as_text, write_batches
+from cterm.files.output import write_batches
 from cterm.files.text import decode
+from cterm.settings import listed
 
 log = logging.getLogger("cterm")
 
@@ -97,7 +97,9 @@ def search(
     words = decode(os.fsencode(" ".join(text)), "The text")
     found = browse.search(words, db=db, types=joined(types), within=joined(within), limit=limit)
     if found.is_empty():
-        log.warning("No name has words that start so. Try fewer letters, or cterm query for a misspelled term.")
+        log.warning(
+            "No name has words that start so. Try fewer letters, or cterm query for a misspelled term."
+        )
     if format != "table":
         _write([found], format)
     elif found.height:

@@ -41,8 +41,12 @@ def evaluate(
     id_column: IdColumnOption = None,
     context_column: ContextColumnOption = None,
     encoding: EncodingOption = None,
-    find: Annotated[bool, typer.Option("--find", help="Find the mentions too, as cterm annotate does.")] = False,
-    nested: Annotated[bool, typer.Option("--nested", help="With --find: keep mentions inside longer ones.")] = False,
+    find: Annotated[
+        bool, typer.Option("--find", help="Find the mentions too, as cterm annotate does.")
+    ] = False,
+    nested: Annotated[
+        bool, typer.Option("--nested", help="With --find: keep mentions inside longer ones.")
+    ] = False,
     within: Within = None,
 ) -> None:
     """Measure accuracy on a labelled corpus."""

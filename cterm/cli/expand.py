@@ -27,7 +27,8 @@ def expand(
     format: Annotated[
         str | None,
         typer.Option(
-            metavar="NAME", help=f"text, html, {', '.join(TABLE_FORMATS)}. Default: what the output's name says, else text."
+            metavar="NAME",
+            help=f"text, html, {', '.join(TABLE_FORMATS)}. Default: what the output's name says, else text.",
         ),
     ] = None,
     output: given.Output = None,

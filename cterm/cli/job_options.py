@@ -46,11 +46,16 @@ Within = Annotated[
     list[str] | None, typer.Option(metavar="IDS", help="Allow only concepts at or under these ids or codes.")
 ]
 Rollup = Annotated[
-    list[str] | None, typer.Option(metavar="IDS", help="Say which of these ids or codes each answer lies under.")
+    list[str] | None,
+    typer.Option(metavar="IDS", help="Say which of these ids or codes each answer lies under."),
 ]
 DetailColumns = Annotated[
     list[str] | None,
-    typer.Option("--detail-column", metavar="NAME", help="A column with a specimen, unit or the like. Repeat it for several."),
+    typer.Option(
+        "--detail-column",
+        metavar="NAME",
+        help="A column with a specimen, unit or the like. Repeat it for several.",
+    ),
 ]
 MinConfidence = Annotated[
     float | None,

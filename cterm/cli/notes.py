@@ -24,8 +24,12 @@ Files = Annotated[
     typer.Argument(help="Notes, folders of .txt notes, or tables of notes. Default: standard input."),
 ]
 Text = Annotated[str | None, typer.Option("--text", metavar="TEXT", help="Read this text.")]
-Column = Annotated[str | None, typer.Option(metavar="NAME", help="A table's column of notes. Default: note or text.")]
-Output = Annotated[Path | None, typer.Option(metavar="FILE", help="Write to this file instead of standard output.")]
+Column = Annotated[
+    str | None, typer.Option(metavar="NAME", help="A table's column of notes. Default: note or text.")
+]
+Output = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Write to this file instead of standard output.")
+]
 
 
 def chosen_format(format: str | None, output: Path | None, plain: str) -> str:
@@ -68,7 +72,10 @@ def private_output(output: Path | None, inputs: Iterable[Path]) -> Iterator[IO[b
             yield file
         return
     paths = [each for path in inputs for each in (path.rglob("*.[tT][xX][tT]") if path.is_dir() else [path])]
-    with replacing(output, inputs=[*paths, Path("/dev/stdin")], private=True) as draft, draft.open("wb") as file:
+    with (
+        replacing(output, inputs=[*paths, Path("/dev/stdin")], private=True) as draft,
+        draft.open("wb") as file,
+    ):
         yield file
 
 
@@ -84,7 +91,9 @@ def by_note(batches: Batches) -> Iterator[tuple[NoteText, list[dict[str, Any]]]]
 def as_tables(batches: Batches) -> Iterator[pl.DataFrame]:
     """Each batch's rows, with their note's `file` and `row` first."""
     for notes, rows in batches:
-        places = pl.DataFrame([note[:2] for note in notes], {"file": pl.String, "row": pl.Int64}, orient="row")
+        places = pl.DataFrame(
+            [note[:2] for note in notes], {"file": pl.String, "row": pl.Int64}, orient="row"
+        )
         yield places[rows["note"]].hstack(rows.drop("note"))
 
 

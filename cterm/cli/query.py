@@ -83,7 +83,11 @@ def query(
     _refuse(
         sum(map(bool, [terms, input, corpus])) > 1, "Give terms, --input or --corpus, but only one of them."
     )
-    for name, value in {**{OPTIONS[role]: name for role, name in columns.items()}, "--sheet": sheet, "--detail-column": detail_columns or None}.items():
+    for name, value in {
+        **{OPTIONS[role]: name for role, name in columns.items()},
+        "--sheet": sheet,
+        "--detail-column": detail_columns or None,
+    }.items():
         _refuse(value is not None and not input, f"{name} is for a table. Pass one with --input.")
     _refuse(terms and encoding, "--encoding is for a file or standard input. Leave it out.")
     _refuse(

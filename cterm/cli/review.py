@@ -35,16 +35,21 @@ def export(
     encoding: options.Encoding = None,
     stages: options.Stages = None,
     types: options.Types = None,
-    to: Annotated[
-        list[str] | None, typer.Option(metavar="LIST", help="Prefer concepts with a code in these sources.")
-    ] = None,
+    detail_columns: options.DetailColumns = None,
+    to: options.To = None,
+    within: options.Within = None,
     min_confidence: options.MinConfidence = None,
     limit: Annotated[int | None, typer.Option(metavar="N", help="Only the N most frequent terms.")] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite an existing workbook.")] = False,
 ) -> None:
     """Write a workbook of the distinct broader, doubtful and unmatched terms, most frequent first."""
     with Normalizer(
-        db, stages=joined(stages), types=joined(types), to=joined(to), min_confidence=min_confidence
+        db,
+        stages=joined(stages),
+        types=joined(types),
+        to=joined(to),
+        within=joined(within),
+        min_confidence=min_confidence,
     ) as normalizer:
         count = export_review(
             input,
@@ -57,6 +62,7 @@ def export(
             encoding=encoding,
             limit=limit,
             replace=replace,
+            detail_columns=detail_columns or (),
         )
     log.info("Terms to review in %s: %s.", output, f"{count:,}")
     if count:
@@ -74,9 +80,12 @@ def import_(
     ],
     db: DbOption = None,
     encoding: options.Encoding = None,
+    reviewer: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Who decided. Default: your login name.")
+    ] = None,
 ) -> None:
     """Store the decisions of a workbook, and learn from them."""
-    log.info("%s", import_review(workbook, db=db, encoding=encoding))
+    log.info("%s", import_review(workbook, db=db, encoding=encoding, reviewer=reviewer))
 
 
 @app.command("list")
@@ -85,9 +94,12 @@ def list_(
     output: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write to this file. Default: TSV on standard output.")
     ] = None,
+    history: Annotated[
+        bool, typer.Option("--history", help="List every decision ever made, and what it replaced.")
+    ] = False,
 ) -> None:
     """List the stored decisions, in a form that can be imported into another database."""
-    decisions = list_reviews(db=db)
+    decisions = list_reviews(db=db, history=history)
     if output:
         write_table(decisions, output, inputs=[database_to_build(db)], private=True)
     else:
@@ -96,7 +108,11 @@ def list_(
 
 
 @app.command("forget")
-def forget(terms: Annotated[list[str], typer.Argument(help="The terms.")], db: DbOption = None) -> None:
+def forget(
+    terms: Annotated[list[str], typer.Argument(help="The terms.")],
+    db: DbOption = None,
+    purge: Annotated[bool, typer.Option("--purge", help="Erase the terms from the history too.")] = False,
+) -> None:
     """Remove the decisions on some terms."""
-    forget_reviews(terms, db=db)
+    forget_reviews(terms, db=db, purge=purge)
     log.info("Removed the decisions on these terms.")

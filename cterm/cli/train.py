@@ -19,7 +19,13 @@ ColumnOption = Annotated[str | None, typer.Option(help="A plain table's column o
 IdColumnOption = Annotated[str | None, typer.Option(help="Its column of concept ids. Default: concept_id.")]
 ContextColumnOption = Annotated[str | None, typer.Option(help="Its column of contexts. Default: context.")]
 
-_ITEMS = {"mentions": "mention", "short_forms": "short form", "notes": "example", "inventory": "sense", "triggers": "trigger"}
+_ITEMS = {
+    "mentions": "mention",
+    "short_forms": "short form",
+    "notes": "example",
+    "inventory": "sense",
+    "triggers": "trigger",
+}
 
 corpora = typer.Typer(no_args_is_help=True, help="List or remove what a database was trained on.")
 

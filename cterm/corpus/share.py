@@ -21,7 +21,9 @@ def label_files(path: Path) -> list[Path]:
         return [path]
     texts = sorted([*path.glob("*.[tT][xX][tT]"), *path.glob("*/*.[tT][xX][tT]")])
     piped = [each for each in texts if each.name.lower().endswith(".pipe.txt")]
-    return piped or [each for each in texts if each.is_file() and f"{each.name}||".encode() in each.read_bytes()[:300]]
+    return piped or [
+        each for each in texts if each.is_file() and f"{each.name}||".encode() in each.read_bytes()[:300]
+    ]
 
 
 def read_share(path: Path, encoding: str | None) -> Corpus:

@@ -10,6 +10,7 @@ from pathlib import Path
 import duckdb
 import platformdirs
 
+from cterm.db import journal
 from cterm.db.session import CATALOG, Database, literal
 from cterm.errors import CtermError
 
@@ -66,7 +67,9 @@ def open_any_format(path: Path) -> tuple[Database, str]:
         if isinstance(error, duckdb.OutOfMemoryException):
             raise
         if re.search("(?i)corrupt|checksum|could not read|serializ", str(error)):
-            raise CtermError(f"{path} is damaged or cut off. Restore a copy, or build it again at another path.") from error
+            raise CtermError(
+                f"{path} is damaged or cut off. Restore a copy, or build it again at another path."
+            ) from error
         raise CtermError(newer if "version number" in str(error) else foreign) from error
     if version not in FORMATS:
         connection.close()
@@ -75,9 +78,12 @@ def open_any_format(path: Path) -> tuple[Database, str]:
 
 
 def open_database(path: Path) -> Database:
-    """Open a cterm database read-only. It keeps showing the contents that the file had at this moment."""
+    """Open a cterm database read-only, with its journal applied. It keeps showing this moment's contents."""
+    events = journal.read(path)  # first: a writer publishes the file before it shortens the journal
     db, version = open_any_format(path)
     if version != FORMATS[-1]:
         db.connection.close()
         raise CtermError(f"{path} has an older format. Bring it up to date with: cterm migrate --db {path}")
+    db.shadow()
+    journal.overlay(db, events)
     return db

@@ -46,17 +46,25 @@ def _parsed(sql: str) -> tuple[tuple[str, ...], frozenset[str]]:
 class Database:
     """One connection, with its own temporary tables. Use it from one thread at a time."""
 
-    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
+    def __init__(self, connection: duckdb.DuckDBPyConnection, parent: "Database | None" = None) -> None:
         self.connection = connection
+        self._search_path: str = parent._search_path if parent else CATALOG
+        # The keys on which the journal has spoken since the file was written. All its cursors share them.
+        self.journaled: set[str] = parent.journaled if parent else set()
         self._variables: dict[str, Any] = {}
         self._idle: list[Database] = []
-        connection.execute(f"USE {CATALOG}")
+        connection.execute(f"SET search_path = '{self._search_path}'")
+
+    def shadow(self) -> None:
+        """From now on, a table in memory hides the file's table of its name."""
+        self._search_path = f"memory,{CATALOG}"
+        self.connection.execute(f"SET search_path = '{self._search_path}'")
 
     @contextmanager
     def scratch(self) -> Iterator["Database"]:
         """Another connection to the same data, whose temporary tables vanish on exit."""
         with self.connection.cursor() as cursor:
-            yield Database(cursor)
+            yield Database(cursor, self)
 
     @contextmanager
     def reused(self) -> Iterator["Database"]:
@@ -64,7 +72,7 @@ class Database:
         try:
             work = self._idle.pop()
         except IndexError:
-            work = Database(self.connection.cursor())
+            work = Database(self.connection.cursor(), self)
         yield work
         self._idle.append(work)
 

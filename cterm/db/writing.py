@@ -15,6 +15,7 @@ import duckdb
 from filelock import FileLock, Timeout
 
 import cterm
+from cterm.db import journal
 from cterm.db.migrate import migrate
 from cterm.db.reading import connect, open_any_format
 from cterm.db.schema import given_tables, metadata
@@ -61,6 +62,7 @@ def creating(path: Path, *, replace: bool, memory_limit: str | None = None) -> I
         with _drafting(draft, memory_limit) as db:
             if path.exists():
                 _carry_over(db, path, draft.with_name("old.duckdb"))
+            journal.record(db, journal.read(path))
             yield db
         _publish(draft, path)
 
@@ -72,12 +74,21 @@ def updating(path: Path, *, source: Path | None = None) -> Iterator[Database]:
         _migrated_copy(source or path, draft)
         compact = draft.with_name("compact.duckdb")
         with _drafting(draft, None) as db:
+            journal.record(db, journal.read(source or path))
             yield db
             # Deleted rows, which may be patient text, linger in a file's free blocks. A copy has none.
             db.connection.execute(f"ATTACH {literal(compact)} AS compact ({_ATTACH_OPTIONS})")
             db.connection.execute(f"COPY FROM DATABASE {CATALOG} TO compact")
             db.connection.execute("CHECKPOINT compact")
         _publish(compact, path)
+
+
+def copy_database(source: Path, path: Path) -> None:
+    """Make a database that does not exist yet a copy of another."""
+    with writer_lock(path):
+        if not path.exists():
+            with _workshop(path) as draft:
+                _publish(Path(shutil.copyfile(source, draft)), path)
 
 
 @contextmanager
@@ -89,7 +100,9 @@ def _workshop(path: Path) -> Iterator[Path]:
         shutil.rmtree(folder, ignore_errors=True)  # left by a writer that was killed
         try:
             folder.mkdir(mode=0o700)
+            folded = journal.read(path)
             yield folder / "draft.duckdb"
+            journal.drop(path, folded)
         except duckdb.OutOfMemoryException as error:
             raise CtermError(
                 f"Memory or disk ran out while writing {path}; nothing was changed. "
@@ -117,7 +130,9 @@ def _drafting(draft: Path, memory_limit: str | None) -> Iterator[Database]:
         db.set_meta(cterm_version=cterm.__version__)
         yield db
         present = db.query("SELECT table_name FROM duckdb_tables() WHERE NOT temporary").to_series()
-        private = [each.name for each in metadata.sorted_tables if each.info["private"] and each.name in present]
+        private = [
+            each.name for each in metadata.sorted_tables if each.info["private"] and each.name in present
+        ]
         if any(db.value(f"SELECT 1 FROM {table} LIMIT 1") for table in private):
             draft.with_name("private").touch()
         connection.execute(f"CHECKPOINT {CATALOG}")

@@ -18,7 +18,9 @@ _FACTS = ("is_preferred", "overlap", "synonyms", "semantic_type", "mentions")
 def derive_answers(db: Database) -> None:
     """Fill `exact_answers`. The ranker answers one key for all that have the same facts."""
     parts = db.value("SELECT count(*) FROM names") // _NAMES_AT_ONCE + 1
-    db.query("CREATE TEMP TABLE plain_keys (key VARCHAR, concept_id VARCHAR, spellings VARCHAR, facts UBIGINT)")
+    db.query(
+        "CREATE TEMP TABLE plain_keys (key VARCHAR, concept_id VARCHAR, spellings VARCHAR, facts UBIGINT)"
+    )
     for part in range(parts):
         keys = db.run("derive/plain_keys", part=part, parts=parts).filter(~col("key").is_in(ordinary_words()))
         keys = keys.with_columns(overlap=word_overlap(col("key"), col("name").str.to_lowercase()))

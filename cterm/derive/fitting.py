@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 from polars import col
 
 from cterm.db.session import Database
-from cterm.normalize.propose import as_terms, propose
 from cterm.normalize.description import describe
 from cterm.normalize.features import BROADER_FEATURES, FEATURES, FIXED, Feature, matrix
-from cterm.optimizer import minimize
+from cterm.normalize.propose import as_terms, propose
 from cterm.normalize.ranker import best_names
+from cterm.optimizer import minimize
 from cterm.settings import Settings
 
 Array = NDArray[np.float64]
@@ -83,7 +83,10 @@ def fit_choices(
         return float(loss), ((row_counts * (given - wanted)) @ x + move / variance) @ axes
 
     weights = prior + axes @ minimize(objective, np.zeros(len(prior)), _ROUNDS)
-    return {**former, **{each.name: round(float(weight), 3) for each, weight in zip(features, weights, strict=True)}}
+    return {
+        **former,
+        **{each.name: round(float(weight), 3) for each, weight in zip(features, weights, strict=True)},
+    }
 
 
 def store(db: Database, weights: Mapping[str, float], origin: str) -> None:

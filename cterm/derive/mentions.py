@@ -5,8 +5,8 @@ import polars as pl
 from cterm.annotate.counting import count_spans
 from cterm.corpus import Corpus
 from cterm.db.session import Database
-from cterm.normalize.propose import as_terms
 from cterm.normalize.context import with_context
+from cterm.normalize.propose import as_terms
 
 
 def store_mentions(db: Database, name: str, corpus: Corpus) -> None:
@@ -15,9 +15,15 @@ def store_mentions(db: Database, name: str, corpus: Corpus) -> None:
         with db.scratch() as work:
             counts = count_spans(work, corpus)
         db.append("span_counts", counts.with_columns(corpus=pl.lit(name)))
-    rows = corpus.with_context().select("term", "gold_ids", "context", "start", "end", term_id=pl.int_range(pl.len()))
+    rows = corpus.with_context().select(
+        "term", "gold_ids", "context", "start", "end", term_id=pl.int_range(pl.len())
+    )
     with db.scratch() as work:
-        digests = as_terms(with_context(work, rows)).drop("tidy", "types", "cv_split").rename({"term_id": "position"})
+        digests = (
+            as_terms(with_context(work, rows))
+            .drop("tidy", "types", "cv_split")
+            .rename({"term_id": "position"})
+        )
     first = pl.col("term_id").min().over("context")
     document = pl.when(pl.col("context").is_null()).then("term_id").otherwise(first)
     db.append("mentions", digests.hstack(rows.select("gold_ids", document=document, corpus=pl.lit(name))))

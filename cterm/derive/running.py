@@ -61,7 +61,9 @@ def derive(db: Database) -> None:
         with db.scratch() as work:
             if shipped.get(step.name) == fingerprint:
                 for table in step.writes.split():
-                    work.query(f"INSERT INTO {table} FROM read_parquet($file)", file=f"{SHIPPED / table}.parquet")
+                    work.query(
+                        f"INSERT INTO {table} FROM read_parquet($file)", file=f"{SHIPPED / table}.parquet"
+                    )
             else:
                 if step.progress:
                     log.info(step.progress)

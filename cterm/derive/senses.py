@@ -1,25 +1,18 @@
 """Derive the senses of short forms, and the models that choose among them."""
 
-import hashlib
 import logging
-from pathlib import Path
 
 import polars as pl
 
-from cterm.corpus import Corpus
 from cterm.corpus.gold import resolve_ids
 from cterm.db.session import Database
-from cterm.errors import CtermError
 from cterm.normalize.batch import normalize
 from cterm.settings import Settings
-from cterm.shortforms.context import WINDOW
 from cterm.shortforms.forms import form_key
-from cterm.shortforms.inventory import read_default_inventory, read_site_inventory
+from cterm.shortforms.inventory import read_default_inventory
 from cterm.shortforms.lay import is_plain
 from cterm.shortforms.ordinary import ordinary_words
-from cterm.shortforms.reading import read_notes
-from cterm.shortforms.training import fit_models, has_crfsuite
-from cterm.shortforms.unlabelled import count_note_words
+from cterm.shortforms.training import fit_models
 
 log = logging.getLogger("cterm")
 

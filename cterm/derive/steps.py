@@ -76,7 +76,9 @@ STEPS = (
         writes="broadenings",
         is_slow=True,
     ),
-    Step(name="lineages", version=1, run="vocabulary.derive_lineages", reads="parents codes", writes="lineages"),
+    Step(
+        name="lineages", version=1, run="vocabulary.derive_lineages", reads="parents codes", writes="lineages"
+    ),
     Step(
         name="parts",
         version=1,

@@ -34,7 +34,11 @@ def _fit_broader(db: Database, rows: pl.DataFrame, weights: dict[str, float]) ->
         .join(ancestors, on="term_id")
         .sort("term_id", "label", "term_cover", "key", descending=[False, False, True, False])
         .unique(["term_id", "label"], keep="first", maintain_order=True)
-        .with_columns(term_id=pl.int_range(pl.len()), is_right=col("above").list.contains(col("label")), none_is_right=False)
+        .with_columns(
+            term_id=pl.int_range(pl.len()),
+            is_right=col("above").list.contains(col("label")),
+            none_is_right=False,
+        )
     )
     if inside.is_empty():
         return weights

@@ -22,10 +22,15 @@ class FindingEvaluation:
 
     def to_dict(self) -> dict[str, Any]:
         """Precision, recall and F1 in percent, by mention and by document."""
-        by_document = self.outcomes.unique(["side", "document_id", "concept_id"]).with_columns(is_hit="is_in_document")
+        by_document = self.outcomes.unique(["side", "document_id", "concept_id"]).with_columns(
+            is_hit="is_in_document"
+        )
         figures = {}
         for level, rows in [("mention", self.outcomes), ("document", by_document)]:
-            precision, recall = (100 * rows.filter(side=side).select(col("is_hit").mean().fill_null(0)).item() for side in ("found", "labelled"))
+            precision, recall = (
+                100 * rows.filter(side=side).select(col("is_hit").mean().fill_null(0)).item()
+                for side in ("found", "labelled")
+            )
             f1 = 2 * precision * recall / (precision + recall) if precision + recall else 0.0
             figures[level] = {"precision": precision, "recall": recall, "f1": f1}
         return figures
@@ -40,7 +45,9 @@ def evaluate_finding(db: Database, corpus: Corpus, found: pl.DataFrame) -> Findi
     """A found concept is right if a labelled mention of it overlaps, and a labelled one is found likewise."""
     labelled = corpus.mentions.explode("gold_ids").drop_nulls(["gold_ids", "start"])
     labelled = labelled.join(resolve_ids(db, labelled["gold_ids"]), left_on="gold_ids", right_on="gold_id")
-    found = found.select("document_id", "start", "end", "text", concept_id="concept_ids").explode("concept_id")
+    found = found.select("document_id", "start", "end", "text", concept_id="concept_ids").explode(
+        "concept_id"
+    )
     sides = {"found": found.unique(_PLACE), "labelled": labelled.select(*_PLACE, text="term").unique(_PLACE)}
     overlaps = (col("start") < col("end_right")) & (col("start_right") < col("end"))
     judged = [

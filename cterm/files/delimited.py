@@ -47,7 +47,9 @@ def _warn_of_joined_rows(grid: pl.DataFrame, separator: str, origin: object) -> 
     """Two stray quotes make one cell of the rows between them. Its lines then have just a row's separators."""
     cell, gap = f"[^{separator}\\n]*", f"[{separator}]"
     for place, values in enumerate(grid if grid.width > 1 else ()):
-        rest, whole, start = (f"{cell}(?:{gap}{cell}){{{count}}}" for count in (grid.width - 1 - place, grid.width - 1, place))
+        rest, whole, start = (
+            f"{cell}(?:{gap}{cell}){{{count}}}" for count in (grid.width - 1 - place, grid.width - 1, place)
+        )
         if values.str.contains("\n", literal=True).any() and grid.width < 100:
             for row in values.str.contains(f"^{rest}\\n(?:{whole}\\n)*{start}$").arg_true().head(5):
                 log.warning(

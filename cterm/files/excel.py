@@ -107,14 +107,18 @@ def read_sheet(path: Path, columns: Collection[str], sheet: str | None) -> pl.Da
                 "Open the file in a spreadsheet and save it.",
                 *(path, len(bare), bare[0]),
             )
-        return under_header(_unmerged(read_grid(book, first), merged, headers[first]), headers[first], columns, path)
+        return under_header(
+            _unmerged(read_grid(book, first), merged, headers[first]), headers[first], columns, path
+        )
 
 
 def _unmerged(grid: pl.DataFrame, merged: list[tuple[int, int, int]], header: int) -> pl.DataFrame:
     """The grid with the value of cells that are merged down a column in each of their rows."""
     for column in {column for column, _, _ in merged if column < grid.width}:
         sources = list(range(grid.height))
-        for top, end in ((top, min(end + 1, grid.height)) for each, top, end in merged if each == column and top > header):
+        for top, end in (
+            (top, min(end + 1, grid.height)) for each, top, end in merged if each == column and top > header
+        ):
             sources[top:end] = [top] * (end - top)
         grid = grid.with_columns(grid.to_series(column).gather(sources))
     return grid

@@ -47,9 +47,19 @@ def find_header(rows: Sequence[Cells], columns: Collection[str]) -> int:
         comments = [(cells[0] or "").startswith("#") for cells in rows[:place] if cells]
         as_full = [count >= filled[place] for count in filled[:place]]
         is_lone_title = place == 1 and filled[place] == 1
-        return not all(comments) and not is_lone_title and any(as_full) and (filled[place - 1] > 0 or sum(as_full) > 3) and as_full[-2:] != [False, False]
+        return (
+            not all(comments)
+            and not is_lone_title
+            and any(as_full)
+            and (filled[place - 1] > 0 or sum(as_full) > 3)
+            and as_full[-2:] != [False, False]
+        )
 
-    named = [place for place, cells in enumerate(rows) if columns and has_columns(cells, columns) and not is_data(place)]
+    named = [
+        place
+        for place, cells in enumerate(rows)
+        if columns and has_columns(cells, columns) and not is_data(place)
+    ]
     if named:
         return next((place for place in named if not is_title(place)), named[0])
     full = [place for place, count in enumerate(filled) if 2 * count > max(filled)]
@@ -64,9 +74,15 @@ def under_header(grid: pl.DataFrame, header: int, columns: Collection[str], orig
             wanted not in cells and list(map(_plain, cells)).count(_plain(wanted)) > 1
         ):
             raise CtermError(f'{origin} has more than one column "{wanted}". Rename all but one.')
-    above = [row for row in grid.head(header).rows() if _filled(row) >= _filled(cells) and not (row[0] or "").startswith("#")]
+    above = [
+        row
+        for row in grid.head(header).rows()
+        if _filled(row) >= _filled(cells) and not (row[0] or "").startswith("#")
+    ]
     if above:
-        log.warning("Reading row %d as the header of %s, and what is above it as a title.", header + 1, origin)
+        log.warning(
+            "Reading row %d as the header of %s, and what is above it as a title.", header + 1, origin
+        )
     body = grid.slice(header + 1)
     kept: dict[str, pl.Series] = {}
     for place, (cell, values) in enumerate(zip(cells, body, strict=True), 1):

@@ -86,7 +86,9 @@ def write_table(
         write_batches([frame], file, format)
 
 
-def write_batches(batches: Iterable[pl.DataFrame], file: IO[bytes], format: str, *, keys: Collection[str] = ()) -> None:
+def write_batches(
+    batches: Iterable[pl.DataFrame], file: IO[bytes], format: str, *, keys: Collection[str] = ()
+) -> None:
     """Write one or more frames with the same columns as one table, holding one at a time.
 
     `keys` are columns that a program joins on, which get no guard against formulas.
@@ -103,7 +105,9 @@ def write_batches(batches: Iterable[pl.DataFrame], file: IO[bytes], format: str,
     elif format in ("csv", "tsv"):
         separator = "," if format == "csv" else "\t"
         for number, batch in enumerate(batches):
-            cells = _rebuilt(batch, (as_text(each) if each.name in keys else defused(as_text(each)) for each in batch))
+            cells = _rebuilt(
+                batch, (as_text(each) if each.name in keys else defused(as_text(each)) for each in batch)
+            )
             if number == 0:
                 header = pl.DataFrame([list(defused(pl.Series(batch.columns)))], orient="row")
                 file.write(header.write_csv(separator=separator, include_header=False).encode())

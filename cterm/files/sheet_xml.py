@@ -28,7 +28,10 @@ def sheet_facts(data: bytes, path: Path) -> dict[str, SheetFacts]:
     with ZipFile(io.BytesIO(data)) as book:
         if "xl/workbook.xml" not in book.namelist():
             return {}
-        links = {each.get("Id"): each.get("Target", "") for each in ElementTree.fromstring(book.read("xl/_rels/workbook.xml.rels"))}
+        links = {
+            each.get("Id"): each.get("Target", "")
+            for each in ElementTree.fromstring(book.read("xl/_rels/workbook.xml.rels"))
+        }
         facts = {}
         for sheet in ElementTree.fromstring(book.read("xl/workbook.xml")).iterfind(".//{*}sheet"):
             target = next(links[value] for key, value in sheet.attrib.items() if key.endswith("}id"))
@@ -40,18 +43,29 @@ def sheet_facts(data: bytes, path: Path) -> dict[str, SheetFacts]:
 
 
 def _facts(xml: str, place: str) -> SheetFacts:
-    cells = pl.Series([xml]).str.extract_all(r'[<:]c r="[A-Z]{1,3}\d{1,7}"(?:[^>]*[^/])?>').explode().drop_nulls()
+    cells = (
+        pl.Series([xml]).str.extract_all(r'[<:]c r="[A-Z]{1,3}\d{1,7}"(?:[^>]*[^/])?>').explode().drop_nulls()
+    )
     rows, letters = cells.str.extract(r"(\d+)").cast(pl.Int64), cells.str.extract(r'"([A-Z]+)')
     width = max(map(_column, letters.unique()), default=0) + 1
     if cells.len() and rows.sort()[-1] * width > _SPARSE_CELLS + 50 * cells.len():
-        far = int((rows * letters.replace_strict({each: _column(each) + 1 for each in letters.unique()})).arg_max() or 0)
+        far = int(
+            (rows * letters.replace_strict({each: _column(each) + 1 for each in letters.unique()})).arg_max()
+            or 0
+        )
         raise CtermError(
             f"{place}: the cell {letters[far]}{rows[far]} lies far outside the table, and may only look empty. "
             "Delete its row and column, or save the table as CSV."
         )
     merges = re.findall(r'mergeCell ref="([A-Z]{1,3})(\d{1,7}):[A-Z]+(\d{1,7})"', xml)
-    bare = re.findall(r'<c r="(\w+)"(?![^>]*t="str")[^>]*><f\b[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>', xml) if "<f" in xml else []
-    return SheetFacts([(_column(each), int(top) - 1, int(end) - 1) for each, top, end in merges if top != end], bare)
+    bare = (
+        re.findall(r'<c r="(\w+)"(?![^>]*t="str")[^>]*><f\b[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>', xml)
+        if "<f" in xml
+        else []
+    )
+    return SheetFacts(
+        [(_column(each), int(top) - 1, int(end) - 1) for each, top, end in merges if top != end], bare
+    )
 
 
 def _column(letters: str) -> int:

@@ -63,7 +63,13 @@ def curie(code: str, source: str | None) -> str:
 
 
 def write_sssom(
-    results: pl.DataFrame, targets: pl.DataFrame, about: dict[str, str], file: IO[bytes], *, explain: bool, is_obo: bool
+    results: pl.DataFrame,
+    targets: pl.DataFrame,
+    about: dict[str, str],
+    file: IO[bytes],
+    *,
+    explain: bool,
+    is_obo: bool,
 ) -> None:
     """Write one row for each term and concept or code. `targets` has concept_id, name and id_source."""
     rows = _rows(results.filter(pl.col("status") != "empty"), targets)
@@ -106,9 +112,16 @@ def _codes(source: str) -> pl.Expr:
 
 def _rows(results: pl.DataFrame, targets: pl.DataFrame) -> pl.DataFrame:
     results = results.with_row_index("place")
-    relation = pl.when(pl.col("relation") != "same").then(
-        pl.col("relation").replace({"broader": "skos:broadMatch", "narrower": "skos:narrowMatch", "related": "skos:relatedMatch"})
-    ).when(pl.col("concept_ids").list.len() > 1).then(pl.lit("skos:relatedMatch"))
+    relation = (
+        pl.when(pl.col("relation") != "same")
+        .then(
+            pl.col("relation").replace(
+                {"broader": "skos:broadMatch", "narrower": "skos:narrowMatch", "related": "skos:relatedMatch"}
+            )
+        )
+        .when(pl.col("concept_ids").list.len() > 1)
+        .then(pl.lit("skos:relatedMatch"))
+    )
     ids = [curie(*each) for each in targets.select("concept_id", "id_source").iter_rows()]
     objects = targets.select(
         target="concept_id", object_label="name", object_id=pl.Series(ids, dtype=pl.String)
@@ -123,7 +136,8 @@ def _rows(results: pl.DataFrame, targets: pl.DataFrame) -> pl.DataFrame:
         if name.startswith(CODES):
             # A source's code is filed under the concept, but need not mean exactly the same.
             coded = results.with_columns(
-                code=_codes(name.removeprefix(CODES)), predicate_id=relation.otherwise(pl.lit("skos:closeMatch"))
+                code=_codes(name.removeprefix(CODES)),
+                predicate_id=relation.otherwise(pl.lit("skos:closeMatch")),
             ).explode("code", empty_as_null=False)
             ids = [curie(code, name.removeprefix(CODES)) for code in coded["code"]]
             parts.append(coded.with_columns(object_id=pl.Series(ids, dtype=pl.String)))

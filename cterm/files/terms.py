@@ -72,11 +72,18 @@ def from_lines(text: str, files: tuple[Path, ...] = ()) -> Terms:
 
 
 def from_file(
-    path: Path, named: dict[str, str | None], encoding: str | None, sheet: str | None, details: Iterable[str] = ()
+    path: Path,
+    named: dict[str, str | None],
+    encoding: str | None,
+    sheet: str | None,
+    details: Iterable[str] = (),
 ) -> Terms:
     """The terms of a table, or of a text file. `named` gives the column for each role in OPTIONS."""
     columns = {role: name for role, name in named.items() if name is not None}
-    columns |= {f"details {place}": name for place, name in enumerate([details] if isinstance(details, str) else details)}
+    columns |= {
+        f"details {place}": name
+        for place, name in enumerate([details] if isinstance(details, str) else details)
+    }
     check_options(path, encoding, sheet)
     kind, json = table_format(path), None
     if kind is None and not columns:
@@ -89,8 +96,16 @@ def from_file(
         table = numbered_table(path, list(({"term": "term"} | columns).values()), encoding, sheet)
     table = table.drop(ROW)
     found = _find_roles(table, columns, path)
-    if table.width == 1 and kind != "xlsx" and (joined := table.to_series().str.contains("\n").arg_true()).len():
-        log.warning("%s: term %d has several lines. If they are terms, remove the quotes around them.", path, joined[0] + 1)
+    if (
+        table.width == 1
+        and kind != "xlsx"
+        and (joined := table.to_series().str.contains("\n").arg_true()).len()
+    ):
+        log.warning(
+            "%s: term %d has several lines. If they are terms, remove the quotes around them.",
+            path,
+            joined[0] + 1,
+        )
     return from_batch(Batch(table.select(_mentions(table, found)), table, json), (path,), found["term"])
 
 
@@ -125,7 +140,9 @@ def _mentions(table: pl.DataFrame, found: dict[str, str]) -> list[pl.Expr]:
             cell = cell.str.replace_all("[|;]", ",").str.strip_chars().replace("", None)
         (details if role.startswith("details") else cells).append(cell.alias(role))
     if details:
-        cells.append(pl.concat_str(details, separator="|", ignore_nulls=True).replace("", None).alias("details"))
+        cells.append(
+            pl.concat_str(details, separator="|", ignore_nulls=True).replace("", None).alias("details")
+        )
     return cells
 
 

@@ -5,9 +5,9 @@ from polars import col
 
 from cterm.db.session import Database
 from cterm.normalize import paper, ranker
+from cterm.normalize.description import describe
 from cterm.normalize.explain import explained
 from cterm.normalize.propose import propose
-from cterm.normalize.description import describe
 from cterm.records import CANDIDATE, SEPARATOR
 from cterm.settings import Settings
 

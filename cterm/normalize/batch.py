@@ -18,7 +18,7 @@ _MENTION = {
     **dict.fromkeys(["term", "context", "types", "details"], pl.String),
     **dict.fromkeys(["start", "end"], pl.Int64),
 }
-_ANSWER = pl.Schema({"term_id": pl.Int64(), **RESULT, **PARTED})
+_ANSWER = pl.Schema({"term_id": pl.Int64(), **RESULT, **PARTED, "decided_codes": pl.List(pl.String)})
 # The later stages hold dozens of candidates a term, where the paper's hold about one.
 _TERMS_AT_ONCE, _PAPER_TERMS_AT_ONCE = 16_000, 100_000
 _FEW = 100

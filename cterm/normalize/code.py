@@ -18,7 +18,9 @@ def look_up_codes(db: Database, ids: pl.Series, to: tuple[str, ...]) -> pl.DataF
 
 def coded_answers(db: Database, mentions: pl.DataFrame, settings: Settings) -> pl.DataFrame | None:
     """The answers for the mentions that are codes. A name or short form, such as B12, is left to the other stages."""
-    asked = mentions.select("term_id", "types", id=col("term").str.strip_chars()).filter(col("id").str.contains(_CODE))
+    asked = mentions.select("term_id", "types", id=col("term").str.strip_chars()).filter(
+        col("id").str.contains(_CODE)
+    )
     if asked.is_empty():
         return None
     found = look_up_codes(db, asked["id"], settings.to)

@@ -21,9 +21,13 @@ def with_composites(
     # A semicolon parts a list's items for sure. A comma may only turn a name round: "anemia, hemolytic".
     is_listed = col("term").str.contains(r"\pL ?; ?\S")
     is_whole = (col("relation") == "same") & (col("confidence") >= 0.5) & ~is_listed
-    settled = answers.join(terms.select("term_id", "term"), on="term_id").filter((col("stage") == "exact") | is_whole)
+    settled = answers.join(terms.select("term_id", "term"), on="term_id").filter(
+        (col("stage") == "exact") | is_whole
+    )
     wholes = terms.join(settled, on="term_id", how="anti").with_columns(term=pl.coalesce("long_form", "term"))
-    wholes = wholes.filter(col("term").str.contains(r"(?i)\b(and|or|plus|as well as)\b|[/&+;]|\pL{3}, \pL{3}"))
+    wholes = wholes.filter(
+        col("term").str.contains(r"(?i)\b(and|or|plus|as well as)\b|[/&+;]|\pL{3}, \pL{3}")
+    )
     if wholes.is_empty():
         return answers
     db.put("wholes", wholes.select("term_id", "term"))
@@ -33,19 +37,31 @@ def with_composites(
     parts = (
         ways.select("whole_id", "term")
         .unique(maintain_order=True)
-        .join(wholes.drop("term", "tidy", "long_form", "long_form_origin"), left_on="whole_id", right_on="term_id")
+        .join(
+            wholes.drop("term", "tidy", "long_form", "long_form_origin"),
+            left_on="whole_id",
+            right_on="term_id",
+        )
         .with_columns(term_id=pl.int_range(pl.len()))
     )
     if "shortform" in settings.stages:
-        written = write_out(db, parts.select("term_id", "term", context=pl.lit(None, pl.String), start=None, end=None))
+        written = write_out(
+            db, parts.select("term_id", "term", context=pl.lit(None, pl.String), start=None, end=None)
+        )
         parts = parts.drop("long_form_confidence").join(
-            written.rename({"origin": "long_form_origin", "confidence": "long_form_confidence"}), on="term_id", how="left"
+            written.rename({"origin": "long_form_origin", "confidence": "long_form_confidence"}),
+            on="term_id",
+            how="left",
         )
     found = answer(db, as_terms(parts), settings).drop_nulls("concept_id")
     ways = ways.join(parts.select("whole_id", "term", "term_id"), on=["whole_id", "term"])
     best = _best_ways(ways.join(found, on="term_id", how="left"), settings.top)
     rivals = best.join(answers.select("term_id", whole="confidence"), on="term_id", how="left")
-    kinds = wholes.select("term_id", is_listed=is_listed, by_commas=~col("term").str.contains(r"(?i)\b(and|or|plus|as)\b|[/&+;]"))
+    kinds = wholes.select(
+        "term_id",
+        is_listed=is_listed,
+        by_commas=~col("term").str.contains(r"(?i)\b(and|or|plus|as)\b|[/&+;]"),
+    )
     # Reading only one of the parts is not reading the term, however sure that part is.
     wins = rivals.join(kinds, on="term_id").filter(
         pl.when("is_listed")
@@ -55,7 +71,9 @@ def with_composites(
         .otherwise(col("confidence") > 0.4 * col("whole").fill_null(0))
     )
     # Words never cross the items of a list, so a name for the whole of one is no answer.
-    crossing = col("term_id").is_in(kinds.filter("is_listed")["term_id"].implode()) & (col("relation") != "broader")
+    crossing = col("term_id").is_in(kinds.filter("is_listed")["term_id"].implode()) & (
+        col("relation") != "broader"
+    )
     kept = answers.join(wins, on="term_id", how="anti").with_columns(
         confidence=pl.when(crossing).then(col("confidence").clip(0, DOUBTFUL)).otherwise("confidence")
     )

@@ -29,8 +29,12 @@ def with_context(db: Database, mentions: pl.DataFrame, *, short_forms: bool = Tr
         return mentions
     # Among capitals, a word's own capitals do not make it a short form.
     is_word = col("term").str.to_lowercase().is_in(ordinary_words()) & ~col("context").str.contains(r"\p{Ll}")
-    return mentions.join(_surroundings(db, placed), on="term_id", how="left", maintain_order="left").with_columns(
-        term=pl.when(is_word, col("context").str.contains(" ")).then(col("term").str.to_lowercase()).otherwise("term")
+    return mentions.join(
+        _surroundings(db, placed), on="term_id", how="left", maintain_order="left"
+    ).with_columns(
+        term=pl.when(is_word, col("context").str.contains(" "))
+        .then(col("term").str.to_lowercase())
+        .otherwise("term")
     )
 
 

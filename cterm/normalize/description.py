@@ -33,16 +33,24 @@ def word_overlap(one: pl.Expr, other: pl.Expr) -> pl.Expr:
 
 def _kinship(rows: pl.DataFrame) -> pl.LazyFrame:
     """How each concept lies to the reading's other candidates: how many are under it and over it."""
-    labels = rows.lazy().select("concept", "reading_id", "label", "ancestors", "is_in_document").unique("concept")
+    labels = (
+        rows.lazy().select("concept", "reading_id", "label", "ancestors", "is_in_document").unique("concept")
+    )
     above = labels.filter(pl.len().over("reading_id") > 1).explode("ancestors").drop_nulls("ancestors")
     links = above.join(labels, left_on=["reading_id", "ancestors"], right_on=["reading_id", "label"])
-    return pl.concat(
-        [
-            links.select(concept="concept_right", below=1, kin_named="is_in_document"),
-            links.select("concept", over=1, kin_named="is_in_document_right"),
-        ],
-        how="diagonal",
-    ).group_by("concept").agg(rivals_below=col("below").sum(), rivals_above=col("over").sum(), kin_named=col("kin_named").any())
+    return (
+        pl.concat(
+            [
+                links.select(concept="concept_right", below=1, kin_named="is_in_document"),
+                links.select("concept", over=1, kin_named="is_in_document_right"),
+            ],
+            how="diagonal",
+        )
+        .group_by("concept")
+        .agg(
+            rivals_below=col("below").sum(), rivals_above=col("over").sum(), kin_named=col("kin_named").any()
+        )
+    )
 
 
 def describe(candidates: pl.DataFrame, alignments: pl.DataFrame | None, terms: pl.DataFrame) -> pl.DataFrame:

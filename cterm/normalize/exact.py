@@ -14,7 +14,9 @@ _CONSTANT = {"stage": "exact", "chosen_by": "chooser", "relation": "same"}
 
 def has_stored_answers(settings: Settings) -> bool:
     """Whether these are the settings that the stored answers were worked out under, as far as that matters."""
-    return settings == Settings(min_confidence=settings.min_confidence, top=settings.top, rollup=settings.rollup)
+    return settings == Settings(
+        min_confidence=settings.min_confidence, top=settings.top, rollup=settings.rollup
+    )
 
 
 def stored_answers(db: Database, mentions: pl.DataFrame) -> pl.DataFrame:
@@ -36,13 +38,19 @@ def stored_answers(db: Database, mentions: pl.DataFrame) -> pl.DataFrame:
 
 def stored_answer(db: Database, term: str) -> dict[str, Any] | None:
     """The same for one term, as a row of the result, in one statement."""
-    if "\0" in term or not term.isascii():
+    if "\0" in term or not term.isascii() or term.lower() in db.journaled:
         return None
     row = db.row("SELECT * EXCLUDE (key) FROM exact_answers WHERE key = {}", term.lower())
     if row is None:
         return None
     concept_id, name, types, spellings, confidence, evidence = row
-    found = {"concept_id": concept_id, "name": name, "semantic_types": types, "confidence": confidence, **_CONSTANT}
+    found = {
+        "concept_id": concept_id,
+        "name": name,
+        "semantic_types": types,
+        "confidence": confidence,
+        **_CONSTANT,
+    }
     found |= {"matched_name": term if term in spellings else spellings[0], "evidence": evidence}
     candidate = {field.name: found[field.name] for field in CANDIDATE.fields}
     empty = {"unmatched_words": [], "long_form": None, "attributes": {}, **dict.fromkeys(ASSERTION)}

@@ -25,10 +25,14 @@ def explained(db: Database, ranked: pl.DataFrame, parts: NDArray[np.float64]) ->
     places = np.arange(len(rank))
     has_next = np.append(rank[1:] == 1, False)[: len(rank)]
     # The best is compared with the next, and each other one with the best.
-    lead = np.where(has_next[:, None], parts - parts[np.minimum(places + 1, len(rank) - 1)], parts[places - rank] - parts)
+    lead = np.where(
+        has_next[:, None], parts - parts[np.minimum(places + 1, len(rank) - 1)], parts[places - rank] - parts
+    )
     own = parts * _TELLING * (rank == 0)[:, None]
     is_first = col("rank") == 0
-    reached = ranked.filter(is_first, col("swaps") + col("slips") + col("typos") + col("near_words") + col("look_alikes") > 0)
+    reached = ranked.filter(
+        is_first, col("swaps") + col("slips") + col("typos") + col("near_words") + col("look_alikes") > 0
+    )
     changes = pl.DataFrame(schema={"term_id": pl.Int64, "word_changes": pl.String})
     if reached.height:
         db.put("reached", reached.select("term_id", "reading_id", "bag"))
@@ -49,7 +53,8 @@ def explained(db: Database, ranked: pl.DataFrame, parts: NDArray[np.float64]) ->
             )
         ),
         pl.when("is_fallback").then(pl.lit("No nearer candidate is sure enough")),
-        pl.when(is_first).then(pl.lit("Ahead of the next on: ")).otherwise(pl.lit("Behind the best on: ")) + col("leads"),
+        pl.when(is_first).then(pl.lit("Ahead of the next on: ")).otherwise(pl.lit("Behind the best on: "))
+        + col("leads"),
         pl.when(is_first, chosen_by="order").then(pl.lit("Tied with the next candidate")),
         "Held back: " + col("doubt"),
         separator=". ",
@@ -58,7 +63,9 @@ def explained(db: Database, ranked: pl.DataFrame, parts: NDArray[np.float64]) ->
     return (
         ranked.with_columns(**reasons)
         .join(changes, on="term_id", how="left", maintain_order="left")
-        .with_columns(evidence=evidence, stage=pl.when("is_written_out").then(pl.lit("shortform")).otherwise("stage"))
+        .with_columns(
+            evidence=evidence, stage=pl.when("is_written_out").then(pl.lit("shortform")).otherwise("stage")
+        )
     )
 
 
@@ -67,10 +74,17 @@ def _weightiest(parts: NDArray[np.float64], sign: str) -> pl.Series:
     parts, places, columns = parts.copy(), np.arange(len(parts)), []
     for number in range(_SHOWN):
         best = parts.argmax(axis=1)
-        columns += [_MEANINGS.gather(best).alias(f"m{number}"), pl.Series(f"w{number}", parts[places, best].round(1))]
+        columns += [
+            _MEANINGS.gather(best).alias(f"m{number}"),
+            pl.Series(f"w{number}", parts[places, best].round(1)),
+        ]
         parts[places, best] = 0
     texts = (
         pl.when(col(f"w{number}") >= 0.2).then(pl.format(f"{{}} ({sign}{{}})", f"m{number}", f"w{number}"))
         for number in range(_SHOWN)
     )
-    return pl.DataFrame(columns).select(pl.concat_str(texts, separator="; ", ignore_nulls=True).replace("", None)).to_series()
+    return (
+        pl.DataFrame(columns)
+        .select(pl.concat_str(texts, separator="; ", ignore_nulls=True).replace("", None))
+        .to_series()
+    )

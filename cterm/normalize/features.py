@@ -270,7 +270,9 @@ BROADER_FEATURES = [
     Feature("is_broader_inside", -6.0, "the name's words are only like the term's", 1 - col("name_cover")),
     Feature("is_broader_half", -1.0, "a word is only like one of the name's", col("half_met").clip(0, 2)),
     Feature("is_broader_unknown", -0.5, "an unknown word is left over", col("lost_unknowns").clip(0, 2)),
-    Feature("is_broader_rare", -0.5, "what is left over is no usual modifier", col("lost_rarities").clip(0, 2)),
+    Feature(
+        "is_broader_rare", -0.5, "what is left over is no usual modifier", col("lost_rarities").clip(0, 2)
+    ),
     Feature("is_broader_behind", -1.5, "another name is nearer", col("behind_best")),
     Feature("is_broader_children", 0.2, "the concept has kinds under it", col("children").log1p()),
     Feature("is_broader_below", 0.5, "other candidates are kinds of it", col("rivals_below").log1p()),
@@ -285,6 +287,8 @@ FIXED = {"trained_minority", "defined_otherwise", "sense_in_context"}
 
 def matrix(rows: pl.DataFrame, features: list[Feature]) -> NDArray[np.float64]:
     """The features' values, a row for each candidate."""
-    values = rows.lazy().with_columns(each.value.cast(pl.Float32).alias(f"f_{each.name}") for each in features)
+    values = rows.lazy().with_columns(
+        each.value.cast(pl.Float32).alias(f"f_{each.name}") for each in features
+    )
     chosen = values.select(f"f_{each.name}" for each in features).collect()
     return np.nan_to_num(chosen.to_numpy(order="c").astype(np.float64)).round(4)

@@ -30,9 +30,14 @@ def _out_of_order() -> pl.Expr:
 def _is_turned() -> pl.Expr:
     """Whether the two sides of a ratio have changed places."""
     ours = col("term_key").str.extract_groups(_RATIO).struct
-    theirs = pl.coalesce(
-        pl.when(name.str.contains(_RATIO)).then(name) for name in (col("key"), col("name").str.to_lowercase())
-    ).str.extract_groups(_RATIO).struct
+    theirs = (
+        pl.coalesce(
+            pl.when(name.str.contains(_RATIO)).then(name)
+            for name in (col("key"), col("name").str.to_lowercase())
+        )
+        .str.extract_groups(_RATIO)
+        .struct
+    )
     return (ours[0] != ours[1]) & ((ours[0] == theirs[1]) | (ours[1] == theirs[0]))
 
 
@@ -58,21 +63,39 @@ def guarded(rows: pl.LazyFrame) -> pl.LazyFrame:
         & ~(col("is_preferred") & (col("stage") == "exact"))
         & ~col("is_written_out")
         & (col("matched_name").str.contains("[A-Z].*[A-Z]") | (col("stage") != "exact"))
-    ) | (col("is_rare") & col("is_written_out") & (col("long_form_origin") == "vocabulary") & col("is_named_as_written"))
+    ) | (
+        col("is_rare")
+        & col("is_written_out")
+        & (col("long_form_origin") == "vocabulary")
+        & col("is_named_as_written")
+    )
     is_vouched = col("is_in_document") | (col("mentions") > 0)
     # "Hearing aids" has no AIDS in it.
     is_plain_word = (
         col("is_word")
         & col("text").str.contains("^[A-Z]?[a-z]+$")
-        & (col("matched_name").str.contains("^[a-z]*[A-Z]{2,}$") | (col("term_key").str.len_chars() <= 5) & col("name").str.contains(r"^(\w+ ){4}"))
+        & (
+            col("matched_name").str.contains("^[a-z]*[A-Z]{2,}$")
+            | (col("term_key").str.len_chars() <= 5) & col("name").str.contains(r"^(\w+ ){4}")
+        )
         & (col("has_context") | ~col("is_preferred"))
     )
-    crosses_items = col("term_key").str.contains(r"\pL \pL+, \pL+ \pL") & ~col("term_key").str.contains(col("key"), literal=True)
+    crosses_items = col("term_key").str.contains(r"\pL \pL+, \pL+ \pL") & ~col("term_key").str.contains(
+        col("key"), literal=True
+    )
     guards = [
         (is_nickname & ~is_vouched, DOUBTFUL, pl.lit("only a short name of a rare disease links the two")),
-        (is_plain_word & ~is_vouched, DOUBTFUL, pl.lit("the term is a plain word, and the name a short form")),
+        (
+            is_plain_word & ~is_vouched,
+            DOUBTFUL,
+            pl.lit("the term is a plain word, and the name a short form"),
+        ),
         (col("stage") == "exact", 1.0, pl.lit("")),
-        (col("term_key").str.contains(f"{FORM_DENIAL}$"), WRONG, pl.lit("the term is a question answered no")),
+        (
+            col("term_key").str.contains(f"{FORM_DENIAL}$"),
+            WRONG,
+            pl.lit("the term is a question answered no"),
+        ),
         (_is_turned(), WRONG, pl.lit("the ratio is the other way up")),
         (
             col("term_key").str.contains(_CODE) & (col("unmatched_word_mask") > 0),
@@ -80,7 +103,9 @@ def guarded(rows: pl.LazyFrame) -> pl.LazyFrame:
             pl.lit("the term looks like a code"),
         ),
         (
-            col("term_key").str.contains(r"[a-z]\d* ?%") & ~col("term_key").str.contains(r"\b[\d.]+ ?%") & ~col("key").str.contains("%|percent"),
+            col("term_key").str.contains(r"[a-z]\d* ?%")
+            & ~col("term_key").str.contains(r"\b[\d.]+ ?%")
+            & ~col("key").str.contains("%|percent"),
             DOUBTFUL,
             pl.lit("the term is a percentage"),
         ),
@@ -116,7 +141,10 @@ def guarded(rows: pl.LazyFrame) -> pl.LazyFrame:
             pl.format('"{}" is a word of its own', "other_known_word"),
         ),
         (
-            untaught & (col("like_preferred") == 0) & col("key").str.ends_with(" syndrome") & ~col("term_key").str.contains("syn|dis"),
+            untaught
+            & (col("like_preferred") == 0)
+            & col("key").str.ends_with(" syndrome")
+            & ~col("term_key").str.contains("syn|dis"),
             DOUBTFUL,
             pl.lit("a sign is not the syndrome that is named after it"),
         ),

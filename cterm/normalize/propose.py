@@ -78,7 +78,9 @@ def propose(
         if db.run("normalize/settle_near").item():
             _run(db, [stage for stage in pooled if stage not in near], settings)
         alignments = db.run("normalize/align", concepts=concepts, training=training)
-    described = db.run("normalize/evidence", to=list(settings.to) or None, stages=list(STAGES), training=training)
+    described = db.run(
+        "normalize/evidence", to=list(settings.to) or None, stages=list(STAGES), training=training
+    )
     return described, alignments
 
 

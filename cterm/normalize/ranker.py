@@ -46,7 +46,9 @@ def best_names(rows: pl.DataFrame, scores: Array) -> pl.DataFrame:
     return scored[best["index"].sort()]
 
 
-def choose(rows: pl.DataFrame, weights: Mapping[str, float], settings: Settings) -> tuple[pl.DataFrame, Array]:
+def choose(
+    rows: pl.DataFrame, weights: Mapping[str, float], settings: Settings
+) -> tuple[pl.DataFrame, Array]:
     """The best labels of each term in order, with `rank`, `confidence` and `chosen_by`, and their weighed features.
 
     Ties go to the smallest concept id.
@@ -68,7 +70,9 @@ def _ranked(best: pl.DataFrame, most: int) -> pl.DataFrame:
         best.lazy()
         .select("term_id", "label", "score", "reading_id", odds=odds, place=pl.int_range(pl.len()))
         .with_columns(share=share.round(9))
-        .sort("term_id", "share", "label", "score", "reading_id", descending=[False, True, False, True, False])
+        .sort(
+            "term_id", "share", "label", "score", "reading_id", descending=[False, True, False, True, False]
+        )
         .unique(["term_id", "label"], keep="first", maintain_order=True)
         .select("place", "share", rank=pl.int_range(pl.len()).over("term_id"))
         .filter(col("rank") < most)
@@ -96,7 +100,9 @@ def _confident(ranked: pl.DataFrame, settings: Settings) -> pl.DataFrame:
     mask = pl.when(~IS_EXPLAINED | (col("lost_markers") > 0)).then("unmatched_word_mask")
     # Labelled mentions show how far a site lets a concept that it uses stand for a longer term.
     taught = pl.when(col("concept_mentions") > 0).then("share")
-    share = pl.when(COULD_BE_BROADER, mask > 0).then(pl.max_horizontal("is_broader", taught)).otherwise("share")
+    share = (
+        pl.when(COULD_BE_BROADER, mask > 0).then(pl.max_horizontal("is_broader", taught)).otherwise("share")
+    )
     is_tied = (col("share") == col("share").shift(-1)) & (col("term_id") == col("term_id").shift(-1))
     confidence, passes = col("confidence"), col("confidence") >= settings.threshold
     fallback = passes & (confidence == confidence.max().over("term_id")) & ~passes.first().over("term_id")
@@ -111,7 +117,11 @@ def _confident(ranked: pl.DataFrame, settings: Settings) -> pl.DataFrame:
         .sort("term_id", "is_fallback", "rank", descending=[False, True, False])
         .with_columns(rank=pl.int_range(pl.len()).over("term_id"))
         # A runner-up may well be broader, but it is no likelier to be the answer than its share.
-        .with_columns(confidence=pl.when(rank=0).then(confidence).otherwise(confidence.clip(None, col("share").round(4))))
+        .with_columns(
+            confidence=pl.when(rank=0)
+            .then(confidence)
+            .otherwise(confidence.clip(None, col("share").round(4)))
+        )
         .filter(col("rank") < max(settings.top, 2))
         .collect()
     )

@@ -24,7 +24,9 @@ def checked(db: Database, settings: Settings) -> Settings:
                     f'The database has no codes from "{source}". Its sources: {", ".join(known)}.'
                 )
         settings = replace(settings, to=tuple(dict.fromkeys(spelled[source] for source in settings.to)))
-    return replace(settings, within=concepts_meant(db, settings.within), rollup=concepts_meant(db, settings.rollup))
+    return replace(
+        settings, within=concepts_meant(db, settings.within), rollup=concepts_meant(db, settings.rollup)
+    )
 
 
 def concepts_meant(db: Database, ids: tuple[str, ...]) -> tuple[str, ...]:

@@ -25,8 +25,14 @@ def whole_answers(db: Database, mentions: pl.DataFrame, settings: Settings) -> p
         parted = col("term").str.replace_all(_GLUED_LETTER, "$1 $2")
         tidy = parted.str.replace(_ADDED, "")
         tidied = mentions.with_columns(tidy=pl.when(tidy != col("term"), tidy != "").then(tidy))
-        mentions = with_context(db, tidied.with_columns(term=pl.coalesce("tidy", "term")), short_forms="shortform" in settings.stages)
-        mentions = mentions.with_columns(term=pl.when(col("tidy").is_null()).then("term").otherwise(tidied["term"]))
+        mentions = with_context(
+            db,
+            tidied.with_columns(term=pl.coalesce("tidy", "term")),
+            short_forms="shortform" in settings.stages,
+        )
+        mentions = mentions.with_columns(
+            term=pl.when(col("tidy").is_null()).then("term").otherwise(tidied["term"])
+        )
     terms = as_terms(mentions)
     answers = answer(db, terms, settings)
     if "composite" in settings.stages:
@@ -34,11 +40,19 @@ def whole_answers(db: Database, mentions: pl.DataFrame, settings: Settings) -> p
     # Without context, a short form's commonest sense says nothing against the concept that it names.
     is_named = col("nearby").is_null() & (col("stage") == "exact") & (col("confidence") >= settings.threshold)
     answers = terms.select("term_id", "long_form", "nearby").join(answers, on="term_id", how="left")
-    return answers.with_columns(long_form=pl.when(~is_named.fill_null(False)).then("long_form")).drop("nearby")
+    return answers.with_columns(long_form=pl.when(~is_named.fill_null(False)).then("long_form")).drop(
+        "nearby"
+    )
 
 
 def answer_texts(db: Database, texts: list[str], settings: Settings) -> pl.DataFrame:
     """The same for pieces of terms, with no context. `term_id` is a text's index."""
-    blank = {"context": pl.lit(None, pl.String), "start": pl.lit(None, pl.Int64), "end": pl.lit(None, pl.Int64)}
-    mentions = pl.DataFrame({"term": texts}, {"term": pl.String}).with_columns(term_id=pl.int_range(pl.len()), **blank)
+    blank = {
+        "context": pl.lit(None, pl.String),
+        "start": pl.lit(None, pl.Int64),
+        "end": pl.lit(None, pl.Int64),
+    }
+    mentions = pl.DataFrame({"term": texts}, {"term": pl.String}).with_columns(
+        term_id=pl.int_range(pl.len()), **blank
+    )
     return whole_answers(db, mentions, settings).sort("term_id")

@@ -1,4 +1,4 @@
-"""Check a reviewer's cells, and keep the decisions in step with the vocabulary."""
+"""Read a reviewer's cells as decisions."""
 
 import logging
 
@@ -6,38 +6,42 @@ import polars as pl
 
 from cterm.db.session import Database
 from cterm.errors import CtermError
+from cterm.review.workbook import CELLS
 
 log = logging.getLogger("cterm")
 
 _SHOWN = 20
 
 
-def check_decisions(db: Database, cells: pl.DataFrame, place: str) -> None:
-    """Leave the decided rows in the temporary table `decided`, or report every bad cell by its row."""
-    db.put("cells", cells)
+def read_decisions(db: Database, cells: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The decisions in a reviewer's cells, and the `row` and fault of each that cannot be read.
+
+    The cells have `row` and any of the workbook's columns.
+    """
+    db.put("cells", pl.concat([pl.DataFrame(schema=dict.fromkeys(CELLS, pl.String)), cells], how="diagonal_relaxed"))
     faults = db.run("review/check")
+    return db.query("FROM decided ORDER BY row"), faults
+
+
+def checked_decisions(db: Database, cells: pl.DataFrame, place: str) -> pl.DataFrame:
+    """The decided rows. If any cell is bad, every such is reported by its row."""
+    decided, faults = read_decisions(db, cells)
     if faults.height:
         lines = [f"  row {row}: {fault}" for row, fault in faults.head(_SHOWN).iter_rows()]
         if faults.height > _SHOWN:
             lines.append(f"  and {faults.height - _SHOWN:,} more")
-        raise CtermError("\n".join([f"Nothing was imported. Correct these rows of {place}:", *lines]))
+        raise CtermError("
+".join([f"Nothing was imported. Correct these rows of {place}:", *lines]))
+    return decided
 
 
-def follow_retired_ids(db: Database) -> None:
-    """Move decisions from retired concepts to those that they were merged into."""
-    if moved := db.run("review/follow").item():
-        log.info("Reviewed decisions that followed a retired id to its replacement: %s", f"{moved:,}")
-
-
-def report_lost_concepts(db: Database) -> None:
-    """Name the decisions whose concept the vocabulary lacks. They are kept, and apply again if it returns."""
-    lost = db.run("review/lost")
-    if lost.height:
-        lines = [f'  "{term[:80]}": {ids}' for term, ids in lost.head(_SHOWN).iter_rows()]
-        if lost.height > _SHOWN:
-            lines.append(f"  and {lost.height - _SHOWN:,} more, which cterm review list shows")
-        log.warning(
-            "Reviewed decisions whose concept is gone: %s. They are kept, but not applied.\n%s",
-            f"{lost.height:,}",
-            "\n".join(lines),
-        )
+def report_clashes(db: Database, decided: pl.DataFrame) -> int:
+    """Name the earlier decisions that these would change, and count them."""
+    db.put("arriving", decided)
+    clashes = db.run("review/clashes")
+    if clashes.height:
+        lines = [f'  "{term[:80]}": {was}, now {now}' for term, was, now in clashes.head(_SHOWN).iter_rows()]
+        log.warning("These replace other decisions, which cterm review list --history keeps:
+%s", "
+".join(lines))
+    return clashes.height

@@ -11,7 +11,7 @@ from cterm.files.header import ROW, find_column, has_columns
 from cterm.files.results import two_decimals
 from cterm.files.tables import read_table, table_format
 
-VERSION = 1
+VERSION = 2
 SHEET = "Review"
 _ABOUT = "About"
 _VERSION_LABEL = "cterm review format"
@@ -20,16 +20,11 @@ CANDIDATES = 5
 SEPARATOR = " | "
 OTHER_CANDIDATES = [f"candidate_{number}" for number in range(2, CANDIDATES + 1)]
 DECISIONS = ["accept", *(name.replace("_", " ") for name in OTHER_CANDIDATES), "another", "none"]
-RELATIONS = ["same", "broader"]
-_READ = [
-    "term",
-    "suggested_id",
-    "suggested_relation",
-    "decision",
-    "concept_id",
-    "relation",
-    *OTHER_CANDIDATES,
-]
+RELATIONS = ["same", "broader", "narrower", "related"]
+CELLS = (
+    *("term", "suggested_id", "suggested_relation", "decision", "concept_id", "relation", *OTHER_CANDIDATES),
+    *("suggested_codes", "codes", "comment", "reviewer", "decided_at"),
+)
 
 _HELP = {
     "How": "Fill in the decision column of the Review sheet, save, and run: cterm review import FILE",
@@ -38,13 +33,14 @@ _HELP = {
     "another": "Type a concept id or a source code (ICD10CM:J45) under concept_id. Join several by |.",
     "none": "The term has no concept.",
     "(empty)": "Not decided yet. The term comes up again.",
-    "relation": "Choose broader if the concept says less than the term. Empty: as suggested.",
+    "relation": "broader if the concept says less than the term, narrower if more, or related. Empty: as suggested.",
+    "comment": "It is kept with the decision.",
     "Privacy": "The terms may be patient text. Keep this file as you keep their source.",
 }
 
 
 def write_workbook(terms: pl.DataFrame, about: dict[str, str], file: IO[bytes]) -> None:
-    """Write terms to decide: result rows with `rows`, and perhaps a `context`."""
+    """Write terms to decide: result rows with `rows`, `codes`, `candidate_codes` and perhaps a `context`."""
     others = {}
     for place, name in enumerate(OTHER_CANDIDATES, 1):
         each = pl.col("candidates").list.get(place, null_on_oob=True).struct
@@ -55,6 +51,7 @@ def write_workbook(terms: pl.DataFrame, about: dict[str, str], file: IO[bytes]) 
             + " ("
             + two_decimals(each.field("confidence"))
             + ")"
+            + (" [" + pl.col("candidate_codes").list.get(place, null_on_oob=True) + "]").fill_null("")
         )
     blank = pl.lit(None, pl.String)
     cells = terms.select(
@@ -72,6 +69,8 @@ def write_workbook(terms: pl.DataFrame, about: dict[str, str], file: IO[bytes]) 
         **others,
         evidence=pl.col("evidence").str.head(MAX_CELL_LENGTH),
         **({"context": pl.col("context")} if "context" in terms.columns else {}),
+        suggested_codes="codes",
+        comment=blank,
     )
     with new_workbook(file) as book:
         sheet = add_sheet(book, SHEET, cells)
@@ -79,6 +78,7 @@ def write_workbook(terms: pl.DataFrame, about: dict[str, str], file: IO[bytes]) 
         sheet.autofilter(0, 0, cells.height, cells.width - 1)
         to_fill = book.add_format({"num_format": "@", "bg_color": "#FFF8DC"})
         sheet.set_column(cells.get_column_index("decision"), cells.get_column_index("relation"), 14, to_fill)
+        sheet.set_column(cells.width - 1, cells.width - 1, 40, to_fill)
         for name, choices in [("decision", DECISIONS), ("relation", RELATIONS)]:
             place = cells.get_column_index(name)
             sheet.data_validation(
@@ -99,11 +99,11 @@ def read_workbook(path: Path, encoding: str | None) -> tuple[pl.DataFrame, str]:
         with opened(path) as (book, _):
             sheet = SHEET if SHEET in book.sheet_names else None
             rows = read_grid(book, _ABOUT).rows() if _ABOUT in book.sheet_names else []
-        if any(row[0] == _VERSION_LABEL and row[1:2] != (str(VERSION),) for row in rows):
+        if any(row[0] == _VERSION_LABEL and row[1:2] not in (("1",), (str(VERSION),)) for row in rows):
             raise CtermError(f"{path} was written by a newer version of cterm. Upgrade cterm to import it.")
     table = read_table(path, columns=["term", "decision"], sheet=sheet, encoding=encoding, row_numbers=ROW)
     cells = {"row": table[ROW]}
-    for name in _READ:
+    for name in CELLS:
         if has_columns(table.columns, [name]):
             cells[name] = table[find_column(table, name, path)].cast(pl.String)
         else:

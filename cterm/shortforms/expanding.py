@@ -87,7 +87,9 @@ def short_forms(db: Database, texts: Sequence[str]) -> pl.DataFrame:
     lexicon, rows = Lexicon(db, set().union(*map(heads_in, texts))), []
     for number, text in enumerate(texts):
         note = Note(text)
-        for start, end, choices, *_ in _without_overlaps(len(text), [_defined(lexicon, note), _listed(lexicon, note, "hybrid")]):
+        for start, end, choices, *_ in _without_overlaps(
+            len(text), [_defined(lexicon, note), _listed(lexicon, note, "hybrid")]
+        ):
             rows.append((number, start, end, choices[0].sense.long_form, choices[0].confidence))
     columns = {name: EXPANSION[name] for name in ("note", "start", "end", "long_form")}
     return pl.DataFrame(rows, columns | {"sense": pl.Float64()}, orient="row")

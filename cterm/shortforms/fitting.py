@@ -1,6 +1,6 @@
 """Fit a softmax over each example's own choices, by L-BFGS on sparse features."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
 import numpy as np

@@ -7,10 +7,10 @@ from functools import cache
 import polars as pl
 
 from cterm.db.session import Database
-from cterm.text.words import stem
 from cterm.shortforms.inventory import read_default_inventory
 from cterm.shortforms.ordinary import ordinary_words
 from cterm.shortforms.senses import Sense
+from cterm.text.words import stem
 
 _LONGEST_TERM = 5
 # Words with a digit are left out, so that no number is ever reworded.

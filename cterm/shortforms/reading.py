@@ -67,7 +67,11 @@ def _read_column(
     usual = [name for name in table.columns if name.lower() in _NOTE_HEADERS or table.width == 1]
     name = find_column(table, column or (usual[0] if usual else "note"), path, "--column")
     if column is None and name.lower() not in _NOTE_HEADERS:
-        log.warning('Reading "%s" as the header of %s. If it is a note, put a header such as note above it.', name[:60], path)
+        log.warning(
+            'Reading "%s" as the header of %s. If it is a note, put a header such as note above it.',
+            name[:60],
+            path,
+        )
     if table[name].dtype not in (pl.String, pl.Categorical, pl.Null):
         raise CtermError(f'The column "{name}" of {path} does not hold text. Pass another with --column.')
     for row, text in enumerate(table[name].cast(pl.String).fill_null(""), 1):

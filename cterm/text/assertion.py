@@ -20,7 +20,17 @@ FORM_DENIAL = r"\s*[:=(–-]\s*(?:no|n|none|never|nil|neg|negative|denied|denies
 _ANSWER = re.compile(rf"(?i)\??{FORM_DENIAL}(?= ?[.,;|\r\n\t]| *\Z|  | [\w ]{{1,30}}:)")
 # How many tokens a trigger reaches. A list carries a forward one far.
 _REACH = {"forward": 40, "backward": 5}
-_NEAR = {"non": 1, "old": 3, "prior": 6, "previous": 6, "former": 3, "childhood": 3, "?": 4, "prn": 4, "history": 30}
+_NEAR = {
+    "non": 1,
+    "old": 3,
+    "prior": 6,
+    "previous": 6,
+    "former": 3,
+    "childhood": 3,
+    "?": 4,
+    "prn": 4,
+    "history": 30,
+}
 # Farther than this from a mention nothing is read, so that a text without full stops takes linear time.
 _WINDOW = 400
 _WORDING = {"other": "someone else's"}
@@ -57,7 +67,9 @@ class Triggers:
 
 def triggers_of(db: Database) -> Triggers:
     """The triggers that hold in a database."""
-    return _triggers(tuple(db.query("SELECT trigger, kind, direction FROM site_triggers ORDER BY ALL").rows()))
+    return _triggers(
+        tuple(db.query("SELECT trigger, kind, direction FROM site_triggers ORDER BY ALL").rows())
+    )
 
 
 @cache
@@ -89,19 +101,37 @@ def assert_mention(layout: Layout, start: int, end: int, triggers: Triggers) -> 
         words, stop = " ".join(phrase), place + max(len(phrase), 1)
         if stop <= opening:
             if tokens[place] == ";" or _ends_scope(tokens, place):
-                found = {kind: why for kind, why in found.items() if tokens[place] == ":" and kind != "negated"}
+                found = {
+                    kind: why for kind, why in found.items() if tokens[place] == ":" and kind != "negated"
+                }
             for kind, direction in triggers.phrases.get(phrase, ()):
                 if kind == "end":
                     # Whose sentence it is does not change with its verb.
-                    found = {k: v for k, v in found.items() if k == "other" and not re.search("she|he |pat|but", words)}
-                elif kind != "pseudo" and direction != "backward" and _reaches(tokens, place, stop, opening, words):
+                    found = {
+                        k: v
+                        for k, v in found.items()
+                        if k == "other" and not re.search("she|he |pat|but", words)
+                    }
+                elif (
+                    kind != "pseudo"
+                    and direction != "backward"
+                    and _reaches(tokens, place, stop, opening, words)
+                ):
                     found[kind] = words
         elif place >= closing:
             meanings = triggers.phrases.get(phrase, [])
-            if tokens[place] in ";,:(" or place - closing >= _REACH["backward"] or ("end", "both") in meanings:
+            if (
+                tokens[place] in ";,:("
+                or place - closing >= _REACH["backward"]
+                or ("end", "both") in meanings
+            ):
                 break
             # A trigger that could as well speak of what follows it must close its phrase.
-            closes = stop == len(tokens) or tokens[stop] in ";,)" or tokens[stop] in ("and", "but", "on", "at", "by")
+            closes = (
+                stop == len(tokens)
+                or tokens[stop] in ";,)"
+                or tokens[stop] in ("and", "but", "on", "at", "by")
+            )
             for kind, direction in meanings:
                 if kind != "pseudo" and direction != "forward" and (len(phrase) > 1 or closes):
                     if len(phrase) > 1 or place - closing < 3:
@@ -120,7 +150,8 @@ def assert_mention(layout: Layout, start: int, end: int, triggers: Triggers) -> 
         uncertain="uncertain" in reasons,
         temporality=next((kind for kind in ("hypothetical", "past") if kind in reasons), "current"),
         experiencer="other" if "other" in reasons else "patient",
-        reason="; ".join(f"{_WORDING.get(kind, kind)} {why}" for kind, why in sorted(reasons.items())) or None,
+        reason="; ".join(f"{_WORDING.get(kind, kind)} {why}" for kind, why in sorted(reasons.items()))
+        or None,
     )
 
 
@@ -133,12 +164,20 @@ def _phrase_at(tokens: tuple[str, ...], place: int, triggers: Triggers) -> tuple
 
 def _ends_scope(tokens: tuple[str, ...], place: int) -> bool:
     """Whether a colon starts another field, rather than the list of a trigger as in "denies: fever"."""
-    return tokens[place] == ":" and place > 0 and tokens[place - 1] not in ("denies", "for", "of", "including", "no")
+    return (
+        tokens[place] == ":"
+        and place > 0
+        and tokens[place - 1] not in ("denies", "for", "of", "including", "no")
+    )
 
 
 def _reaches(tokens: tuple[str, ...], place: int, stop: int, opening: int, words: str) -> bool:
     """Whether a forward trigger's scope takes in the mention."""
     between = tokens[stop:opening]
-    is_answer = place > 0 and tokens[place - 1] == ":" and (between[:1] == (",",) or (not between and ":" in tokens[opening:][:5]))
+    is_answer = (
+        place > 0
+        and tokens[place - 1] == ":"
+        and (between[:1] == (",",) or (not between and ":" in tokens[opening:][:5]))
+    )
     is_bracketed = between.count(")") > between.count("(")
     return len(between) < _NEAR.get(words, _REACH["forward"]) and not is_answer and not is_bracketed

@@ -7,7 +7,9 @@ holds the two equal, so change both together.
 import re
 from functools import lru_cache
 
-FUNCTION_WORDS = frozenset(["of", "the", "in", "to", "for", "on", "at", "by", "an", "is", "are", "nos", "and"])
+FUNCTION_WORDS = frozenset(
+    ["of", "the", "in", "to", "for", "on", "at", "by", "an", "is", "are", "nos", "and"]
+)
 
 # V and X are letters more often than numerals.
 _NUMERALS = {

@@ -5,7 +5,7 @@ import logging
 from cterm.errors import CtermError
 from cterm.files.text import decode, split_lines
 from cterm.vocab.inputs import Input
-from cterm.vocab.staging import BLOCK_BYTES, Staging
+from cterm.vocab.staging import Staging
 
 log = logging.getLogger("cterm")
 

@@ -28,7 +28,14 @@ def read_code_system(staging: Staging, file: Input) -> None:
         cells = pl.DataFrame(list(_cells(system["concept"], None)), _CELL, orient="row")
         source = re.sub(r"\W+", "_", system.get("name") or system.get("id") or "FHIR").upper()
         url, version = str(system["url"]), str(system.get("version", ""))
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError, pl.exceptions.PolarsError) as error:
+    except (
+        ValueError,
+        KeyError,
+        TypeError,
+        AttributeError,
+        RecursionError,
+        pl.exceptions.PolarsError,
+    ) as error:
         raise CtermError(
             f"{file} is not a FHIR CodeSystem with a url and concepts ({error}). Pass one that lists its codes."
         ) from error

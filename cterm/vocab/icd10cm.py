@@ -55,7 +55,9 @@ def read_tabular(data: bytes, origin: object) -> tuple[str, list[Entry]]:
     except (ParseError, LookupError, ValueError) as error:
         raise CtermError(f"{origin} is cut off or is not XML ({error}). Download it again.") from error
     if root.tag != "ICD10CM.tabular" or root.find("chapter/section/diag") is None:
-        raise CtermError(f"{origin} is not ICD-10-CM's tabular list, the one XML vocabulary that cterm reads.")
+        raise CtermError(
+            f"{origin} is not ICD-10-CM's tabular list, the one XML vocabulary that cterm reads."
+        )
     entries = []
     for chapter in root.findall("chapter"):
         whole = _heading(chapter, None)
@@ -78,7 +80,9 @@ def _heading(element: Element, parent: str | None) -> Entry | None:
 def _codes(diag: Element, parent: str | None, extensions: list[Element]) -> Iterator[Entry]:
     code, title, children = _text(diag, "name"), _text(diag, "desc"), diag.findall("diag")
     extensions = diag.findall("sevenChrDef/extension") or extensions
-    notes = [_text(note, ".") for tag in ("inclusionTerm", "includes") for note in diag.findall(f"{tag}/note")]
+    notes = [
+        _text(note, ".") for tag in ("inclusionTerm", "includes") for note in diag.findall(f"{tag}/note")
+    ]
     yield Entry(code, parent, title, notes, not children and not extensions, False)
     for child in children:
         yield from _codes(child, code, extensions)
@@ -106,7 +110,9 @@ def _read_order(file: Input) -> pl.DataFrame:
     return rows.select(
         "code",
         "title",
-        parent=pl.coalesce(pl.when(each != code, each.is_in(code.implode())).then(each) for each in beginnings),
+        parent=pl.coalesce(
+            pl.when(each != code, each.is_in(code.implode())).then(each) for each in beginnings
+        ),
         includes=pl.lit([], pl.List(pl.String)),
         is_billable=pl.col("flag") == "1",
         is_extension=code.str.len_chars() == 8,

@@ -9,8 +9,8 @@ from cterm.errors import CtermError
 from cterm.vocab.chv import read_chv
 from cterm.vocab.fhir import read_code_system
 from cterm.vocab.icd10cm import read_icd10cm
-from cterm.vocab.loinc import read_loinc
 from cterm.vocab.inputs import Input
+from cterm.vocab.loinc import read_loinc
 from cterm.vocab.obo import read_obo
 from cterm.vocab.omop import read_omop
 from cterm.vocab.options import Filters, TableLayout

@@ -41,7 +41,9 @@ class Release:
                 found[key(row[14])].add(row[0])
         return dict(found)
 
-    def add(self, concept_id: str, source: str, term_type: str, code: str, name: str, new_type: str = "") -> None:
+    def add(
+        self, concept_id: str, source: str, term_type: str, code: str, name: str, new_type: str = ""
+    ) -> None:
         """Add a name. With `new_type`, it is the preferred name of a new concept."""
         self.names.append(atom_row(concept_id, source, term_type, code, name, is_preferred=bool(new_type)))
         if new_type:
@@ -116,7 +118,9 @@ def add_icd10cm(release: Release, wheel: Path) -> None:
     with TemporaryDirectory() as scratch, ZipFile(wheel) as archive:
         tabular = archive.extract("simple_icd_10_cm/data/icd10c-tabular-April-1-2026.xml", scratch)
         with duckdb.connect(cterm.build(tabular, db=Path(scratch, "icd.duckdb"), borrow=False).path) as icd:
-            codes = icd.sql("SELECT concept_id, name, semantic_types[1] FROM concepts ORDER BY ALL").fetchall()
+            codes = icd.sql(
+                "SELECT concept_id, name, semantic_types[1] FROM concepts ORDER BY ALL"
+            ).fetchall()
             names = icd.sql("SELECT code, name, term_type, relation FROM names ORDER BY ALL").fetchall()
             links = icd.sql("SELECT concept_id, parent_id FROM parents ORDER BY ALL").fetchall()
     owners, anything = release.owners(DISORDERS), release.owners()

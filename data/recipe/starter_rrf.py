@@ -65,7 +65,9 @@ def mrconso(concepts: dict[str, Concept]) -> Iterator[Row]:
             yield atom_row(concept_id, *atom, is_preferred=not position)
 
 
-def atom_row(concept_id: str, source: str, term_type: str, code: str, name: str, *, is_preferred: bool) -> Row:
+def atom_row(
+    concept_id: str, source: str, term_type: str, code: str, name: str, *, is_preferred: bool
+) -> Row:
     """A row of MRCONSO."""
     status, preferred = ("P", "Y") if is_preferred else ("S", "N")
     flags = (status, "", "PF", "", preferred)

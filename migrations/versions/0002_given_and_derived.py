@@ -8,9 +8,10 @@ from sqlalchemy import ARRAY, BigInteger, Column, Text
 revision = "0002"
 down_revision = "0001"
 
+ADDED: dict[str, Any] = {"codes": ARRAY(Text), "reviewer": Text, "decided_at": Text, "comment": Text}
 DECISION: dict[str, Any] = {
     **{"term": Text, "key": Text, "concept_ids": ARRAY(Text), "relation": Text, "decision": Text},
-    **{"reviewer": Text, "decided_at": Text, "comment": Text},
+    **ADDED,
 }
 TABLES: dict[str, dict[str, Any]] = {
     "steps": {"step": Text, "version": Text, "fingerprint": Text},
@@ -19,10 +20,18 @@ TABLES: dict[str, dict[str, Any]] = {
     "properties": {"concept_id": Text, "source": Text, "code": Text, "property": Text, "value": Text},
     "span_counts": {"corpus": Text, "span": Text, "occurrences": BigInteger, "marked": BigInteger},
     "site_triggers": {"corpus": Text, "trigger": Text, "kind": Text, "direction": Text},
-    "review_history": {**DECISION, "event_id": Text, "replaced": Text},
+    "review_history": {**DECISION, "event_id": Text, "sequence": BigInteger, "replaced": Text},
 }
 DERIVED = (
-    *("edit_patterns", "pattern_examples", "rewrites", "contrasts", "word_swaps", "signatures", "letter_sums"),
+    *(
+        "edit_patterns",
+        "pattern_examples",
+        "rewrites",
+        "contrasts",
+        "word_swaps",
+        "signatures",
+        "letter_sums",
+    ),
     *("bags", "words", "word_trigrams", "postings", "chooser", "senses", "sense_weights", "phrases"),
     *("whole_words", "trained_names", "type_rules", "type_cues"),
 )
@@ -33,9 +42,12 @@ def upgrade() -> None:
         op.create_table(name, *(Column(column, kind) for column, kind in columns.items()))
     for name in DERIVED:
         op.drop_table(name)
-    for column in "reviewer", "decided_at", "comment":
-        op.add_column("reviews", Column(column, Text))
-    op.execute("INSERT INTO review_history BY NAME SELECT *, md5(key) AS event_id FROM reviews ORDER BY key")
+    for column, kind in ADDED.items():
+        op.add_column("reviews", Column(column, kind))
+    op.execute(
+        """INSERT INTO review_history BY NAME
+        SELECT *, md5(key) AS event_id, row_number() OVER (ORDER BY key) AS sequence FROM reviews ORDER BY key"""
+    )
     # Format 0001 kept only whether a name is exact. In OMOP an inexact one is mapped, perhaps uphill.
     op.execute(
         """CREATE OR REPLACE TABLE names AS SELECT *, CASE

@@ -16,7 +16,7 @@ labelled AS (
     UNION ALL BY NAME
     SELECT '' AS corpus, row_number() OVER (ORDER BY key) AS position, position AS document, term, concept_ids AS gold
     FROM reviews
-    WHERE relation IS DISTINCT FROM 'broader' AND (concept_ids = [] OR concept_ids[1] IN (SELECT concept_id FROM concepts))
+    WHERE coalesce(relation, 'same') = 'same' AND (concept_ids = [] OR concept_ids[1] IN (SELECT concept_id FROM concepts))
 )
 SELECT
     row_number() OVER (ORDER BY corpus, position) AS term_id,

@@ -14,6 +14,7 @@ SELECT
     term_id, concept_ids[1] AS concept_id, concept_ids, parts[1].name AS name,
     coalesce(parts[1].types, []) AS semantic_types, 'reviewed' AS stage, 'reviewer' AS chosen_by,
     1.0::DOUBLE AS confidence, relation, term AS matched_name,
+    codes AS decided_codes,
     if(concept_ids = [], 'A reviewer decided that the term has no concept.', 'A reviewer decided on this concept.') AS evidence
 FROM decided LEFT JOIN described USING (term_id)
 WHERE coalesce(len(parts), 0) = len(concept_ids);

@@ -1,7 +1,9 @@
--- Merge the spellings of each term to review under the commonest, most frequent term first.
+-- Merge the spellings of each term under the commonest that needs review, or else the commonest; most frequent term first.
 -- Reads spellings. Writes nothing.
-SELECT first(place ORDER BY rows DESC, term, place) AS place, sum(rows)::BIGINT AS rows
+SELECT
+    first(place ORDER BY is_open DESC, rows DESC, term, place) AS place, key,
+    sum(rows)::BIGINT AS rows, sum(rows * is_open::INTEGER)::BIGINT AS open_rows
 FROM (SELECT *, fold(term) AS key FROM spellings)
 WHERE key <> ''
 GROUP BY key
-ORDER BY 2 DESC, key;
+ORDER BY open_rows DESC, 3 DESC, key;

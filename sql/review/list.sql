@@ -12,6 +12,8 @@ SELECT
     nullif(array_to_string(concept_ids, '|'), '') AS concept_id,
     name,
     relation,
-    if(is_gone, 'gone', 'applied') AS status
+    if(is_gone, 'gone', 'applied') AS status,
+    nullif(array_to_string(codes, '|'), '') AS codes,
+    reviewer, decided_at, comment
 FROM reviews LEFT JOIN named USING (key)
 ORDER BY key;

@@ -42,7 +42,9 @@ def ours(db, gold, to, details, work):
 
 def peers(db, labels):
     found = TrigramTfidf(vocabulary_names(db)).normalize([row["term"] for row in labels])
-    return [{"concept_id": each, "concept_ids": [each] if each else [], "code_ICD10CM": each} for each in found]
+    return [
+        {"concept_id": each, "concept_ids": [each] if each else [], "code_ICD10CM": each} for each in found
+    ]
 
 
 def is_held_out(label):
@@ -72,8 +74,14 @@ def main():
                 runs.append(peers(database(options, vocabulary or "icd10cm", work), labels))
             measure = getattr(scorer, name.partition("-")[0])
             for part, halves in [("first half", [False]), ("held-out half", [True]), ("all", [False, True])]:
-                pairs = [[pair for pair in zip(labels, rows, strict=True) if is_held_out(pair[0]) in halves] for rows in runs]
-                cells = [", ".join(f"{what} {value:.1f}" for what, value in measure(each).items() if value) for each in pairs]
+                pairs = [
+                    [pair for pair in zip(labels, rows, strict=True) if is_held_out(pair[0]) in halves]
+                    for rows in runs
+                ]
+                cells = [
+                    ", ".join(f"{what} {value:.1f}" for what, value in measure(each).items() if value)
+                    for each in pairs
+                ]
                 print(f"| {name} | {part} ({len(pairs[0]):,}) | {' | '.join([*cells, ''][:2])} |", flush=True)
 
 

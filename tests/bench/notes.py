@@ -42,12 +42,23 @@ def database(options, vocabulary):
 def found_in(gold, db, **settings):
     documents = read_corpus(gold).documents
     rows = cterm.annotate(documents["text"], db=db, **settings)
-    return rows.with_columns(documents["document_id"][rows["note"]]).select("document_id", "start", "end", "concept_ids", "concept_id").to_dicts()
+    return (
+        rows.with_columns(documents["document_id"][rows["note"]])
+        .select("document_id", "start", "end", "concept_ids", "concept_id")
+        .to_dicts()
+    )
 
 
 def scored(work, scores, measure, target):
     rest = ", ".join(f"{name} {value:.1f}" for name, value in scores.items() if name != measure)
-    return Row(f"{work}: {measure} F1", f"{scores[measure]:.1f}", rest, "", f"at least {target}", scores[measure] >= target)
+    return Row(
+        f"{work}: {measure} F1",
+        f"{scores[measure]:.1f}",
+        rest,
+        "",
+        f"at least {target}",
+        scores[measure] >= target,
+    )
 
 
 def phenotypes(options, scorer):
@@ -71,7 +82,9 @@ def assertion(options, scorer):
     gold = options.dir / "notes" / "assertion-dev.tsv"
     labels = pl.read_csv(gold, separator="\t", infer_schema=False)
     with cterm.Normalizer(database(options, "starter")) as normalizer:
-        scores = scorer.assertions(gold, normalizer.normalize_batch(labels["phrase"], labels["sentence"]).to_dicts())
+        scores = scorer.assertions(
+            gold, normalizer.normalize_batch(labels["phrase"], labels["sentence"]).to_dicts()
+        )
     yield scored("assertion-dev", {"negated": scores["negated"]}, "negated", 96)
     yield scored("assertion-dev", {name: scores[name] for name in ("past", "hypothetical")}, "past", 75)
 
@@ -91,13 +104,25 @@ def speed(options, _):
     size, once = sum(len(note.encode()) for note in notes), seconds(notes)
     show = "{:,.0f} kB/s".format
     if options.medspacy:
-        theirs = float(subprocess.run([options.medspacy, "-c", MEDSPACY], input=json.dumps(notes), text=True, capture_output=True, check=True).stdout)
-        yield compared(f"{len(notes)} notes", size / 1e3 / once, size / 1e3 / theirs, "medspaCy", at_least=2, show=show)
+        theirs = float(
+            subprocess.run(
+                [options.medspacy, "-c", MEDSPACY],
+                input=json.dumps(notes),
+                text=True,
+                capture_output=True,
+                check=True,
+            ).stdout
+        )
+        yield compared(
+            f"{len(notes)} notes", size / 1e3 / once, size / 1e3 / theirs, "medspaCy", at_least=2, show=show
+        )
     else:
         yield Row(f"{len(notes)} notes", show(size / 1e3 / once))
     yield compared("Ten times the notes", seconds(copies), once, "a tenth of them", at_most=12)
     tenth = "".join(notes)[:400_000]
-    yield compared("A note ten times as long", seconds(tenth * 10), seconds(tenth), "a tenth of it", at_most=12)
+    yield compared(
+        "A note ten times as long", seconds(tenth * 10), seconds(tenth), "a tenth of it", at_most=12
+    )
     pl.DataFrame({"note": copies}).write_parquet(source := options.scratch / "notes.parquet")
     cost = command("annotate", source, "--db", db, "--output", options.scratch / "mentions.parquet")
     yield peak_memory(f"{len(copies):,} notes to Parquet", cost, 2 * GB)

@@ -1,6 +1,6 @@
 """Write the files of this folder with whichever cterm is installed. Run it with a release, once.
 
-    python tests/released/make_files.py FOLDER
+python tests/released/make_files.py FOLDER
 """
 
 import dataclasses
@@ -21,7 +21,9 @@ from support import MINI, write_rrf
 import cterm
 from cterm.cli import make_app
 
-LABELS = "term,concept_id,context\nticker trouble,C01,She has ticker trouble.\nwheezy chest,C04,A wheezy chest.\n"
+LABELS = (
+    "term,concept_id,context\nticker trouble,C01,She has ticker trouble.\nwheezy chest,C04,A wheezy chest.\n"
+)
 SENSES = "short_form,long_form\nZQA,asthma\n"
 DECISIONS = {"glimmer": ("another", "C10"), "zorblax": ("none", None), "severe asthma": ("accept", None)}
 DOCUMENTED_TABLES = (
@@ -93,7 +95,9 @@ def interface(db):
     with duckdb.connect(db, read_only=True) as client:
         macros = ("normalize_term('asthma')", "normalize_terms('names', name)", "(SELECT fold('A') AS key)")
         for table in *DOCUMENTED_TABLES, *macros:
-            found[f"FROM {table}"] = [" ".join(row[:2]) for row in client.sql(f"DESCRIBE FROM {table}").fetchall()]
+            found[f"FROM {table}"] = [
+                " ".join(row[:2]) for row in client.sql(f"DESCRIBE FROM {table}").fetchall()
+            ]
     return found
 
 

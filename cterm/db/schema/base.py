@@ -34,7 +34,9 @@ def table(
 
 def given_tables(by: str | None = None) -> list[Table]:
     """The tables that a build or a user gives, or those of one of the two."""
-    return [each for each in metadata.sorted_tables if each.info["given"] in ([by] if by else ["build", "user"])]
+    return [
+        each for each in metadata.sorted_tables if each.info["given"] in ([by] if by else ["build", "user"])
+    ]
 
 
 table(

@@ -1,6 +1,6 @@
 """The tables of reviewers' decisions."""
 
-from sqlalchemy import Text
+from sqlalchemy import BigInteger, Text
 
 from cterm.db.schema.base import TEXTS, table
 
@@ -10,6 +10,7 @@ _DECISION = {
     "concept_ids": (TEXTS, "The concepts decided on, following retired ids. Empty: no concept."),
     "relation": (Text, "What the concept is to the term: same, broader, narrower or related; null for none."),
     "decision": (Text, "accept, another or none; in the history also forget and flag."),
+    "codes": (TEXTS, "The codes decided on, as SOURCE:code. With --to they win over the concept's others."),
     "reviewer": (Text, "Who decided; null if that was not recorded."),
     "decided_at": (Text, "When, in UTC."),
     "comment": (Text, "The reviewer's comment."),
@@ -25,10 +26,14 @@ table(
 
 table(
     "review_history",
-    "Every decision that was made or withdrawn, with what it replaced. Sorted by decided_at.",
+    "Every decision that was made or withdrawn, with what it replaced. Sorted by sequence.",
     given="user",
     private=True,
     **_DECISION,  # type: ignore[arg-type]
     event_id=(Text, "Unique."),
-    replaced=(Text, "The decision that held before: its concept ids joined by |, or none. Null if none held."),
+    sequence=(BigInteger, "The order in which they took effect, from 1."),
+    replaced=(
+        Text,
+        "The decision that held before: its concept ids joined by |, or none. Null if none held.",
+    ),
 )

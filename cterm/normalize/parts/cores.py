@@ -59,16 +59,24 @@ class CoreFinder:
             (word, not self._lexicon.knows(word) and word not in ordinary_words())
             for word in sorted({word for words in texts for word in words})
         ]
-        self._db.put("asked_words", pl.DataFrame(asked, {"word": pl.String, "may_mend": pl.Boolean}, orient="row"))
+        self._db.put(
+            "asked_words", pl.DataFrame(asked, {"word": pl.String, "may_mend": pl.Boolean}, orient="row")
+        )
         meant = {}
         for word, known, weight in self._db.run("parts/mend", kind=self._kind).rows():
             meant[word], self._weights[known] = known, weight
         found = [
-            Found(tuple(meant.get(w, w) for w in words), {w: meant[w] for w in words if meant.get(w, w) != w}, [])
+            Found(
+                tuple(meant.get(w, w) for w in words),
+                {w: meant[w] for w in words if meant.get(w, w) != w},
+                [],
+            )
             for words in texts
         ]
         rows = [(number, word) for number, each in enumerate(found) for word in set(each.words)]
-        self._db.put("reading_parts", pl.DataFrame(rows, {"reading": pl.Int64, "word": pl.String}, orient="row"))
+        self._db.put(
+            "reading_parts", pl.DataFrame(rows, {"reading": pl.Int64, "word": pl.String}, orient="row")
+        )
         for number, target, label in self._db.run("parts/nearest", kind=self._kind, most=most).rows():
             found[number].cores.append(Core(target, label))
         return found

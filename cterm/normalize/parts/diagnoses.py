@@ -58,7 +58,10 @@ def read_diagnoses(db: Database, texts: list[str], answers: list[dict[str, Any]]
     worded = sorted({way.whole for each in ways for way in each})
     found = dict(zip(worded, finder.find([read_term(text).words for text in worded], _NEAREST), strict=True))
     starts = [
-        sorted((start for way in each for start in _starts(way, found[way.whole], term, finder)), key=lambda start: -start.merit)[:_STARTS]
+        sorted(
+            (start for way in each for start in _starts(way, found[way.whole], term, finder)),
+            key=lambda start: -start.merit,
+        )[:_STARTS]
         for each, term in zip(ways, terms, strict=True)
     ]
     wanted = {start.code for each in starts for start in each}
@@ -70,7 +73,9 @@ def read_diagnoses(db: Database, texts: list[str], answers: list[dict[str, Any]]
     return [_coding(term, each, categories, finder) for term, each in zip(terms, starts, strict=True)]
 
 
-def _ways(text: str, row: dict[str, Any], concepts: dict[str, tuple[list[str], tuple[str, ...]]]) -> list[_Way]:
+def _ways(
+    text: str, row: dict[str, Any], concepts: dict[str, tuple[list[str], tuple[str, ...]]]
+) -> list[_Way]:
     ways = [_Way(text, 1.0)]
     if row["long_form"]:
         ways.append(_Way(row["long_form"], 0.97))
@@ -78,7 +83,10 @@ def _ways(text: str, row: dict[str, Any], concepts: dict[str, tuple[list[str], t
     if is_one and row["confidence"] >= 0.5 and row["relation"] in ("same", "broader"):
         names, codes = concepts[row["concept_id"]]
         extra = " ".join(row["unmatched_words"] or ())
-        ways += [_Way(name, 0.85 if place else 0.9, () if place else codes, extra) for place, name in enumerate(names)]
+        ways += [
+            _Way(name, 0.85 if place else 0.9, () if place else codes, extra)
+            for place, name in enumerate(names)
+        ]
     return ways
 
 
@@ -96,11 +104,19 @@ def _starts(way: _Way, found: Found, term: Term, finder: CoreFinder) -> list[_St
     for core in found.cores:
         wording = read_wording(core.label)
         # "Diseases of lips" is no reading of "lip laceration", nor "Down syndrome" of "found down".
-        is_bare = len(wording.words) == 1 < len(said) and bool(re.search("(?i)disease|disorder|syndrome", core.label))
-        is_bare = is_bare and not re.search("(?i)dis|syn", way.text) and any(not lexicon("diagnoses").knows(word) for word in said - wording.words)
+        is_bare = len(wording.words) == 1 < len(said) and bool(
+            re.search("(?i)disease|disorder|syndrome", core.label)
+        )
+        is_bare = (
+            is_bare
+            and not re.search("(?i)dis|syn", way.text)
+            and any(not lexicon("diagnoses").knows(word) for word in said - wording.words)
+        )
         if not wording.lacks(everything) and not wording.denied & said and not is_bare:
             # Of two wordings that cover as much, the one with least besides.
-            besides = 0.01 * len(wording.words - everything) + 0.03 * sum(bool(each - everything) for each in wording.needed)
+            besides = 0.01 * len(wording.words - everything) + 0.03 * sum(
+                bool(each - everything) for each in wording.needed
+            )
             besides += 0.005 * len(written.difference(tokens(core.label)))
             options.append((core.target, core.label, said & wording.words, min(besides, 0.09)))
     starts = []
@@ -115,20 +131,35 @@ def _starts(way: _Way, found: Found, term: Term, finder: CoreFinder) -> list[_St
 def _share(covered: Bag, said: Bag, finder: CoreFinder) -> float:
     """How much of a term some words cover. A side or severity that is left over counts for little."""
     lists = lexicon("diagnoses")
-    slight = frozenset(word for word in said - covered if lists.knows(word) or len(word) == 1 or word.isdigit())
+    slight = frozenset(
+        word for word in said - covered if lists.knows(word) or len(word) == 1 or word.isdigit()
+    )
     done = finder.weight(covered & said)
     return done / max(done + finder.weight(said - covered - slight) + 0.5 * len(slight), 0.01)
 
 
-def _coding(term: Term, starts: list[_Start], categories: dict[str, list[Code]], finder: CoreFinder) -> Coding | None:
+def _coding(
+    term: Term, starts: list[_Start], categories: dict[str, list[Code]], finder: CoreFinder
+) -> Coding | None:
     lists, marks = lexicon("diagnoses"), _marks(term)
     results: list[tuple[float, _Start, Descent]] = []
     for start in starts:
         category = categories[start.code[:3]]
         code = next(each for each in category if each.code == start.code)
         descent = descend(code, category, start.said, start.covered, term.denied, finder.weight)
-        gain = _share(descent.covered | marks, start.said, finder) - _share(start.covered | marks, start.said, finder)
-        results.append((start.merit + gain * start.way.trust + 0.025 * descent.code.is_billable + 0.01 * (descent.code.code[:7].rstrip("X") == start.code), start, descent))
+        gain = _share(descent.covered | marks, start.said, finder) - _share(
+            start.covered | marks, start.said, finder
+        )
+        results.append(
+            (
+                start.merit
+                + gain * start.way.trust
+                + 0.025 * descent.code.is_billable
+                + 0.01 * (descent.code.code[:7].rstrip("X") == start.code),
+                start,
+                descent,
+            )
+        )
     if not results:
         return None
     _, start, descent = max(results, key=lambda result: result[0])
@@ -136,12 +167,23 @@ def _coding(term: Term, starts: list[_Start], categories: dict[str, list[Code]],
     evidence = f'Read as "{start.way.text}". ' if start.way.trust < 1 else ""
     evidence += f'Coded by the wording "{start.label}" ({start.code}).{start.found.mendings()}'
     # One word in front of a wording mostly tells a kind of it.
-    leading = frozenset(start.found.words[:1]) & left if len(left) == 1 and len(start.found.words[0]) > 2 else frozenset()
+    leading = (
+        frozenset(start.found.words[:1]) & left
+        if len(left) == 1 and len(start.found.words[0]) > 2
+        else frozenset()
+    )
     share = _share(descent.covered | marks, start.said, finder)
     confidence = min(0.95, (share + 0.35 * (1 - share) * len(leading)) * start.way.trust - 0.08)
     if marks and not marks <= start.covered | read_wording(code.title).words:
         context = term.values["context"]
-        own = next((_histories()[key] for size in (5, 3, 2, 1) if (key := (context, code.code[:size])) in _histories()), "")
+        own = next(
+            (
+                _histories()[key]
+                for size in (5, 3, 2, 1)
+                if (key := (context, code.code[:size])) in _histories()
+            ),
+            "",
+        )
         other = next((each for each in categories[own[:3]] if each.code == own), None)
         evidence += f" The term's {context} takes {own if other else 'a code of its own'}, never {code.code}."
         code, confidence = other or code, confidence if other else 0.3

@@ -38,12 +38,16 @@ def read_drugs(db: Database, texts: list[str]) -> list[Reading | None]:
     found = CoreFinder(db, "drugs").find([order.words for order in orders], _NEAREST)
     targets = {core.target for each in found for core in each.cores}
     cores = {drug.concept_id: drug for drug in _drugs(db, "concept_id", targets)}
-    named = [_strong(order, each.words, _named(each, cores)) for order, each in zip(orders, found, strict=True)]
+    named = [
+        _strong(order, each.words, _named(each, cores)) for order, each in zip(orders, found, strict=True)
+    ]
     keys = {key for ids in map(_ingredients, named) for key in ("|".join(ids), *ids)}
     by_key = defaultdict(list)
     for drug in _drugs(db, "ingredient_key", keys):
         by_key[drug.ingredient_key].append(drug)
-    return [_reading(*each, by_key) if each[3] else None for each in zip(texts, orders, found, named, strict=True)]
+    return [
+        _reading(*each, by_key) if each[3] else None for each in zip(texts, orders, found, named, strict=True)
+    ]
 
 
 def _drugs(db: Database, column: str, values: set[str]) -> list[Drug]:
@@ -66,13 +70,29 @@ def _named(found: Found, cores: dict[str, Drug]) -> list[_Named]:
         # "Cholestyramine" names cholestyramine resin, and "Camila" Camila 28 Day, unless it could name another.
         short = tuple(word for word in full if word in words or not (lists.knows(word) or word.isdigit()))
         is_other_salt = has_salt and stated(tuple(set(full) - set(short)), set())[0]["salt"]
-        wanted = short if short[:1] == full[:1] and not is_other_salt and any(len(word) > 3 and not lists.knows(word) for word in short) else full
+        wanted = (
+            short
+            if short[:1] == full[:1]
+            and not is_other_salt
+            and any(len(word) > 3 and not lists.knows(word) for word in short)
+            else full
+        )
         for start in (place for place, word in enumerate(words) if word in wanted):
             window = words[start : start + len(wanted) + 1]
             if set(wanted) <= set(window) and ";" not in window[: len(wanted)]:
                 places = frozenset(start + window.index(word) for word in wanted)
-                candidates.append((len(full) - len(wanted), _Named(cores[core.target], core.label, wanted, places)))
-    candidates.sort(key=lambda pair: (-len(pair[1].places), pair[0], max(pair[1].places), pair[1].label.startswith(BORROWED), pair[1].drug.kind != "IN"))
+                candidates.append(
+                    (len(full) - len(wanted), _Named(cores[core.target], core.label, wanted, places))
+                )
+    candidates.sort(
+        key=lambda pair: (
+            -len(pair[1].places),
+            pair[0],
+            max(pair[1].places),
+            pair[1].label.startswith(BORROWED),
+            pair[1].drug.kind != "IN",
+        )
+    )
     chosen: list[_Named] = []
     for lacking, each in candidates:
         rivals = {other.drug.ingredient_key for _, other in candidates if other.places == each.places}
@@ -85,10 +105,14 @@ def _strong(order: Order, words: Words, named: list[_Named]) -> list[_Named]:
     """The named drugs without salts, diluents and asides, unless there is no other."""
     phrases = list(lexicon("drugs").phrases(words))
     explained = {place for each in phrases for place in range(each.start, each.end)}
-    diluents = {place for each in phrases if each.attribute == "diluent" for place in range(each.start, each.end)}
+    diluents = {
+        place for each in phrases if each.attribute == "diluent" for place in range(each.start, each.end)
+    }
 
     def is_strong(each: _Named) -> bool:
-        is_carrier = "in" in words[: min(each.places)] or (each.places <= diluents and not named[0].places <= diluents)
+        is_carrier = "in" in words[: min(each.places)] or (
+            each.places <= diluents and not named[0].places <= diluents
+        )
         is_attribute = len(each.places) == 1 and each.places <= explained - diluents
         return not is_attribute and not (is_carrier and each is not named[0])
 
@@ -98,7 +122,9 @@ def _strong(order: Order, words: Words, named: list[_Named]) -> list[_Named]:
     return [each for each in kept if set(each.drug.ingredient_ids) <= set(_ingredients(main))]
 
 
-def _reading(text: str, order: Order, found: Found, named: list[_Named], by_key: dict[str, list[Drug]]) -> Reading | None:
+def _reading(
+    text: str, order: Order, found: Found, named: list[_Named], by_key: dict[str, list[Drug]]
+) -> Reading | None:
     lists, words, ids = lexicon("drugs"), found.words, _ingredients(named)
     taken = {place for each in named for place in each.places}
     values, places = stated(words, taken)
@@ -110,7 +136,11 @@ def _reading(text: str, order: Order, found: Found, named: list[_Named], by_key:
     brand = next((each for each in named if each.is_brand), None)
     borrowed = [each for each in named if each.label.startswith(BORROWED)]
     wanted = Wanted(
-        quantities=[*order.quantities, *map(bare_number, [] if has_amount else numbers), *quantities(" ".join(values["lasts"]))[0]],
+        quantities=[
+            *order.quantities,
+            *map(bare_number, [] if has_amount else numbers),
+            *quantities(" ".join(values["lasts"]))[0],
+        ],
         values=values,
         brand=brand.words if brand else (),
         ingredients=[each.words[0] for each in named if not each.is_brand],
@@ -131,15 +161,23 @@ def _reading(text: str, order: Order, found: Found, named: list[_Named], by_key:
     attributes |= {"brand": brand.label} if brand else {}
     attributes |= attributes_of(order, values, "strength" if has_strength or values["form"] else "dose")
     evidence = f"Read as a drug order for {' and '.join(names)}.{found.mendings()}"
-    evidence += "".join(f' The starter gives "{each.label[1:]}" as a name of {each.drug.name}.' for each in borrowed)
-    evidence += "".join(f" The order gives no {name}, and the vocabulary has only this one for it." for name in defaults)
+    evidence += "".join(
+        f' The starter gives "{each.label[1:]}" as a name of {each.drug.name}.' for each in borrowed
+    )
+    evidence += "".join(
+        f" The order gives no {name}, and the vocabulary has only this one for it." for name in defaults
+    )
     evidence += "".join(f" No one product has the order's {name}." for name in lacks)
     evidence += " The vocabulary has no such combination." if len(drugs) > 1 else ""
     is_order = bool(order.quantities) or any(values[name] for name in SHOWN)
     return Reading(
         concept_ids=[drug.concept_id for drug in drugs],
         matched_name=drugs[0].name,
-        confidence=round((0.95 if not left else 0.8 if is_order else 0.65) - (0.35 if left else 0.1) * bool(found.mended or borrowed), 2),
+        confidence=round(
+            (0.95 if not left else 0.8 if is_order else 0.65)
+            - (0.35 if left else 0.1) * bool(found.mended or borrowed),
+            2,
+        ),
         evidence=evidence,
         relation="broader" if left or lacks else "same",
         unmatched_words=lists.spelled(text, left),
@@ -147,7 +185,9 @@ def _reading(text: str, order: Order, found: Found, named: list[_Named], by_key:
     )
 
 
-def _most_specific(by_key: dict[str, list[Drug]], ids: list[str], named: list[_Named], wanted: Wanted) -> tuple[list[Drug], list[str]]:
+def _most_specific(
+    by_key: dict[str, list[Drug]], ids: list[str], named: list[_Named], wanted: Wanted
+) -> tuple[list[Drug], list[str]]:
     """From product down to ingredient. Where the vocabulary lacks a combination, all its ingredients."""
     drugs, values = by_key["|".join(ids)], wanted.values
     has_amount = any(map(is_amount, wanted.quantities))

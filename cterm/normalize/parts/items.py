@@ -9,14 +9,20 @@ from cterm.normalize.whole import answer_texts
 from cterm.settings import Settings
 
 _SURE = re.compile(r"[;\n\\|]")
-_MAYBE = re.compile(r"(?i)[;\n\\|,&+]|\band\b(?!/)| (?:due to|secondary to|2/2|with|w/|on) |(?<=\w\w)(?<!\band) ?/(?= ?\w\w)")
+_MAYBE = re.compile(
+    r"(?i)[;\n\\|,&+]|\band\b(?!/)| (?:due to|secondary to|2/2|with|w/|on) |(?<=\w\w)(?<!\band) ?/(?= ?\w\w)"
+)
 _MOST_ITEMS = 20
 
 
-def code_cells(db: Database, texts: list[str], answers: list[dict[str, Any]], settings: Settings) -> list[Coding | None]:
+def code_cells(
+    db: Database, texts: list[str], answers: list[dict[str, Any]], settings: Settings
+) -> list[Coding | None]:
     """The coding of each text, as a whole or, where that reads better, item by item."""
     wholes = read_diagnoses(db, texts, answers)
-    wholes = [whole if len(_items(_SURE, text)) == 1 else None for text, whole in zip(texts, wholes, strict=True)]
+    wholes = [
+        whole if len(_items(_SURE, text)) == 1 else None for text, whole in zip(texts, wholes, strict=True)
+    ]
     ways = [
         [way for way in (_items(_SURE, text), _items(_MAYBE, text)) if 1 < len(way) <= _MOST_ITEMS]
         if whole is None or whole.relation != "same"
@@ -57,7 +63,9 @@ def _joined(items: list[str], coded: dict[str, Coding | None]) -> Coding | None:
     if not found:
         return None
     codings = list({coding.code: coding for coding in found.values()}.values())
-    unmatched = [word for item in items for word in (found[item].unmatched_words if item in found else [item.lower()])]
+    unmatched = [
+        word for item in items for word in (found[item].unmatched_words if item in found else [item.lower()])
+    ]
     reasons = (f'"{item}": {found[item].evidence if item in found else "No code."}' for item in items)
     return Coding(
         concept_ids=[id for each in codings for id in each.concept_ids],
@@ -66,7 +74,11 @@ def _joined(items: list[str], coded: dict[str, Coding | None]) -> Coding | None:
         evidence="Read as a list. " + " ".join(reasons),
         relation="broader" if unmatched else "same",
         unmatched_words=unmatched,
-        attributes={name: "|".join(each.attributes.get(name, "") for each in codings) for coding in codings for name in coding.attributes},
+        attributes={
+            name: "|".join(each.attributes.get(name, "") for each in codings)
+            for coding in codings
+            for name in coding.attributes
+        },
         code="|".join(each.code for each in codings),
         has_own_concept=True,
     )

@@ -72,7 +72,11 @@ def _with_implied(words: Words) -> Words:
     lists = lexicon("labs")
     methods = [each.value for each in lists.phrases(words) if each.attribute == "method"]
     implied = [word for method in methods for word in lists.spellings["covers"].get(method, [method])[1:]]
-    return (*words, *implied, *(part for word in words if word.startswith("anti") for part in ("ab", word[4:])))
+    return (
+        *words,
+        *implied,
+        *(part for word in words if word.startswith("anti") for part in ("ab", word[4:])),
+    )
 
 
 def _without_unit(text: str, details: str) -> tuple[str, str, str]:
@@ -105,7 +109,9 @@ def _request(found: Found, name: str, details: str, unit: str, finder: CoreFinde
     values = others | values | ({"specimen": given} if given and not (own and is_finer) else {})
     if property := _property_of(unit):
         values["property"] = property
-    explained = {place for each in phrases if each.attribute != "optional" for place in range(each.start, each.end)}
+    explained = {
+        place for each in phrases if each.attribute != "optional" for place in range(each.start, each.end)
+    }
     needed = frozenset(
         word[4:] if word.startswith("anti") and not finder.knows(word) else word
         for place, word in enumerate(written)
@@ -213,7 +219,11 @@ def _specimen_fit(request: _Request, test: _Test) -> tuple[float, str, str]:
     if "specimen" not in values:
         return cost + (1.3 if test.rank or specimen == "specimen" else 5), "same", ""
     if specimen == "specimen" or (specimen == "body fluid" and "fluid" in wanted):
-        return cost + (5 if specimen == "specimen" else 3.7), "broader", f" LOINC has no such test for {wanted}."
+        return (
+            cost + (5 if specimen == "specimen" else 3.7),
+            "broader",
+            f" LOINC has no such test for {wanted}.",
+        )
     return cost + 12, "related", f" LOINC has this test only for other specimens than {wanted}."
 
 

@@ -58,7 +58,9 @@ class Lexicon:
         for attribute, value, others in read_table(kind).fill_null("").rows():
             self.spellings[attribute][value] = [value, *filter(None, others.split("|"))]
         self._names = {
-            tokens(each): tokens(name) for name, spellings in self.spellings["name"].items() for each in spellings
+            tokens(each): tokens(name)
+            for name, spellings in self.spellings["name"].items()
+            for each in spellings
         }
         self._openings = {name[0] for name in self._names}
         self._phrases: dict[Words, dict[str, str]] = defaultdict(dict)
@@ -68,7 +70,9 @@ class Lexicon:
                     self._phrases[self.words(each)].setdefault(attribute, value)
         # What a core is found without.
         self.minor = frozenset(
-            phrase[0] for phrase, meanings in self._phrases.items() if len(phrase) == 1 and len(phrase[0]) > 1 and meanings.keys() & {"filler", "optional"}
+            phrase[0]
+            for phrase, meanings in self._phrases.items()
+            if len(phrase) == 1 and len(phrase[0]) > 1 and meanings.keys() & {"filler", "optional"}
         )
 
     def words(self, text: str) -> Words:

@@ -70,4 +70,6 @@ def _order_tail() -> re.Pattern[str]:
     lists = lexicon("drugs").spellings
     words = [each for name in (*SHOWN, "salt") for spellings in lists[name].values() for each in spellings]
     word = "|".join(each.replace(" ", "[ .]") for each in sorted(words, key=len, reverse=True))
-    return re.compile(rf"(?i)(?=[^\d\n]{{0,30}}\d)(?:,? (?:{QUANTITY.pattern}|{_INTERVAL.pattern}|(?:{word})\b))+")
+    return re.compile(
+        rf"(?i)(?=[^\d\n]{{0,30}}\d)(?:,? (?:{QUANTITY.pattern}|{_INTERVAL.pattern}|(?:{word})\b))+"
+    )

@@ -56,7 +56,9 @@ def _read_product(name: str) -> _Product:
     return _Product(components, size, stated(plain, set())[0], words(brand), frozenset(plain))
 
 
-def choose_product(drugs: list[Drug], wanted: Wanted, kinds: tuple[str, ...]) -> tuple[Drug, list[str]] | None:
+def choose_product(
+    drugs: list[Drug], wanted: Wanted, kinds: tuple[str, ...]
+) -> tuple[Drug, list[str]] | None:
     """The one drug of some kinds that fits best, and what the vocabulary settled that the order left open."""
     fits = []
     for drug in drugs:
@@ -70,7 +72,9 @@ def choose_product(drugs: list[Drug], wanted: Wanted, kinds: tuple[str, ...]) ->
     if not fits:
         return None
     least = min(cost for cost, *_ in fits)
-    best = sorted((fit for fit in fits if fit[0] == least), key=lambda fit: (fit[1], len(fit[2].name), fit[2].name))
+    best = sorted(
+        (fit for fit in fits if fit[0] == least), key=lambda fit: (fit[1], len(fit[2].name), fit[2].name)
+    )
     *_, drug, product = best[0]
     # Among products that differ in what the order leaves open, any is a guess.
     if any(other.signature() != product.signature() for *_, other in best):
@@ -93,7 +97,9 @@ def _cost(product: _Product, wanted: Wanted, *, has_form: bool) -> tuple[int, ..
     ):
         return None
     size = product.size
-    sizes = [each for quantity in wanted.quantities for each in quantity.readings if size and each[1:] == size[1:]]
+    sizes = [
+        each for quantity in wanted.quantities for each in quantity.readings if size and each[1:] == size[1:]
+    ]
     has_size = size is not None and any(map(size.equals, sizes))
     if size and size.unit == "hr" and sizes and not has_size:
         return None
@@ -104,7 +110,9 @@ def _cost(product: _Product, wanted: Wanted, *, has_form: bool) -> tuple[int, ..
         len(set(theirs["release"]) - release),
         form,
         len(set(theirs["form"]) - set(ours["form"])) if ours["form"] else 0,
-        sum(not lexicon("drugs").knows(word) for word in product.words - wanted.words) if not wanted.brand else 0,
+        sum(not lexicon("drugs").knows(word) for word in product.words - wanted.words)
+        if not wanted.brand
+        else 0,
         0 if has_size else 1 if size is None else 2 + bool(sizes),
         len(set(theirs["salt"]) - set(ours["salt"])),
     )
@@ -115,7 +123,12 @@ def _covers(ours: list[str], theirs: list[str]) -> int | None:
     if not ours or set(ours) & set(theirs):
         return 0
     kinds = lexicon("drugs").spellings["covers"]
-    places = (place for value in ours for place, each in enumerate(kinds.get(value, [])) if each in (theirs or ["none"]))
+    places = (
+        place
+        for value in ours
+        for place, each in enumerate(kinds.get(value, []))
+        if each in (theirs or ["none"])
+    )
     return min(places, default=None)
 
 

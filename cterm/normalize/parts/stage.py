@@ -37,8 +37,12 @@ def answers_with_parts(db: Database, mentions: pl.DataFrame, settings: Settings)
     answers = whole_answers(db, mentions, settings)
     held = dict(db.run("parts/held").rows())
     # A kind is asked for by --to, or by a database that is mostly that vocabulary.
-    asked = {kind for kind, is_most in held.items() if is_most or _SOURCES[kind] & set(map(str.upper, settings.to))}
-    is_name = ((col("stage") == "exact") & (col("confidence") >= 0.5) & (col("relation") == "same")).fill_null(False)
+    asked = {
+        kind for kind, is_most in held.items() if is_most or _SOURCES[kind] & set(map(str.upper, settings.to))
+    }
+    is_name = (
+        (col("stage") == "exact") & (col("confidence") >= 0.5) & (col("relation") == "same")
+    ).fill_null(False)
     wanted = ~is_name
     if not held.keys() & {"drugs", "labs"}:
         has_words_left = (col("relation") == "broader") & (col("confidence") >= 0.5)
@@ -59,9 +63,14 @@ def answers_with_parts(db: Database, mentions: pl.DataFrame, settings: Settings)
     return _merged(db, answers, pl.DataFrame(decided, _DECIDED), mentions, settings)
 
 
-def _readings(db: Database, rows: list[Row], held: set[str], asked: set[str], settings: Settings) -> list[Readings]:
+def _readings(
+    db: Database, rows: list[Row], held: set[str], asked: set[str], settings: Settings
+) -> list[Readings]:
     terms, details = [row["term"] for row in rows], [row["details"] for row in rows]
-    texts = [" ".join([term, *(detail or "").split("|")]).strip() for term, detail in zip(terms, details, strict=True)]
+    texts = [
+        " ".join([term, *(detail or "").split("|")]).strip()
+        for term, detail in zip(terms, details, strict=True)
+    ]
     found: dict[str, Sequence[Reading | None]] = {}
     if "diagnoses" in asked:
         found["diagnoses"] = code_cells(db, texts, rows, settings)
@@ -70,9 +79,15 @@ def _readings(db: Database, rows: list[Row], held: set[str], asked: set[str], se
     if "drugs" in held:
         found["drugs"] = read_drugs(db, texts)
     elif "labs" not in asked:
-        orders = ["" if row["is_name"] and not row["details"] else text for row, text in zip(rows, texts, strict=True)]
+        orders = [
+            "" if row["is_name"] and not row["details"] else text
+            for row, text in zip(rows, texts, strict=True)
+        ]
         found["drugs"] = read_substances(db, orders, settings)
-    return [[(kind, reading) for kind, each in found.items() if (reading := each[place])] for place in range(len(rows))]
+    return [
+        [(kind, reading) for kind, each in found.items() if (reading := each[place])]
+        for place in range(len(rows))
+    ]
 
 
 def _decided(row: Row, readings: Readings, asked: set[str], blocking: set[str]) -> Row:
@@ -89,47 +104,72 @@ def _decided(row: Row, readings: Readings, asked: set[str], blocking: set[str]) 
     result: Row = {"term_id": row["term_id"], "icd_code": "" if "diagnoses" in asked else None}
     attributes = read_term(" ".join(row["unmatched_words"] or ())).attributes() if is_sure else {}
     if readings:
-        kind, best = max(readings, key=lambda each: (each[1].confidence >= 0.5, each[0] in asked, each[1].confidence))
+        kind, best = max(
+            readings, key=lambda each: (each[1].confidence >= 0.5, each[0] in asked, each[1].confidence)
+        )
         is_good = best.confidence >= 0.5
         if isinstance(best, Coding):
             stays = keeps_concept(row, best) or (is_sure and not is_good and row["relation"] == "same")
             result |= {"icd_code": best.code, "icd_name": best.matched_name} if is_good or not stays else {}
-            result["evidence"] = best.evidence if is_good else f"No code is sure; the nearest is {best.code}. {best.evidence}"
+            result["evidence"] = (
+                best.evidence if is_good else f"No code is sure; the nearest is {best.code}. {best.evidence}"
+            )
         else:
             is_detailed = row["details"] is not None and is_good and row["concept_ids"] != best.concept_ids
             is_better = not is_good or (is_sure and best.relation != "same" and row["relation"] == "same")
-            stays = (row["is_name"] and not is_detailed) or (row["concept_id"] is not None and kind not in asked and is_better)
+            stays = (row["is_name"] and not is_detailed) or (
+                row["concept_id"] is not None and kind not in asked and is_better
+            )
         if not stays:
             result |= {name: getattr(best, name) for name in _REPLACED}
         if not stays or row["concept_ids"] == best.concept_ids or (isinstance(best, Coding) and is_good):
             attributes = best.attributes
     elif asked in ({"drugs"}, {"labs"}) and is_sure and not row["is_name"] and row["stage"] != "shortform":
-        result |= {"confidence": DOUBTFUL, "evidence": "Held back: a name that only looks like the term may be another's."}
+        result |= {
+            "confidence": DOUBTFUL,
+            "evidence": "Held back: a name that only looks like the term may be another's.",
+        }
     return result | {"attributes": [{"key": key, "value": value} for key, value in attributes.items()]}
 
 
-def _merged(db: Database, answers: pl.DataFrame, decided: pl.DataFrame, mentions: pl.DataFrame, settings: Settings) -> pl.DataFrame:
-    additions = decided.filter(col("concept_ids").is_null()).select("term_id", *PARTED, more="evidence", cap="confidence")
-    kept = answers.join(additions, on="term_id", how="left").with_columns(
-        confidence=pl.coalesce("cap", "confidence"),
-        evidence=pl.concat_str("evidence", "more", separator=" ", ignore_nulls=True).replace("", None),
-    ).drop("more", "cap")
+def _merged(
+    db: Database, answers: pl.DataFrame, decided: pl.DataFrame, mentions: pl.DataFrame, settings: Settings
+) -> pl.DataFrame:
+    additions = decided.filter(col("concept_ids").is_null()).select(
+        "term_id", *PARTED, more="evidence", cap="confidence"
+    )
+    kept = (
+        answers.join(additions, on="term_id", how="left")
+        .with_columns(
+            confidence=pl.coalesce("cap", "confidence"),
+            evidence=pl.concat_str("evidence", "more", separator=" ", ignore_nulls=True).replace("", None),
+        )
+        .drop("more", "cap")
+    )
     replacing = decided.drop_nulls("concept_ids").with_columns(concept_id=col("concept_ids").list.first())
     if replacing.height:
         db.put("answered", replacing.select("concept_id"))
-        described = db.query("SELECT concept_id, name, semantic_types FROM concepts SEMI JOIN answered USING (concept_id)")
+        described = db.query(
+            "SELECT concept_id, name, semantic_types FROM concepts SEMI JOIN answered USING (concept_id)"
+        )
         replacing = replacing.join(described, on="concept_id")
     allowed = restrictions.permitted(db, replacing, mentions, settings)
     if allowed is None or allowed.is_empty():
         return kept
     allowed = allowed.with_columns(stage=pl.lit("parts"), chosen_by=pl.lit("parts"))
     rivals = answers.join(allowed.select("term_id", own="concept_id"), on="term_id").explode("candidates")
-    listed = pl.concat(
-        [
-            allowed.select("term_id", candidates=pl.struct(field.name for field in CANDIDATE.fields)),
-            rivals.filter(col("candidates").struct["concept_id"] != col("own")).select("term_id", "candidates"),
-        ]
-    ).group_by("term_id").agg(col("candidates").head(settings.top))
+    listed = (
+        pl.concat(
+            [
+                allowed.select("term_id", candidates=pl.struct(field.name for field in CANDIDATE.fields)),
+                rivals.filter(col("candidates").struct["concept_id"] != col("own")).select(
+                    "term_id", "candidates"
+                ),
+            ]
+        )
+        .group_by("term_id")
+        .agg(col("candidates").head(settings.top))
+    )
     allowed = allowed.join(listed, on="term_id").join(answers.select("term_id", "long_form"), on="term_id")
     return pl.concat([kept.join(allowed, on="term_id", how="anti"), allowed], how="diagonal_relaxed")
 

@@ -66,7 +66,12 @@ def quantities(text: str) -> tuple[list[Quantity], str]:
 def bare_number(word: str) -> Quantity:
     """A number without a unit, which may be in any."""
     value = float(word)
-    readings = [(value, "mg", ""), (value / 1000, "mg", ""), (value * 10, "mg", "ml"), (value / 100, "mg", "mg")]
+    readings = [
+        (value, "mg", ""),
+        (value / 1000, "mg", ""),
+        (value * 10, "mg", "ml"),
+        (value / 100, "mg", "mg"),
+    ]
     return Quantity(tuple(Strength(*each) for each in readings), word)
 
 

@@ -21,7 +21,9 @@ _CHEMICAL = "SELECT semantic_type FROM semantic_types WHERE semantic_group = 'CH
 def order_pattern() -> str:
     """A regular expression that every text with an order's attribute holds, to spare the others the reading."""
     lists = lexicon("drugs").spellings
-    words = {each for name in (*SHOWN, "means", "salt") for spellings in lists[name].values() for each in spellings}
+    words = {
+        each for name in (*SHOWN, "means", "salt") for spellings in lists[name].values() for each in spellings
+    }
     return rf"\d ?(?:mg|mcg|g|gm|ml|meq|units?|iu|%)(?:\W|$)|[a-z] (?:{'|'.join(sorted(words))})(?: |$)|{_ASIDE.pattern}"
 
 
@@ -35,7 +37,9 @@ def read_substances(db: Database, texts: list[str], settings: Settings) -> list[
     answers = dict(zip(asked, answer_texts(db, asked, settings).drop("candidates").to_dicts(), strict=True))
 
     def is_substance(row: dict[str, Any], attributes: dict[str, str]) -> bool:
-        is_typed = chemical.intersection(row["semantic_types"] or ()) if chemical else "strength" in attributes
+        is_typed = (
+            chemical.intersection(row["semantic_types"] or ()) if chemical else "strength" in attributes
+        )
         return bool(is_typed and row["relation"] == "same" and row["confidence"] >= 0.5)
 
     def reading(ways: list[list[str]], attributes: dict[str, str]) -> Reading | None:
@@ -48,7 +52,8 @@ def read_substances(db: Database, texts: list[str], settings: Settings) -> list[
             matched_name=rows[0]["matched_name"],
             relation="broader" if "note" in attributes else "same",
             confidence=min(0.7 if "note" in attributes else 0.95, *(row["confidence"] for row in rows)),
-            evidence="Read as a drug order. " + " ".join(f'"{name}": {answers[name]["evidence"]}' for name in way),
+            evidence="Read as a drug order. "
+            + " ".join(f'"{name}": {answers[name]["evidence"]}' for name in way),
             attributes={"ingredients": "|".join(row["name"] for row in rows)} | attributes,
         )
 
@@ -70,7 +75,9 @@ def _without_attributes(text: str) -> tuple[list[list[str]], dict[str, str]]:
             roles.setdefault(place, set()).add(phrase.attribute)
     ways = []
     for kept in ({"salt", "diluent"}, set()):
-        needed = {owner for place, (owner, _) in enumerate(words) if place not in roles or roles[place] & kept}
+        needed = {
+            owner for place, (owner, _) in enumerate(words) if place not in roles or roles[place] & kept
+        }
         name = " ".join(each for place, each in enumerate(written) if place in needed and not each.isdigit())
         ways += [[name], _PIECES.split(name), [" ".join(lists.words(name))]]
     return [way for way in ways if all(map(tokens, way))], attributes_of(order, values)

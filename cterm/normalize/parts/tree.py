@@ -31,37 +31,78 @@ class Descent(NamedTuple):
     missing: list[str]  # what a coder has yet to supply
 
 
-def descend(start: Code, category: list[Code], said: Bag, covered: Bag, denied: Bag, weight: Callable[[Bag], float]) -> Descent:
+def descend(
+    start: Code, category: list[Code], said: Bag, covered: Bag, denied: Bag, weight: Callable[[Bag], float]
+) -> Descent:
     """The billable code of a category that says most of what the term says, and nothing else.
 
     `covered` is the part of `said` that led to `start`. What the title of `start` says is known from then on.
     """
     lists = lexicon("diagnoses")
     codes = [each for each in category if not each.is_extension]
-    leaves = [each for each, after in zip(codes, [*codes[1:], None], strict=True) if not (after and after.code.startswith(each.code))]
+    leaves = [
+        each
+        for each, after in zip(codes, [*codes[1:], None], strict=True)
+        if not (after and after.code.startswith(each.code))
+    ]
     below = [each for each in leaves if each.code.startswith(start.code)]
     # What most codes under one say is no choice: "right eye" and "left eye" differ in the side alone.
     counts = Counter(word for each in below for word in read_wording(each.title).words)
     optional = {word for each in below for word in read_wording(each.title).denied}
     own = read_wording(start.title)
     unsaid = {word for either in own.needed if either & said for word in either - said}
-    known = said.union(own.words - unsaid, (word for word, count in counts.items() if count >= 0.7 * len(below) and word not in optional)) - denied
+    known = (
+        said.union(
+            own.words - unsaid,
+            (word for word, count in counts.items() if count >= 0.7 * len(below) and word not in optional),
+        )
+        - denied
+    )
     known -= _SIDES - said if said & _SIDES else frozenset()
     fits = []
     for leaf in leaves:
         wording, is_below = read_wording(leaf.title), leaf.code.startswith(start.code)
-        if wording.lacks(known) or wording.denied & (said - covered) or (not is_below and own.lacks(wording.words)):
+        if (
+            wording.lacks(known)
+            or wording.denied & (said - covered)
+            or (not is_below and own.lacks(wording.words))
+        ):
             continue
         says, assumed = said & wording.words | covered, wording.defaults - known
         vagueness = wording.is_open + leaf.title.count("nspecified")
-        fits.append(((-weight(says), -weight(said & wording.words) * (len(below) > 1), -len(wording.denied & denied), not is_below, len(assumed), -vagueness, len(leaf.title)), leaf, says, assumed))
+        fits.append(
+            (
+                (
+                    -weight(says),
+                    -weight(said & wording.words) * (len(below) > 1),
+                    -len(wording.denied & denied),
+                    not is_below,
+                    len(assumed),
+                    -vagueness,
+                    len(leaf.title),
+                ),
+                leaf,
+                says,
+                assumed,
+            )
+        )
     if not fits:
-        lacking = {word for each in below for either in read_wording(each.title).lacks(known) for word in either}
+        lacking = {
+            word for each in below for either in read_wording(each.title).lacks(known) for word in either
+        }
         options = list(dict.fromkeys(word for each in below for word in lists.spelled(each.title, lacking)))
-        return Descent(start, covered, [], ["side" if lacking <= _SIDES else f"the kind ({', '.join(options[:6])})"])
+        return Descent(
+            start, covered, [], ["side" if lacking <= _SIDES else f"the kind ({', '.join(options[:6])})"]
+        )
     _, leaf, says, assumed = min(fits, key=lambda fit: fit[0])
-    has_sides = any(read_wording(each.title).words & _SIDES for each in leaves if each.code[:-1] == leaf.code[:-1])
-    missing = ["side"] if has_sides and len(leaf.code) > 5 and not said & _SIDES and read_wording(leaf.title).is_open else []
+    has_sides = any(
+        read_wording(each.title).words & _SIDES for each in leaves if each.code[:-1] == leaf.code[:-1]
+    )
+    missing = (
+        ["side"]
+        if has_sides and len(leaf.code) > 5 and not said & _SIDES and read_wording(leaf.title).is_open
+        else []
+    )
     descent = Descent(leaf, says, lists.spelled(leaf.title, set(assumed)), missing)
     extensions = [each for each in category if each.is_extension and each.code.startswith(leaf.code)]
     return _extended(descent, extensions, said) if extensions else descent
@@ -71,6 +112,13 @@ def _extended(descent: Descent, extensions: list[Code], said: Bag) -> Descent:
     """Add the seventh character. The first is the default: an initial encounter, an unspecified stage."""
     code = max(extensions, key=lambda each: len(read_wording(each.title).words & said))
     added = read_wording(code.title).words & (said - descent.covered)
-    if "encounter" in code.title and not added & frozenset(lexicon("diagnoses").words("initial subsequent sequela")):
-        return Descent(code, descent.covered | added, [*descent.assumed, "initial encounter"], [*descent.missing, "encounter"])
+    if "encounter" in code.title and not added & frozenset(
+        lexicon("diagnoses").words("initial subsequent sequela")
+    ):
+        return Descent(
+            code,
+            descent.covered | added,
+            [*descent.assumed, "initial encounter"],
+            [*descent.missing, "encounter"],
+        )
     return descent._replace(code=code, covered=descent.covered | added)

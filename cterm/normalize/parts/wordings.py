@@ -7,7 +7,9 @@ from typing import NamedTuple
 from cterm.normalize.parts.lexicon import Words, folded, lexicon
 
 _BRACKETS = re.compile(r"\([^()]*\)|\[[^][]*\]")
-_DENIED = re.compile(r"\b(?:without|w/o|not (?!elsewhere|otherwise|specified|stated))(.*?)(?=,|\bwith\b|\bwithout\b|$)")
+_DENIED = re.compile(
+    r"\b(?:without|w/o|not (?!elsewhere|otherwise|specified|stated))(.*?)(?=,|\bwith\b|\bwithout\b|$)"
+)
 _OPEN = re.compile(
     r"\bnot (?:elsewhere|otherwise|specified|stated)[^,]*|\bwith or without[^,]*|\bor unspecified\b[^,]*"
     r"|, (?:site |part |side |type )?unspecified[^,]*?(?=,|\bwith|$)"
@@ -39,11 +41,16 @@ def read_wording(title: str) -> Wording:
     denied = frozenset(lists.words(" ".join(_DENIED.findall(text)))) - lists.minor
     text = _DENIED.sub(" ", text)
     words = frozenset(lists.words(text)) - lists.minor or frozenset(lists.words(text))
-    defaults = frozenset(word for word in words if any(each.attribute == "default" for each in lists.phrases([word])))
+    defaults = frozenset(
+        word for word in words if any(each.attribute == "default" for each in lists.phrases([word]))
+    )
     defaults = defaults if defaults != words else frozenset()
     pairs = [frozenset(lists.words(" ".join(pair))) & words for pair in _EITHER.findall(text)]
     pairs = pairs if " with " not in text or " or " in text else []
-    needed = [*filter(None, pairs), *(frozenset([word]) for word in sorted(words.difference(defaults, *pairs)))]
+    needed = [
+        *filter(None, pairs),
+        *(frozenset([word]) for word in sorted(words.difference(defaults, *pairs))),
+    ]
     is_open = bool(denied) or bool(re.search("unspecified|uncomplicated| nos$", title.lower()))
     optional = frozenset(lists.words(_DENIED.sub(" ", asides))) - lists.minor
     return Wording(tuple(needed), defaults, words | optional, denied - words, is_open)
@@ -69,7 +76,9 @@ def read_term(term: str) -> Term:
     words, values = list(lists.words(_DENIED.sub(" ", text))), {}
     for each in reversed(list(lists.phrases(words))):
         # A letter that ends a term is a kind, as in "hepatitis b", and "previous" only counts in front.
-        is_letter = len(words[each.start]) == 1 and each.attribute == "side" and each.start == len(words) - 1 > 1
+        is_letter = (
+            len(words[each.start]) == 1 and each.attribute == "side" and each.start == len(words) - 1 > 1
+        )
         if is_letter or (each.attribute == "context" and not _is_context(each.value, each.start, text)):
             continue
         values[each.attribute] = each.value

@@ -1,0 +1,57 @@
+"""CodeSystem/$lookup and $subsumes."""
+
+import polars as pl
+
+from cterm.errors import CtermError
+from cterm.fhir.parameters import Parameters, Resource, parameter, parameters
+from cterm.fhir.systems import Terminology
+
+
+def lookup(terminology: Terminology, asked: Parameters) -> Resource:
+    """A code's display, designations, parents, children and properties."""
+    coding = asked.coding()
+    system = terminology.system(coding.get("system"))
+    found = terminology.code(system, coding["code"])
+    stated = terminology.db.run(
+        "fhir/properties", source=system.source, id=found["concept_id"], code=found["code"]
+    )
+    facts = [parameter("value", "Boolean", found["inactive"])]
+    properties = [("inactive", facts)]
+    for name, value, description in stated.filter(pl.col("property") != "definition").rows():
+        is_boolean = value in ("true", "false")
+        kind = "Boolean" if is_boolean else "Code" if description or found["is_fhir"] else "String"
+        described = [parameter("description", "String", description)] if description else []
+        properties.append(
+            (name, [*described, parameter("value", kind, value == "true" if is_boolean else value)])
+        )
+    wanted = set(asked.all("property"))
+    others = [name for name in terminology.names(system, found) if name != found["display"]]
+    return parameters(
+        ("name", "String", system.source),
+        ("system", "Uri", system.url),
+        ("version", "String", system.version),
+        ("code", "Code", found["code"]),
+        ("display", "String", found["display"]),
+        ("abstract", "Boolean", found["abstract"]),
+        *(("definition", "String", each) for each in stated.filter(property="definition")["value"]),
+        *(("designation", "part", [parameter("value", "String", name)]) for name in others),
+        *(
+            ("property", "part", [parameter("code", "Code", name), *parts])
+            for name, parts in properties
+            if not wanted or wanted & {"*", name}
+        ),
+    )
+
+
+def subsumes(terminology: Terminology, asked: Parameters) -> Resource:
+    """Whether one code lies above or under another."""
+    first, second = asked.coding("A"), asked.coding("B")
+    system = terminology.system(first.get("system"))
+    if terminology.system(second.get("system")).source != system.source:
+        raise CtermError("Both codes must be from one code system.")
+    one, other = (terminology.code(system, each["code"])["concept_id"] for each in (first, second))
+    is_above, is_under = (
+        a in terminology.kin(system, b, upward=True)["concept_id"] for a, b in [(one, other), (other, one)]
+    )
+    outcomes = [["not-subsumed", "subsumed-by"], ["subsumes", "equivalent"]]
+    return parameters(("outcome", "Code", outcomes[is_above][is_under]))

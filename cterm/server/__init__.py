@@ -1,0 +1,1 @@
+"""The HTTP face of the API: pages, JSON, FHIR and reconciliation. Only `cterm serve` imports it."""

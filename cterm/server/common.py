@@ -1,0 +1,51 @@
+"""What the routes share: limits, the database, and the rendering of pages."""
+
+from pathlib import Path
+from typing import Annotated, Any
+from urllib.parse import quote, unquote
+
+from fastapi import Depends, Request
+from fastapi.responses import HTMLResponse
+from jinja2 import Environment, FileSystemLoader
+
+from cterm.annotate.rendering import asserted, pieces
+from cterm.api.live import LiveDatabase
+from cterm.db.journal import login_name
+from cterm.resources import resource
+
+MAX_BODY_BYTES = 10_000_000
+MAX_UPLOAD_BYTES = 200_000_000
+MAX_TERMS = 10_000
+MAX_NOTES = 1_000
+MAX_NOTE_CHARACTERS = 1_000_000  # in one request
+MAX_PAGE = 1_000
+
+_TEMPLATES = Environment(
+    loader=FileSystemLoader([Path(__file__).with_name("templates"), resource("data", "notes")]),
+    autoescape=True,
+    trim_blocks=True,
+    finalize=lambda value: "" if value is None else value,
+)
+_TEMPLATES.globals |= {"pieces": pieces, "asserted": asserted}
+_TEMPLATES.filters |= {"thousands": "{:,}".format, "segment": lambda text: quote(text, safe=":")}
+
+
+async def _live(request: Request) -> LiveDatabase:
+    live: LiveDatabase = request.app.state.live
+    return live
+
+
+Live = Annotated[LiveDatabase, Depends(_live)]
+
+
+def reviewer_of(request: Request) -> str | None:
+    """The name that this browser gave, or else that of the server's user."""
+    return unquote(request.cookies.get("cterm_reviewer", ""))[:100] or login_name()
+
+
+def page(request: Request, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
+    """A rendered template."""
+    text = _TEMPLATES.get_template(f"{template}.html").render(
+        path=request.url.path, reviewer=reviewer_of(request), **values
+    )
+    return HTMLResponse(text.encode(errors="replace"), status)

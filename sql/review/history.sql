@@ -1,0 +1,6 @@
+-- List every decision that was made or withdrawn, oldest first.
+-- Reads review_history. Writes nothing.
+SELECT
+    decided_at, reviewer, term, decision, nullif(array_to_string(concept_ids, '|'), '') AS concept_id, relation,
+    nullif(array_to_string(codes, '|'), '') AS codes, replaced, comment
+FROM review_history ORDER BY sequence;
