@@ -5,7 +5,8 @@ from typing import Any, Self
 
 import polars as pl
 
-# A column of a source's codes, of its one best code, and of that code's name, is named by one of these and the source.
+# A column of a source's codes, of its one best code, and of that code's name, is named by one of these and
+# the source.
 CODES, CODE, CODE_NAME = "codes_", "code_", "code_name_"
 # Joins the ids of a label that has several.
 SEPARATOR = "\x1f"

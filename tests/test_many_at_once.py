@@ -7,12 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from threading import Barrier
 
-import cterm.api.derive
+import cterm.api.finishing
 import pytest
 from support import MINI, write_rrf
 
 import cterm
-import cterm.api.build
 
 QUESTIONS = [
     ("heart attack", None),
@@ -108,7 +107,7 @@ def test_a_normalizer_pickles_as_its_path_and_settings(own_db, tmp_path, monkeyp
 def test_eight_readers_see_the_old_database_or_the_new_during_a_rebuild(own_db, tmp_path, monkeypatch):
     old, new = "C04 C10 C26", "NC04 NC10 NC26"
     renamed = write_rrf(tmp_path / "renamed", [(f"N{concept}", *rest) for concept, *rest in MINI])
-    learn = cterm.api.build.derive_from_vocabulary
+    learn = cterm.api.finishing.derive
 
     def learn_then_start_readers(db, **options):
         learn(db, **options)
@@ -116,7 +115,7 @@ def test_eight_readers_see_the_old_database_or_the_new_during_a_rebuild(own_db, 
         assert [reader.stdout.readline().strip() for reader in readers] == [old] * 8
         tell(readers)
 
-    monkeypatch.setattr(cterm.api.build, "derive_from_vocabulary", learn_then_start_readers)
+    monkeypatch.setattr(cterm.api.finishing, "derive", learn_then_start_readers)
     with ExitStack() as stack:
         readers = [stack.enter_context(running("-c", READER, own_db)) for _ in range(8)]
         assert [reader.stdout.readline() for reader in readers] == ["open\n"] * 8
@@ -134,14 +133,14 @@ def test_a_writer_that_waits_for_a_training_keeps_it(second, own_db, tmp_path, m
             "--no-borrow",
         ],
     }[second]
-    learn, waiting = cterm.api.derive.derive_from_training, []
+    learn, waiting = cterm.api.finishing.derive, []
 
     def start_second_then_learn(db):
         waiting.append(stack.enter_context(running("-m", "cterm", second, *arguments, "--db", own_db)))
         assert any("Waiting" in line for line in waiting[0].stderr)
         learn(db)
 
-    monkeypatch.setattr(cterm.api.derive, "derive_from_training", start_second_then_learn)
+    monkeypatch.setattr(cterm.api.finishing, "derive", start_second_then_learn)
     with ExitStack() as stack:
         cterm.train(labels(tmp_path, "zorblax", "C01"), db=own_db)
         messages = waiting[0].communicate()[1]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import polars as pl
 
-from cterm.annotate.mentions import find_mentions
+from cterm.annotation.mentions import find_mentions
 from cterm.api.expand import in_batches, numbered_notes
 from cterm.api.locate import StrPath
 from cterm.api.normalizer import Normalizer

@@ -19,7 +19,8 @@ from cterm.normalize.search import search as find_concepts
 # The other keys of `meta` are cterm's own notes.
 _FACTS = ("release", "format", "options", "build_id", "built_at", "cterm_version")
 _UPGRADED = (
-    "This file was upgraded from format 0001, which stored no relations. A rebuild with cterm build-db SOURCE "
+    "This file was upgraded from format 0001, which stored no relations. "
+    "A rebuild with cterm build-db SOURCE "
     "--replace would add the hierarchy (--within, --rollup, a surer broader), RxNorm's ingredients and "
     "products, LOINC's axes and the scopes of synonyms. It keeps training and decisions."
 )
@@ -113,7 +114,8 @@ def search(
 ) -> pl.DataFrame:
     """The concepts with a name in which each word of the text starts a word, the best first.
 
-    The columns are `concept_id`, `name`, `semantic_types` and `matched_name`. The arguments are `Normalizer`'s.
+    The columns are `concept_id`, `name`, `semantic_types` and `matched_name`. The arguments are
+    `Normalizer`'s.
     """
     with Normalizer(db, types=types, within=within) as normalizer:
         return search_with(normalizer, text, limit)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from cterm.annotate.mentions import find_mentions
+from cterm.annotation.mentions import find_mentions
 from cterm.api.expand import evaluate_short_forms, in_batches
 from cterm.api.locate import StrPath
 from cterm.api.opening import database_to_read, reading
@@ -80,7 +80,8 @@ def evaluate(
         find and (ablate or report or labelled.is_short_forms or labelled.layout == "table")
     ):
         raise CtermError(
-            "--find needs a corpus of whole documents, and has no --ablate or --report. --nested needs --find."
+            "--find needs a corpus of whole documents, and has no --ablate or "
+            "--report. --nested needs --find."
         )
     table, page = (None if each is None else Path(each).expanduser() for each in (outcomes, report))
     if page and page.suffix.lower() not in (".html", ".htm"):

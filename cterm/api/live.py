@@ -35,7 +35,10 @@ class LiveDatabase:
         self._refresh()
 
     def normalizer(self, **settings: Any) -> Normalizer:
-        """One that shows the database as it is now. The arguments are the fields of `Settings`. Do not close it."""
+        """One that shows the database as it is now.
+
+        The arguments are the fields of `Settings`. Do not close it.
+        """
         if self._stamps != self._stamp():
             self._refresh()
         return self._varied(**settings)
@@ -90,7 +93,8 @@ class LiveDatabase:
                     "none": "decided on no concept",
                 }
                 raise ClashError(
-                    f'Nothing was saved: while you looked at "{last["term"]}", {last["reviewer"] or "someone"} '
+                    f"Nothing was saved: "
+                    f'while you looked at "{last["term"]}", {last["reviewer"] or "someone"} '
                     f"{did.get(last['decision'], 'decided on ' + ', '.join(last['concept_ids']))}. "
                     "Decide again to replace that."
                 )

@@ -29,7 +29,8 @@ def database_to_read(path: StrPath | None) -> Path:
     found = database_to_build(path)
     if not named_database(path) and not found.exists():
         log.warning(
-            "Using the starter vocabulary, whose ids are not all UMLS CUIs. Load your own with cterm build-db."
+            "Using the starter vocabulary, whose ids are not all UMLS CUIs. "
+            "Load your own with cterm build-db."
         )
         found = _starter()
     if _is_current(found):

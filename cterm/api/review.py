@@ -126,7 +126,10 @@ def list_reviews(*, db: StrPath | None = None, history: bool = False) -> pl.Data
 
 
 def forget_reviews(terms: Iterable[str], *, db: StrPath | None = None, purge: bool = False) -> None:
-    """Remove the decisions on these terms, and what was learned from them. With `purge`, their history too."""
+    """Remove the decisions on these terms, and what was learned from them.
+
+    With `purge`, their history too.
+    """
     forgotten = pl.Series("term", [terms] if isinstance(terms, str) else list(terms), pl.String).to_frame()
     with changing(db) as database:
         database.put("forgotten", forgotten)

@@ -45,17 +45,25 @@ class Review:
     upload: Upload
 
     def totals(self) -> Row:
-        """How many terms each filter shows, how many `rows` have a term, and how many of those are `settled`."""
+        """How many terms each filter shows, how many `rows` have a term, and how many of those are
+        `settled`.
+        """
         counts = ", ".join(f'count(*) FILTER ({test}) AS "{name}"' for name, (_, test) in FILTERS.items())
-        sums = "coalesce(sum(rows), 0)::BIGINT AS rows, coalesce(sum(rows - unsettled_rows), 0)::BIGINT AS settled"
+        sums = (
+            "coalesce(sum(rows), 0)::BIGINT AS rows, coalesce(sum(rows - "
+            "unsettled_rows), 0)::BIGINT AS settled"
+        )
         with self._queue() as db:
             return db.query(f"SELECT {counts}, {sums} FROM queue").row(0, named=True)
 
     def page(self, show: str, text: str, number: int) -> tuple[list[Row], int]:
-        """One page of the terms that pass a filter and contain a text, the most frequent first; and how many do."""
+        """One page of the terms that pass a filter and contain a text, the most frequent first; and how
+        many do.
+        """
         with self._queue() as db:
             found = db.query(
-                f"SELECT *, count(*) OVER () AS total FROM queue WHERE ({FILTERS[show][1]}) AND contains(key, $text) "
+                f"SELECT *, count(*) OVER () AS total FROM queue WHERE ({FILTERS[show][1]}) "
+                f"AND contains(key, $text) "
                 f"ORDER BY rows DESC, place LIMIT {PAGE_ROWS} OFFSET {PAGE_ROWS * (number - 1)}",
                 text=text.strip().lower(),
             )
@@ -84,7 +92,9 @@ class Review:
         ]
 
     def search(self, text: str) -> list[Row]:
-        """The concepts that the job allows, by the starts of their words or by code, with their target `codes`."""
+        """The concepts that the job allows, by the starts of their words or by code, with their target
+        `codes`.
+        """
         normalizer = self.live.normalizer(**self.upload.restrictions)
         with normalizer._db.reused() as db:
             found = self._coded(search(db, text, normalizer._settings, 40))

@@ -109,7 +109,10 @@ def _message(error: BaseException) -> str | None:
     if isinstance(error, CtermError):
         return str(error)
     if isinstance(error, OSError):
-        return f"{error.filename or 'Cannot go on'}: {error.strerror or error}. Check the path, its permissions and the free space."
+        return (
+            f"{error.filename or 'Cannot go on'}: {error.strerror or error}. "
+            f"Check the path, its permissions and the free space."
+        )
     if isinstance(error, MemoryError) or re.search(
         "(?i)out of memory|bad_alloc|failed to allocate|cannot allocate", str(error)
     ):

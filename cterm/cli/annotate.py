@@ -9,7 +9,7 @@ from typing import Annotated
 import polars as pl
 import typer
 
-from cterm.annotate.rendering import as_html
+from cterm.annotation.rendering import as_html
 from cterm.api.annotate import annotate_in_batches, semantic_groups
 from cterm.api.normalizer import Normalizer
 from cterm.cli import job_options as options
@@ -45,7 +45,9 @@ def annotate(
         str | None,
         typer.Option(
             metavar="NAME",
-            help=f"table, html, {', '.join(TABLE_FORMATS)}. Default: what the output's name says, else table.",
+            help=(
+                f"table, html, {', '.join(TABLE_FORMATS)}. Default: what the output's name says, else table."
+            ),
         ),
     ] = None,
     output: given.Output = None,

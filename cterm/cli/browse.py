@@ -14,6 +14,7 @@ import polars as pl
 import typer
 
 from cterm.api import browse
+from cterm.api.opening import reading
 from cterm.cli.common import DbOption, aligned_table, printable
 from cterm.cli.job_options import Types, Within, joined
 from cterm.files.output import write_batches
@@ -61,9 +62,15 @@ def patterns(
     format: RowFormatOption = RowFormat.table,
 ) -> None:
     """List the learned edit patterns, the best supported first, with examples."""
-    found = browse.patterns(
-        db, text, unit=str(unit or ""), types=listed(",".join(types or ())), min_score=min_score, limit=limit
-    )
+    with reading(db) as database:
+        found = browse.patterns_in(
+            database,
+            text,
+            unit=str(unit or ""),
+            types=listed(joined(types)),
+            min_score=min_score,
+            limit=limit,
+        )
     if found.is_empty():
         log.warning("No pattern passes these filters. With --min-score 0, refused ones are listed too.")
     if format != "table":
@@ -78,7 +85,8 @@ def concept(
     format: RecordFormatOption = RecordFormat.table,
 ) -> None:
     """Show a concept's names, codes, types, parents, children and lay wording."""
-    found = browse.concept(db, id)
+    with reading(db) as database:
+        found = browse.concept_in(database, id)
     if format == "jsonl":
         _write([found], format)
     else:

@@ -27,7 +27,8 @@ def build_db(
         list[Path] | None,
         typer.Argument(
             metavar="SOURCE",
-            help="UMLS, RxNorm, LOINC, ICD-10-CM, MedGen, OMOP, SNOMED CT, OBO, a FHIR CodeSystem or a table. "
+            help="UMLS, RxNorm, LOINC, ICD-10-CM, MedGen, OMOP, SNOMED CT, OBO, a FHIR "
+            "CodeSystem or a table. "
             "Default: the starter.",
         ),
     ] = None,

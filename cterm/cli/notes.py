@@ -66,7 +66,9 @@ def given_notes(
 
 @contextmanager
 def private_output(output: Path | None, inputs: Iterable[Path]) -> Iterator[IO[bytes]]:
-    """Standard output, or a file for its owner only, which is none of the inputs nor a note in their folders."""
+    """Standard output, or a file for its owner only, which is none of the inputs nor a note in their
+    folders.
+    """
     if output is None:
         with standard_output() as file:
             yield file

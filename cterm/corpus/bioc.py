@@ -13,7 +13,10 @@ _LABEL_KEYS = ("mesh", "identifier", "concept_id", "cui")
 
 
 def read_bioc(path: Path, encoding: str | None) -> Corpus:
-    """The parts of a composite mention are left out: the whole carries their ids. So is what has no location."""
+    """The parts of a composite mention are left out: the whole carries their ids.
+
+    So is what has no location.
+    """
     try:
         collection = ElementTree.fromstring(read_text(path, encoding))
     except ElementTree.ParseError as error:

@@ -15,7 +15,8 @@ _ID = re.compile(r"C\d{7}|CUI-?less", re.IGNORECASE)
 def label_files(path: Path) -> list[Path]:
     """The file itself, or the `.pipe.txt` files of a folder and of the folders directly in it.
 
-    The test set's labels are plain `.txt` files with their notes' names, so those are known by how they start.
+    The test set's labels are plain `.txt` files with their notes' names, so those are known by how they
+    start.
     """
     if not path.is_dir():
         return [path]

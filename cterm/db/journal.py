@@ -1,7 +1,8 @@
 """Decisions that are not in the file yet.
 
 Writing a database means copying it, which is too slow for one decision. So the page appends decisions to a
-journal beside the file. Every reader applies it, and the next write folds it in. Applying one twice does nothing.
+journal beside the file. Every reader applies it, and the next write folds it in. Applying one twice does
+nothing.
 """
 
 import getpass
@@ -83,7 +84,10 @@ def overlay(db: Database, events: pl.DataFrame) -> None:
 
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
-    """Wait until nobody else changes the journal. This is not the writer's lock, which is held for minutes."""
+    """Wait until nobody else changes the journal.
+
+    This is not the writer's lock, which is held for minutes.
+    """
     from filelock import FileLock
 
     with FileLock(path.resolve().with_name(f".{journal_of(path).name}.lock")):

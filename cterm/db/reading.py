@@ -37,7 +37,10 @@ def connect(spill: Path) -> duckdb.DuckDBPyConnection:
 
 
 def _spill_folder() -> Path:
-    """A new name in a folder that only its owner can enter. What a killed reader left there goes after a day."""
+    """A new name in a folder that only its owner can enter.
+
+    What a killed reader left there goes after a day.
+    """
     place = platformdirs.user_cache_path("cterm") / "spill"
     with suppress(OSError):  # few queries spill, so a home that cannot be written stops only those
         place.mkdir(0o700, parents=True, exist_ok=True)

@@ -68,7 +68,10 @@ class Database:
 
     @contextmanager
     def reused(self) -> Iterator["Database"]:
-        """As `scratch`, for small jobs: the connection is kept for the next, with its variables. Thread-safe."""
+        """As `scratch`, for small jobs: the connection is kept for the next, with its variables.
+
+        Thread-safe.
+        """
         try:
             work = self._idle.pop()
         except IndexError:
@@ -81,7 +84,10 @@ class Database:
         return self.connection.execute(sql.format(*map(literal, values))).fetchone()
 
     def run(self, name: str, /, **values: Any) -> pl.DataFrame:
-        """Run `sql/NAME.sql` with a value for each `$name`. The result is that of its last statement, if that is a query."""
+        """Run `sql/NAME.sql` with a value for each `$name`.
+
+        The result is that of its last statement, if that is a query.
+        """
         return self._execute(_file(name), name, values)
 
     def query(self, sql: str, /, **values: Any) -> pl.DataFrame:

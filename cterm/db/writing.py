@@ -158,8 +158,10 @@ def _refuse_stale_log(path: Path) -> None:
     wal = path.resolve().with_name(f"{path.resolve().name}.wal")
     if wal.exists():
         raise CtermError(
-            f"{wal} holds changes that a DuckDB client has not merged into {path}; nothing was changed. Close the "
-            "client or, if it died, open the database in one and run CHECKPOINT. Or delete the log to drop them."
+            f"{wal} holds changes that a DuckDB client has not merged into {path}; "
+            f"nothing was changed. Close the "
+            "client or, if it died, open the database in one and run CHECKPOINT. "
+            "Or delete the log to drop them."
         )
 
 

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from cterm.annotate.counting import count_spans
+from cterm.annotation.counting import count_spans
 from cterm.corpus import Corpus
 from cterm.db.session import Database
 from cterm.normalize.context import with_context
@@ -10,7 +10,9 @@ from cterm.normalize.propose import as_terms
 
 
 def store_mentions(db: Database, name: str, corpus: Corpus) -> None:
-    """Keep `term` and `gold_ids`, and a digest of `context` around `start` and `end`; and which spans are marked."""
+    """Keep `term` and `gold_ids`, and a digest of `context` around `start` and `end`; and which spans
+    are marked.
+    """
     if corpus.layout != "table":  # a table marks one term of a context, and says nothing of the rest
         with db.scratch() as work:
             counts = count_spans(work, corpus)

@@ -1,4 +1,6 @@
-"""Store what teaches the senses of short forms: labelled examples, unlabelled notes and a site's own lists."""
+"""Store what teaches the senses of short forms: labelled examples, unlabelled notes and a site's own
+lists.
+"""
 
 import hashlib
 from pathlib import Path

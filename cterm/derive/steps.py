@@ -110,8 +110,8 @@ STEPS = (
         run="training.derive_training",
         reads="ranker mentions reviews codes retired_ids",
         writes="trained_names type_rules type_cues",
-        extends="concepts edit_patterns pattern_examples rewrites contrasts word_swaps letter_sums bags words "
-        "word_trigrams postings chooser",
+        extends="concepts edit_patterns pattern_examples rewrites contrasts word_swaps "
+        "letter_sums bags words word_trigrams postings chooser",
     ),
     Step(
         name="senses",

@@ -1,4 +1,6 @@
-"""The steps that follow from the vocabulary's own tables: keys, edit patterns, subconcept signatures and lineages."""
+"""The steps that follow from the vocabulary's own tables: keys, edit patterns, subconcept signatures
+and lineages.
+"""
 
 import json
 import logging

@@ -99,7 +99,10 @@ class Terminology:
 
     def names(self, system: System, found: dict[str, Any]) -> list[str]:
         """The names of a code: its source's own, or else its concept's."""
-        sql = "SELECT name FROM names WHERE concept_id = $id QUALIFY rank() OVER (ORDER BY source <> $source) = 1 ORDER BY name"
+        sql = (
+            "SELECT name FROM names WHERE concept_id = $id QUALIFY rank() OVER (ORDER BY source "
+            "<> $source) = 1 ORDER BY name"
+        )
         return (
             self.db.query(sql, id=found["concept_id"], source=system.source)["name"]
             .unique(maintain_order=True)
@@ -107,5 +110,7 @@ class Terminology:
         )
 
     def kin(self, system: System, concept_id: str, *, upward: bool) -> pl.DataFrame:
-        """The `concept_id` and `distance` of a concept and of those above or under it, by the system's own links if it has any."""
+        """The `concept_id` and `distance` of a concept and of those above or under it, by the system's
+        own links if it has any.
+        """
         return self.db.run("fhir/kin", source=system.source, id=concept_id, upward=upward)

@@ -52,7 +52,10 @@ def in_value_set(terminology: Terminology, asked: Parameters) -> Resource:
             terminology.system(url).source == own.source for url in systems
         )
         if not each.is_member:
-            text = f"The value set '{value_set}' does not have the code '{each.coding.get('system', '')}#{code}'."
+            text = (
+                f"The value set '{value_set}' does not have the code "
+                f"'{each.coding.get('system', '')}#{code}'."
+            )
             kind, severity = ("this-code-not-in-vs", "information") if is_concept else ("not-in-vs", "error")
             each.issues.insert(0, issue("code-invalid", kind, text, f"{each.path}code", severity))
     best = next((each for each in findings if each.is_member), None if is_concept else findings[0])

@@ -112,7 +112,8 @@ class ValueSet:
             kin = self._terminology.kin(system, root, upward=operator == "generalizes").filter(
                 _DISTANCES.get(operator, True)
             )
-            return col("concept_id").is_in(kin["concept_id"].implode()) != (operator == "is-not-a")
+            is_kin = col("concept_id").is_in(kin["concept_id"].implode())
+            return ~is_kin if operator == "is-not-a" else is_kin
         if name in ("code", "concept", "display"):
             values = self._terminology.codes(system).select("code", value=name.replace("concept", "code"))
         else:

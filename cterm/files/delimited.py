@@ -44,7 +44,10 @@ def read_delimited(text: str, origin: object, columns: Collection[str], separato
 
 
 def _warn_of_joined_rows(grid: pl.DataFrame, separator: str, origin: object) -> None:
-    """Two stray quotes make one cell of the rows between them. Its lines then have just a row's separators."""
+    """Two stray quotes make one cell of the rows between them.
+
+    Its lines then have just a row's separators.
+    """
     cell, gap = f"[^{separator}\\n]*", f"[{separator}]"
     for place, values in enumerate(grid if grid.width > 1 else ()):
         rest, whole, start = (
@@ -53,7 +56,8 @@ def _warn_of_joined_rows(grid: pl.DataFrame, separator: str, origin: object) -> 
         if values.str.contains("\n", literal=True).any() and grid.width < 100:
             for row in values.str.contains(f"^{rest}\\n(?:{whole}\\n)*{start}$").arg_true().head(5):
                 log.warning(
-                    "%s, row %d: two double quotes join %d lines that look like rows into one cell. If they are "
+                    "%s, row %d: "
+                    "two double quotes join %d lines that look like rows into one cell. If they are "
                     "rows, write each quote twice inside a quoted cell, or remove it.",
                     *(origin, row + 1, values[row].count("\n") + 1),
                 )

@@ -1,4 +1,6 @@
-"""What the workbook reader does not tell of an .xlsx file: its merged cells, bare formulas and far corners."""
+"""What the workbook reader does not tell of an .xlsx file: its merged cells, bare formulas and far
+corners.
+"""
 
 import io
 import re
@@ -54,7 +56,8 @@ def _facts(xml: str, place: str) -> SheetFacts:
             or 0
         )
         raise CtermError(
-            f"{place}: the cell {letters[far]}{rows[far]} lies far outside the table, and may only look empty. "
+            f"{place}: the cell {letters[far]}{rows[far]} lies far outside the table, "
+            f"and may only look empty. "
             "Delete its row and column, or save the table as CSV."
         )
     merges = re.findall(r'mergeCell ref="([A-Z]{1,3})(\d{1,7}):[A-Z]+(\d{1,7})"', xml)

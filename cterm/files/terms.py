@@ -126,13 +126,15 @@ def _find_roles(table: pl.DataFrame, columns: dict[str, str], path: Path) -> dic
         kind = table.schema[name]
         if (kind.is_nested() or kind == pl.Binary) and not (role == "types" and kind == pl.List(pl.String)):
             raise CtermError(
-                f'The column "{name}" of {path} holds {kind}, not text. Pass another with {OPTIONS[role.split()[0]]}.'
+                f'The column "{name}" of {path} holds {kind}, not text. '
+                f"Pass another with {OPTIONS[role.split()[0]]}."
             )
     return found
 
 
 def _mentions(table: pl.DataFrame, found: dict[str, str]) -> list[pl.Expr]:
-    cells, details = [], []
+    cells: list[pl.Expr] = []
+    details: list[pl.Expr] = []
     for role, name in found.items():
         cell = pl.nth(table.get_column_index(name))  # by place: a name such as "*" would be read as a pattern
         cell = cell.list.join(",") if table.schema[name].is_nested() else cell.cast(pl.String)

@@ -24,7 +24,8 @@ def decode(data: bytes, origin: object, encoding: str | None = None) -> str:
     """Bytes as text: UTF-8, UTF-16 or Windows-1252 unless another is named. A BOM is dropped."""
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise CtermError(
-            f"{origin} is a workbook or another Office or zip file, not text. End a workbook's name in .xlsx, "
+            f"{origin} is a workbook or another Office or zip file, not text. "
+            f"End a workbook's name in .xlsx, "
             "or save the file as text."
         )
     if encoding is not None:

@@ -34,7 +34,9 @@ _REFUSAL = (
 
 
 def normalize(db: Database, mentions: pl.DataFrame, settings: Settings) -> pl.DataFrame:
-    """One result row for each mention: `term`, and optionally `context`, `start`, `end`, `types` and `details`."""
+    """One result row for each mention: `term`, and optionally `context`, `start`, `end`, `types` and
+    `details`.
+    """
     rows = mentions.select(
         (col(name) if name in mentions.columns else pl.lit(None)).cast(kind).alias(name)
         for name, kind in _MENTION.items()

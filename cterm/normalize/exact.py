@@ -13,7 +13,9 @@ _CONSTANT = {"stage": "exact", "chosen_by": "chooser", "relation": "same"}
 
 
 def has_stored_answers(settings: Settings) -> bool:
-    """Whether these are the settings that the stored answers were worked out under, as far as that matters."""
+    """Whether these are the settings that the stored answers were worked out under, as far as that
+    matters.
+    """
     return settings == Settings(
         min_confidence=settings.min_confidence, top=settings.top, rollup=settings.rollup
     )
@@ -53,5 +55,5 @@ def stored_answer(db: Database, term: str) -> dict[str, Any] | None:
     }
     found |= {"matched_name": term if term in spellings else spellings[0], "evidence": evidence}
     candidate = {field.name: found[field.name] for field in CANDIDATE.fields}
-    empty = {"unmatched_words": [], "long_form": None, "attributes": {}, **dict.fromkeys(ASSERTION)}
+    empty: dict[str, Any] = {"unmatched_words": [], "long_form": None, "attributes": {}, **dict.fromkeys(ASSERTION)}
     return {"term": term, "concept_ids": [concept_id], "candidates": [candidate], **found, **empty}

@@ -20,7 +20,10 @@ _NAME_RELATIONS = {
 
 
 def explained(db: Database, ranked: pl.DataFrame, parts: NDArray[np.float64]) -> pl.DataFrame:
-    """Complete the `evidence` of the ranker's candidates. `parts` is what each feature added to each score."""
+    """Complete the `evidence` of the ranker's candidates.
+
+    `parts` is what each feature added to each score.
+    """
     rank = ranked["rank"].to_numpy()
     places = np.arange(len(rank))
     has_next = np.append(rank[1:] == 1, False)[: len(rank)]

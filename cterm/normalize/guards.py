@@ -56,7 +56,8 @@ def guarded(rows: pl.LazyFrame) -> pl.LazyFrame:
         & ~col("text").str.contains(col("matched_name"), literal=True)
         & (col("unmatched_word_mask") > 0)
     )
-    # Rare diseases have thousands of acronyms and nicknames, and text that has one mostly means something else.
+    # Rare diseases have thousands of acronyms and nicknames, and text that has one mostly means something
+    # else.
     is_nickname = (
         col("is_rare")
         & col("term_key").str.contains("^[a-z]{2,5}$")

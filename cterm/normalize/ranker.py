@@ -35,7 +35,8 @@ def stored_weights(db: Database, *, trained: bool) -> dict[str, float]:
 
 def weighed(rows: pl.DataFrame, features: list[Feature], weights: Mapping[str, float]) -> Array:
     """What each feature adds to each candidate's score."""
-    return matrix(rows, features) * np.array([weights[feature.name] for feature in features])
+    parts: Array = matrix(rows, features) * np.array([weights[feature.name] for feature in features])
+    return parts
 
 
 def best_names(rows: pl.DataFrame, scores: Array) -> pl.DataFrame:
@@ -49,7 +50,8 @@ def best_names(rows: pl.DataFrame, scores: Array) -> pl.DataFrame:
 def choose(
     rows: pl.DataFrame, weights: Mapping[str, float], settings: Settings
 ) -> tuple[pl.DataFrame, Array]:
-    """The best labels of each term in order, with `rank`, `confidence` and `chosen_by`, and their weighed features.
+    """The best labels of each term in order, with `rank`, `confidence` and `chosen_by`, and their weighed
+    features.
 
     Ties go to the smallest concept id.
     """
@@ -82,7 +84,10 @@ def _ranked(best: pl.DataFrame, most: int) -> pl.DataFrame:
 
 
 def _confident(ranked: pl.DataFrame, settings: Settings) -> pl.DataFrame:
-    """Add `confidence`. Where the best is under the threshold, a broader concept that passes it comes first."""
+    """Add `confidence`.
+
+    Where the best is under the threshold, a broader concept that passes it comes first.
+    """
     is_written_out, has_long_form = col("is_written_out"), col("long_form").is_not_null()
     names_other = word_overlap(col("long_form").str.to_lowercase(), col("name").str.to_lowercase()) == 0
     # A short form's concept is no surer than its sense, unless the short form itself names that concept;

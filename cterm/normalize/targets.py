@@ -13,7 +13,10 @@ _RANGE = r"[A-Z]\w\w(\.\w+)?-[A-Z]"
 
 
 def with_targets(db: Database, results: pl.DataFrame, settings: Settings) -> pl.DataFrame:
-    """Add the columns that `to` and `rollup` ask for. The results have the diagnosis coder's `icd_` columns."""
+    """Add the columns that `to` and `rollup` ask for.
+
+    The results have the diagnosis coder's `icd_` columns.
+    """
     if settings.to:
         db.put("answers", results.select(_ANSWER).unique())
         codes = db.run("export/codes", sources=list(settings.to))

@@ -18,7 +18,10 @@ def read_decisions(db: Database, cells: pl.DataFrame) -> tuple[pl.DataFrame, pl.
 
     The cells have `row` and any of the workbook's columns.
     """
-    db.put("cells", pl.concat([pl.DataFrame(schema=dict.fromkeys(CELLS, pl.String)), cells], how="diagonal_relaxed"))
+    db.put(
+        "cells",
+        pl.concat([pl.DataFrame(schema=dict.fromkeys(CELLS, pl.String)), cells], how="diagonal_relaxed"),
+    )
     faults = db.run("review/check")
     return db.query("FROM decided ORDER BY row"), faults
 
@@ -30,8 +33,7 @@ def checked_decisions(db: Database, cells: pl.DataFrame, place: str) -> pl.DataF
         lines = [f"  row {row}: {fault}" for row, fault in faults.head(_SHOWN).iter_rows()]
         if faults.height > _SHOWN:
             lines.append(f"  and {faults.height - _SHOWN:,} more")
-        raise CtermError("
-".join([f"Nothing was imported. Correct these rows of {place}:", *lines]))
+        raise CtermError("\n".join([f"Nothing was imported. Correct these rows of {place}:", *lines]))
     return decided
 
 
@@ -41,7 +43,7 @@ def report_clashes(db: Database, decided: pl.DataFrame) -> int:
     clashes = db.run("review/clashes")
     if clashes.height:
         lines = [f'  "{term[:80]}": {was}, now {now}' for term, was, now in clashes.head(_SHOWN).iter_rows()]
-        log.warning("These replace other decisions, which cterm review list --history keeps:
-%s", "
-".join(lines))
+        log.warning(
+            "These replace other decisions, which cterm review list --history keeps:\n%s", "\n".join(lines)
+        )
     return clashes.height

@@ -33,7 +33,9 @@ _HELP = {
     "another": "Type a concept id or a source code (ICD10CM:J45) under concept_id. Join several by |.",
     "none": "The term has no concept.",
     "(empty)": "Not decided yet. The term comes up again.",
-    "relation": "broader if the concept says less than the term, narrower if more, or related. Empty: as suggested.",
+    "relation": (
+        "broader if the concept says less than the term, narrower if more, or related. Empty: as suggested."
+    ),
     "comment": "It is kept with the decision.",
     "Privacy": "The terms may be patient text. Keep this file as you keep their source.",
 }

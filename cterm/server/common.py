@@ -8,7 +8,7 @@ from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader
 
-from cterm.annotate.rendering import asserted, pieces
+from cterm.annotation.rendering import asserted, pieces
 from cterm.api.live import LiveDatabase
 from cterm.db.journal import login_name
 from cterm.resources import resource

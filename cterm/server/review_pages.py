@@ -47,7 +47,9 @@ class _View(BaseModel):
 
 
 class _Decision(BaseModel):
-    """`action` is accept, none, flag, chosen, many, undo, right or wrong; or a candidate, as IDS, a tab and CODES."""
+    """`action` is accept, none, flag, chosen, many, undo, right or wrong; or a candidate, as IDS, a tab
+    and CODES.
+    """
 
     action: str = Field(max_length=2_000)
     place: int = Field(0, ge=0, le=10**9)

@@ -83,7 +83,9 @@ def expand_notes(db: Database, texts: Sequence[str], method: str, lay: bool) -> 
 
 
 def short_forms(db: Database, texts: Sequence[str]) -> pl.DataFrame:
-    """Only the defined and listed forms: `note`, `start`, `end`, `long_form`, and its confidence as `sense`."""
+    """Only the defined and listed forms: `note`, `start`, `end`, `long_form`, and its confidence as
+    `sense`.
+    """
     lexicon, rows = Lexicon(db, set().union(*map(heads_in, texts))), []
     for number, text in enumerate(texts):
         note = Note(text)

@@ -133,9 +133,9 @@ def assert_mention(layout: Layout, start: int, end: int, triggers: Triggers) -> 
                 or tokens[stop] in ("and", "but", "on", "at", "by")
             )
             for kind, direction in meanings:
-                if kind != "pseudo" and direction != "forward" and (len(phrase) > 1 or closes):
-                    if len(phrase) > 1 or place - closing < 3:
-                        later[kind] = words
+                reaches = len(phrase) > 1 or (closes and place - closing < 3)
+                if kind != "pseudo" and direction != "forward" and reaches:
+                    later[kind] = words
             if any(direction == "forward" for _, direction in meanings):
                 break
         place = stop

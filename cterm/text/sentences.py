@@ -13,7 +13,8 @@ _BREAK = re.compile(
 )
 _HEADING = re.compile(
     r"(?m)^[ \t#*]*([A-Za-z][A-Za-z /&-]{1,40}?)[ \t*]*:|^[ \t#*]*([A-Z][A-Z /&-]{1,40}?)[ \t*\r]*$"
-    r"|^[ \t#*]*((?:[A-Z][a-z]+ ){0,3}(?:History|Allergies|Medications|Examination|Assessment|Plan))[ \t*\r]*$"
+    r"|^[ \t#*]*((?:[A-Z][a-z]+ ){0,3}(?:History|Allergies|Medications|Examination|"
+    r"Assessment|Plan))[ \t*\r]*$"
     r"|(?<=[.\]] )[ ]{0,8}([A-Z][A-Z /&-]{2,40}):"
 )
 

@@ -19,7 +19,10 @@ _CELL = dict.fromkeys(["code", "property", "value"], pl.String)
 
 
 def read_code_system(staging: Staging, file: Input) -> None:
-    """Stage the concepts with their designations, properties and parents. The address is a property of each."""
+    """Stage the concepts with their designations, properties and parents.
+
+    The address is a property of each.
+    """
     log.info("Reading %s", file)
     try:
         system = json.loads(decode(file.whole(), file))
@@ -37,7 +40,8 @@ def read_code_system(staging: Staging, file: Input) -> None:
         pl.exceptions.PolarsError,
     ) as error:
         raise CtermError(
-            f"{file} is not a FHIR CodeSystem with a url and concepts ({error}). Pass one that lists its codes."
+            f"{file} is not a FHIR CodeSystem with a url and concepts ({error}). "
+            f"Pass one that lists its codes."
         ) from error
     staging.begin("fhir", source)
     staging.db.put("fhir_cells", cells)

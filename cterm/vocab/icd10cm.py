@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
+from typing import Any
 import polars as pl
 
 from cterm.errors import CtermError
@@ -16,7 +17,7 @@ from cterm.vocab.staging import Staging
 log = logging.getLogger("cterm")
 
 _ORDER_ROW = r"^\d{5} (?<code>[A-Z]\w{2}[\w ]{4}) (?<flag>[01]) .{60} (?<title>\S.*)$"
-_ENTRY = {
+_ENTRY: dict[str, Any] = {
     **dict.fromkeys(["code", "parent", "title"], pl.String),
     **{"includes": pl.List(pl.String), "is_billable": pl.Boolean, "is_extension": pl.Boolean},
 }
@@ -34,7 +35,10 @@ class Entry(NamedTuple):
 
 
 def read_icd10cm(staging: Staging, inputs: list[Input]) -> None:
-    """Stage the codes with their tree. Where both files are given, the tabular list adds its inclusion terms."""
+    """Stage the codes with their tree.
+
+    Where both files are given, the tabular list adds its inclusion terms.
+    """
     for file in [each for each in inputs if each.role in ("TABULAR", "ORDER")]:
         log.info("Reading %s", file)
         if file.role == "TABULAR":

@@ -22,7 +22,10 @@ class Filters:
 
 @dataclass(frozen=True, kw_only=True)
 class TableLayout:
-    """Where a table has its ids, names, synonyms, types and parents. What is not given is told from the headers."""
+    """Where a table has its ids, names, synonyms, types and parents.
+
+    What is not given is told from the headers.
+    """
 
     id_column: str | None = None
     name_column: str | None = None

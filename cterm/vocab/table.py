@@ -127,7 +127,8 @@ def _stage(staging: Staging, path: Path, frame: pl.DataFrame, layout: TableLayou
     columns = dict(zip(["id", "name", "synonyms", "types", "parents"], map(joined, _HEADERS), strict=True))
     if rounded := columns["id"].filter(columns["id"].str.contains(r"^\s*\d([.,]\d+)?E\+\d+\s*$")).to_list():
         raise CtermError(
-            f'{path}: the id "{rounded[0]}" is a long number that a spreadsheet has rounded, so concepts would '
+            f'{path}: the id "{rounded[0]}" is a long number that a spreadsheet has '
+            f"rounded, so concepts would "
             "be mixed up. Export the table again, with its ids formatted as text."
         )
     stem = Path(path.name.removesuffix(".gz")).stem

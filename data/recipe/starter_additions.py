@@ -1,4 +1,7 @@
-"""Add drugs, ICD-10-CM and the supplement to the merged concepts. What has a concept's name joins that concept."""
+"""Add drugs, ICD-10-CM and the supplement to the merged concepts.
+
+What has a concept's name joins that concept.
+"""
 
 import bz2
 import csv

@@ -46,7 +46,8 @@ def upgrade() -> None:
         op.add_column("reviews", Column(column, kind))
     op.execute(
         """INSERT INTO review_history BY NAME
-        SELECT *, md5(key) AS event_id, row_number() OVER (ORDER BY key) AS sequence FROM reviews ORDER BY key"""
+        SELECT *, md5(key) AS event_id, row_number() OVER (ORDER BY key) AS sequence FROM reviews ORDER BY
+        key"""
     )
     # Format 0001 kept only whether a name is exact. In OMOP an inexact one is mapped, perhaps uphill.
     op.execute(

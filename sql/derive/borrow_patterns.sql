@@ -2,6 +2,6 @@
 -- Reads those files. Writes edit_patterns.
 INSERT INTO edit_patterns BY NAME
 SELECT * REPLACE ('starter' AS origin, score > $threshold AS is_used)
-FROM read_parquet($folder || '/edit_patterns.parquet')
-SEMI JOIN read_parquet($folder || '/rewrites.parquet') USING (pattern, unit, positives, negatives)
+FROM read_parquet($folder || '/edit_patterns.parquet') AS patterns
+SEMI JOIN read_parquet($folder || '/rewrites.parquet') AS applied USING (pattern, unit, positives, negatives)
 ORDER BY ALL;

@@ -1,7 +1,8 @@
 """Real hospital columns, untrained and at the default confidence, beside trigram TF-IDF. Prints Markdown.
 
 DIR holds vocab/ and columns/; the scorer and diagnoses-coded.tsv are looked for beside it, in tools/ and
-cases/. Each set is halved by a hash of its terms. Work from the first half's errors, and never list the second's.
+cases/. Each set is halved by a hash of its terms. Work from the first half's errors, and never list the
+second's.
 """
 
 import argparse

@@ -4,7 +4,7 @@ from sqlalchemy import create_engine
 
 from cterm.db.migrate import migrate
 from cterm.db.reading import FORMATS
-from cterm.db.schema import metadata
+from cterm.db.schema import given_tables, metadata
 from cterm.resources import resource
 
 COLUMNS = """SELECT table_name, column_name, data_type, comment FROM duckdb_columns()
@@ -14,7 +14,7 @@ COLUMNS = """SELECT table_name, column_name, data_type, comment FROM duckdb_colu
 def test_the_migrations_give_the_schema(tmp_path):
     migrate(tmp_path / "migrated.duckdb")
     engine = create_engine(f"duckdb:///{tmp_path / 'described.duckdb'}")
-    metadata.create_all(engine)
+    metadata.create_all(engine, given_tables())
     engine.dispose()
     with (
         duckdb.connect(tmp_path / "migrated.duckdb") as one,

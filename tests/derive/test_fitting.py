@@ -1,8 +1,10 @@
 import numpy as np
 import polars as pl
 
-from cterm.derive.fitting import fit
-from cterm.normalize.features import NAMES
+from cterm.derive.fitting import fit_choices
+from cterm.normalize.features import FEATURES
+
+NAMES = [feature.name for feature in FEATURES]
 
 
 def test_planted_weights_are_found():
@@ -13,18 +15,14 @@ def test_planted_weights_are_found():
     odds = np.exp(sum(values[name] * weight for name, weight in planted.items())).reshape(terms, each)
     shares = np.c_[odds, np.ones(terms)] / (1 + odds.sum(axis=1, keepdims=True))
     drawn = (rng.random((terms, 1)) > shares.cumsum(axis=1)).sum(axis=1)
-    rows = pl.DataFrame(
-        {f"f_{name}": values.get(name, np.zeros(terms * each)) for name in NAMES}
-    ).with_columns(
+    x = np.column_stack([values.get(name, np.zeros(terms * each)) for name in NAMES])
+    rows = pl.DataFrame().with_columns(
         term_id=np.repeat(np.arange(terms), each),
-        reading_id=np.repeat(np.arange(terms), each),
-        label=pl.Series(np.tile(np.arange(each), terms)).cast(pl.String),
         is_right=(np.arange(each) == drawn[:, None]).ravel(),
-        key=pl.lit("name"),
         none_is_right=False,
         counts=1.0,
     )
     former = dict.fromkeys(NAMES, 0.0) | {"exact": 3.0}
-    weights = fit(rows, former, variance=1.0)
+    weights = fit_choices(x, rows, FEATURES, former, variance=1.0)
     assert all(abs(weights[name] - weight) < 0.2 for name, weight in planted.items())
     assert weights["exact"] == 3.0  # no example speaks of it

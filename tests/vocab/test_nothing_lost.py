@@ -9,13 +9,15 @@ import pytest
 from support import write_rrf
 
 import cterm
+from cterm.derive.vocabulary import build_options
 
 # The command line, with learning replaced by the statement in its first argument.
 PROGRAM = """
 import os, resource, signal, sys, time
-import cterm.api.build, cterm.cli
+import cterm.api.build, cterm.api.finishing, cterm.cli
 instead = sys.argv.pop(1)
-cterm.api.build.derive_from_vocabulary = lambda db, **options: exec(instead)
+cterm.api.finishing.derive = lambda db: exec(instead)
+cterm.api.build.contents = lambda db: ({}, {})
 cterm.cli.main()
 """
 posix_only = pytest.mark.skipif(os.name != "posix", reason="uses signals and resource limits")
@@ -56,11 +58,11 @@ def test_only_replace_replaces(cli, own_db, other, no_learning):
     assert concept_ids(own_db) == ["X1"]
 
 
-def test_learning_options_are_passed_on(cli, other, tmp_path, monkeypatch):
+def test_learning_options_are_passed_on(cli, other, tmp_path, monkeypatch, no_learning):
     seen = {}
-    monkeypatch.setattr("cterm.api.build.derive_from_vocabulary", lambda db, **options: seen.update(options))
+    monkeypatch.setattr("cterm.api.finishing.derive", lambda db: seen.update(build_options(db)))
     cli("build-db", other, "--db", tmp_path / "new.duckdb", "--threshold", "0.8", "--no-borrow")
-    assert seen == {"threshold": 0.8, "borrow": False}
+    assert (seen["threshold"], seen["borrow"]) == (0.8, False)
 
 
 @posix_only

@@ -69,7 +69,8 @@ for _name, _comment in [
 
 table(
     "broadenings",
-    "Words that, dropped from a name, leave the name of another concept: an ancestor, or not. Sorted by stem.",
+    "Words that, dropped from a name, leave the name of another concept: "
+    "an ancestor, or not. Sorted by stem.",
     stem=(Text, "The stem that is dropped."),
     origin=_ORIGIN,
     positives=(BigInteger, "Concepts with a name that, without the word, is an ancestor's."),

@@ -1,4 +1,6 @@
-"""Drug orders against RxNorm: find the ingredients and the brand, then the most specific concept with them."""
+"""Drug orders against RxNorm: find the ingredients and the brand, then the most specific concept with
+them.
+"""
 
 import re
 from collections import defaultdict
@@ -67,7 +69,8 @@ def _named(found: Found, cores: dict[str, Drug]) -> list[_Named]:
     has_salt = bool(stated(words, set())[0]["salt"])
     for core in found.cores:
         full = tuple(word for word in lists.words(core.label) if word not in lists.minor)
-        # "Cholestyramine" names cholestyramine resin, and "Camila" Camila 28 Day, unless it could name another.
+        # "Cholestyramine" names cholestyramine resin, and "Camila" Camila 28 Day, unless it could name
+        # another.
         short = tuple(word for word in full if word in words or not (lists.knows(word) or word.isdigit()))
         is_other_salt = has_salt and stated(tuple(set(full) - set(short)), set())[0]["salt"]
         wanted = (
@@ -117,7 +120,8 @@ def _strong(order: Order, words: Words, named: list[_Named]) -> list[_Named]:
         return not is_attribute and not (is_carrier and each is not named[0])
 
     kept = [each for each in named if is_strong(each)] or [each for each in named if not each.is_brand][:1]
-    # A bracket may give the brand of the generic or the generic of the brand. Any other drug there is an aside.
+    # A bracket may give the brand of the generic or the generic of the brand. Any other drug there is an
+    # aside.
     main = [each for each in kept if min(each.places) < order.bracketed] or kept
     return [each for each in kept if set(each.drug.ingredient_ids) <= set(_ingredients(main))]
 

@@ -96,7 +96,8 @@ def _decided(row: Row, readings: Readings, asked: set[str], blocking: set[str]) 
         if word := next((word for word in reading.unmatched_words if word in blocking), None):
             reading.confidence = min(reading.confidence, WRONG)
             reading.evidence += f' Held back: "{word}" makes the term something else.'
-        # Among all kinds of term, "warfarin toxicity" is no order and "calcium" no test, for all that they name.
+        # Among all kinds of term, "warfarin toxicity" is no order and "calcium" no test, for all that they
+        # name.
         is_marked = reading.attributes.keys() & {"strength", "dose", "form", "specimen", "unit"}
         if kind not in asked and not is_marked and (reading.unmatched_words or kind == "labs"):
             reading.confidence = min(reading.confidence, DOUBTFUL)

@@ -1,4 +1,6 @@
-"""Drug orders against a vocabulary without RxNorm's products: set the attributes aside, and look up the rest."""
+"""Drug orders against a vocabulary without RxNorm's products: set the attributes aside, and look up the
+rest.
+"""
 
 import re
 from functools import cache
@@ -19,12 +21,17 @@ _CHEMICAL = "SELECT semantic_type FROM semantic_types WHERE semantic_group = 'CH
 
 @cache
 def order_pattern() -> str:
-    """A regular expression that every text with an order's attribute holds, to spare the others the reading."""
+    """A regular expression that every text with an order's attribute holds, to spare the others the
+    reading.
+    """
     lists = lexicon("drugs").spellings
     words = {
         each for name in (*SHOWN, "means", "salt") for spellings in lists[name].values() for each in spellings
     }
-    return rf"\d ?(?:mg|mcg|g|gm|ml|meq|units?|iu|%)(?:\W|$)|[a-z] (?:{'|'.join(sorted(words))})(?: |$)|{_ASIDE.pattern}"
+    return (
+        rf"\d ?(?:mg|mcg|g|gm|ml|meq|units?|iu|%)(?:\W|$)|[a-z] "
+        rf"(?:{'|'.join(sorted(words))})(?: |$)|{_ASIDE.pattern}"
+    )
 
 
 def read_substances(db: Database, texts: list[str], settings: Settings) -> list[Reading | None]:

@@ -7,7 +7,7 @@ word varied or with its short forms written out, is therefore a number, and all 
 import polars as pl
 from polars import col
 
-from cterm.annotate.tokens import COMMA, CONJUNCTION, PLAIN
+from cterm.annotation.tokens import COMMA, CONJUNCTION, PLAIN
 from cterm.db.session import Database
 from cterm.normalize.propose import as_terms
 
@@ -22,13 +22,13 @@ def weighed(db: Database, tokens: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFr
     """The tokens with their checksums, as written and with any `long_form`, and each word's variants."""
     words = pl.concat([tokens["word"], tokens["long_form"].drop_nulls()]).unique().sort()
     db.put("note_forms", words.to_frame("word"))
-    forms = db.run("annotate/forms")
+    forms = db.run("annotation/forms")
     stems = forms["stem"].drop_nulls().unique().sort().to_frame("term")
     db.put("terms", as_terms(stems.with_columns(term_id=pl.int_range(pl.len()))))
     db.run("normalize/start")
     db.run("normalize/reading_words", concepts=int(db.meta()["concept_count"]), training=True)
     db.run("normalize/word_links", training=True)
-    variants = db.run("annotate/variants").join(forms.select("word", "stem"), on="stem").drop("stem")
+    variants = db.run("annotation/variants").join(forms.select("word", "stem"), on="stem").drop("stem")
     tokens = (
         tokens.join(forms.drop("stem"), on="word", how="left", maintain_order="left")
         .join(
@@ -100,7 +100,9 @@ def _named(db: Database, spans: pl.DataFrame) -> pl.DataFrame:
 
 
 def _coordinated(tokens: pl.DataFrame, found: pl.DataFrame, nested: bool) -> pl.DataFrame:
-    """A found span lends its end to the words before it, "hand and foot pain", and its start to those after it."""
+    """A found span lends its end to the words before it, "hand and foot pain", and its start to those
+    after it.
+    """
     # The last comma of a list may have the conjunction after it.
     link = pl.when(col("link") == COMMA, "has_conjunction").then(CONJUNCTION).otherwise("link")
     links, sums = tokens.select(link).to_series().to_list(), tokens["checksum"].to_list()

@@ -7,8 +7,8 @@ from functools import cache
 import polars as pl
 from polars import col
 
-from cterm.annotate.spans import propose_spans, weighed
-from cterm.annotate.tokens import tokenize
+from cterm.annotation.spans import propose_spans, weighed
+from cterm.annotation.tokens import tokenize
 from cterm.db.session import Database
 from cterm.normalize.batch import normalize
 from cterm.normalize.parts.orders import order_end
@@ -37,7 +37,7 @@ def find_mentions(db: Database, texts: Sequence[str], settings: Settings, *, nes
     with db.scratch() as work:
         asked = _candidates(work, layouts, settings, nested)
         work.put("span_sums", asked.select("checksum"))
-        counts, triggers = work.run("annotate/marked"), triggers_of(work)
+        counts, triggers = work.run("annotation/marked"), triggers_of(work)
     terms = asked.select("term").unique().sort("term")
     answers = normalize(db, terms, settings)
     facts = answers.select(

@@ -10,7 +10,10 @@ Row = dict[str, Any]
 
 
 def pieces(text: str, rows: list[Row]) -> Iterator[tuple[str, list[Row]]]:
-    """The text, cut into stretches, each with the mentions that it is part of. Overlapping ones share a stretch."""
+    """The text, cut into stretches, each with the mentions that it is part of.
+
+    Overlapping ones share a stretch.
+    """
     done, place = 0, 0
     while place < len(rows):
         group = [rows[place]]
