@@ -6,7 +6,7 @@ import sys
 from dataclasses import dataclass
 
 import pytest
-from support import MINI, write_rrf
+from support import ICD_NAMES, LINKS, MINI, write_rrf
 
 import cterm
 from cterm.cli import main
@@ -35,6 +35,14 @@ def mini_db(tmp_path_factory, mini_release):
     path = tmp_path_factory.mktemp("db") / "mini.duckdb"
     cterm.build([mini_release], db=path)
     return path
+
+
+@pytest.fixture(scope="session")
+def tree_db(tmp_path_factory):
+    """The same with a hierarchy, and a few codes of ICD-10-CM. Do not change it."""
+    folder = write_rrf(tmp_path_factory.mktemp("tree"), MINI, LINKS, ICD_NAMES)
+    cterm.build([folder], db=folder / "tree.duckdb")
+    return folder / "tree.duckdb"
 
 
 @pytest.fixture

@@ -28,10 +28,21 @@ MINI = [
     ("C25", "T047", ["Transient Ischemic Attack"]),
     ("C26", "T047", ["Pleural Effusion"]),
 ]
+# A concept and its parent.
+LINKS = [("C02", "C03"), ("C24", "C23"), ("C01", "C11"), ("C09", "C12"), ("C04", "C12"), ("C26", "C09")]
+# A concept, and a source with its term type, code and name.
+ICD_NAMES = [
+    ("C04", "ICD10CM", "HT", "J45", "Asthma"),
+    ("C04", "ICD10CM", "PT", "J45.909", "Unspecified asthma, uncomplicated"),
+    ("C05", "ICD10CM", "PT", "I10", "Essential (primary) hypertension"),
+]
 
 
-def write_rrf(folder, concepts):
-    """Write concepts as MRCONSO and MRSTY, under the source TEST with the codes `code-ID`."""
+def write_rrf(folder, concepts, links=(), other_names=()):
+    """Write concepts as MRCONSO and MRSTY, under the source TEST with the codes `code-ID`.
+
+    A link is a concept and its parent, or a subject, a relation and an object.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     names, types = [], []
     for concept, tuis, synonyms in concepts:
@@ -40,6 +51,16 @@ def write_rrf(folder, concepts):
             atom = f"A{len(names)}"
             names.append(f"{concept}|ENG|{status}||PF||Y|{atom}||||TEST|{kind}|code-{concept}|{name}|0|N||\n")
         types += [f"{concept}|{tui}||Type {tui}|||\n" for tui in tuis.split()]
+    for concept, source, kind, code, name in other_names:
+        names.append(f"{concept}|ENG|S||PF||Y|A{len(names)}||||{source}|{kind}|{code}|{name}|0|N||\n")
+    if links:
+        rows = [
+            f"{link[0]}||CUI|PAR|{link[1]}||CUI||R||TEST|TEST|||N||\n"
+            if len(link) == 2
+            else f"{link[2]}||CUI|RO|{link[0]}||CUI|{link[1]}|R||RXNORM|RXNORM|||N||\n"
+            for link in links
+        ]
+        (folder / "MRREL.RRF").write_text("".join(rows))
     (folder / "MRCONSO.RRF").write_text("".join(names), encoding="utf-8")
     (folder / "MRSTY.RRF").write_text("".join(types), encoding="utf-8")
     return folder

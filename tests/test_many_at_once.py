@@ -7,11 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from threading import Barrier
 
-import cterm.api.finishing
 import pytest
 from support import MINI, write_rrf
 
 import cterm
+import cterm.api.finishing
 
 QUESTIONS = [
     ("heart attack", None),

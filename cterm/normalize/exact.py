@@ -55,5 +55,10 @@ def stored_answer(db: Database, term: str) -> dict[str, Any] | None:
     }
     found |= {"matched_name": term if term in spellings else spellings[0], "evidence": evidence}
     candidate = {field.name: found[field.name] for field in CANDIDATE.fields}
-    empty: dict[str, Any] = {"unmatched_words": [], "long_form": None, "attributes": {}, **dict.fromkeys(ASSERTION)}
+    empty: dict[str, Any] = {
+        "unmatched_words": [],
+        "long_form": None,
+        "attributes": {},
+        **dict.fromkeys(ASSERTION),
+    }
     return {"term": term, "concept_ids": [concept_id], "candidates": [candidate], **found, **empty}

@@ -3,10 +3,9 @@
 import logging
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
-from typing import Any
 import polars as pl
 
 from cterm.errors import CtermError

@@ -16,11 +16,13 @@ def test_planted_weights_are_found():
     shares = np.c_[odds, np.ones(terms)] / (1 + odds.sum(axis=1, keepdims=True))
     drawn = (rng.random((terms, 1)) > shares.cumsum(axis=1)).sum(axis=1)
     x = np.column_stack([values.get(name, np.zeros(terms * each)) for name in NAMES])
-    rows = pl.DataFrame().with_columns(
-        term_id=np.repeat(np.arange(terms), each),
-        is_right=(np.arange(each) == drawn[:, None]).ravel(),
-        none_is_right=False,
-        counts=1.0,
+    rows = pl.DataFrame(
+        {
+            "term_id": np.repeat(np.arange(terms), each),
+            "is_right": (np.arange(each) == drawn[:, None]).ravel(),
+            "none_is_right": False,
+            "counts": 1.0,
+        }
     )
     former = dict.fromkeys(NAMES, 0.0) | {"exact": 3.0}
     weights = fit_choices(x, rows, FEATURES, former, variance=1.0)

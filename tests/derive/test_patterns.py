@@ -4,6 +4,7 @@ import polars as pl
 import pytest
 import slow_paper
 
+from cterm.db.migrate import recreate
 from cterm.db.writing import creating
 from cterm.derive import cores, holes, patterns
 from cterm.derive.notation import edits
@@ -19,7 +20,8 @@ def empty(tmp_path_factory):
 
 def learned(db, concepts, threshold):
     rows = [(key, str(n), types) for n, (types, keys) in enumerate(concepts) for key in sorted(set(keys))]
-    db.query("DELETE FROM edit_patterns; DELETE FROM pattern_examples")
+    recreate(db, "edit_patterns")
+    recreate(db, "pattern_examples")
     db.put("training_set", pl.DataFrame(rows, ["key", "concept_id", "semantic_types"], orient="row"))
     learn_patterns(db, "vocabulary", threshold)
     return db.query("FROM edit_patterns")

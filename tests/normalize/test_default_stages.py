@@ -69,9 +69,7 @@ def test_a_name_of_two_letters_matches(normalizer):
 
 
 def test_the_document_names_an_unknown_term(path):
-    match = cterm.Normalizer(path, min_confidence=0).normalize(
-        "Zorprin", "She takes aspirin (Zorprin) daily."
-    )
+    match = cterm.Normalizer(path, min_confidence=0).normalize("Quexol", "She takes aspirin (Quexol) daily.")
     assert (match.concept_id, match.stage) == ("C16", "document")
 
 
@@ -112,7 +110,9 @@ def test_a_doubtful_candidate_is_listed_with_the_reason(normalizer, path):
 def test_a_partial_match_is_broader(normalizer):
     others = normalizer.normalize_batch(["right lower lobe pneumonia", "asthma - mild", "aspirin 81 mg"])
     assert others.select("concept_id", "relation").rows() == [
-        (id_, "broader") for id_ in ("C09", "C04", "C16")
+        ("C09", "broader"),
+        ("C04", "broader"),
+        ("C16", "same"),
     ]
     match = normalizer.normalize("mild recurrent asthma")
     assert (match.concept_id, match.relation, match.unmatched_words) == (

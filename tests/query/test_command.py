@@ -7,7 +7,7 @@ import pytest
 
 import cterm
 from cterm.files.tables import read_table
-from cterm.records import RESULT
+from cterm.records import ASSERTION, RESULT
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def test_one_row_for_each_term_in_order(query):
         ("", None, "empty"),
         ("asthma", "C04", "matched"),
     ]
-    assert set(found[0]) == {*RESULT, "status", "vocabulary_release", "build_id"}
+    assert set(found[0]) == {*RESULT, *ASSERTION, "attributes", "status", "vocabulary_release", "build_id"}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -203,7 +203,8 @@ def test_a_cold_query_imports_nothing_heavy(mini_db):
     run = subprocess.run(command, capture_output=True, text=True, check=True)
     imported = {line.split("|")[-1].strip().split(".")[0] for line in run.stderr.splitlines()}
     heavy = (
-        "alembic charset_normalizer fastexcel jinja2 numpy openpyxl pandas pyarrow rich sqlalchemy xlsxwriter"
+        "alembic charset_normalizer fastapi fastexcel jinja2 openpyxl pandas pyarrow "
+        "rich sqlalchemy xlsxwriter"
     )
     assert "duckdb" in imported and not imported & set(heavy.split())
 

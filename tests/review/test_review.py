@@ -1,6 +1,7 @@
 import shutil
 
 import openpyxl
+import polars as pl
 import pytest
 from support import MINI, write_rrf
 
@@ -105,9 +106,16 @@ def test_decisions_win_and_can_be_changed_listed_and_forgotten(cli, own_db, work
 
     assert "no decision on" in cli("review", "forget", "asthma", "--db", own_db).err
     assert cli("review", "forget", "COLD", "ra", "--db", own_db).code == 0
-    assert cli("review", "list", "--db", own_db).out.splitlines()[1:] == [
-        "zzxxyy\tanother\tC04|C10\tAsthma|Fever\tsame\tapplied"
+    (listed,) = cli("review", "list", "--db", own_db).out.splitlines()[1:]
+    assert listed.startswith("zzxxyy\tanother\tC04|C10\tAsthma|Fever\tsame\tapplied\tTEST:code-C04\t")
+    history = cterm.list_reviews(db=own_db, history=True).filter(pl.col("term").str.to_lowercase() == "cold")
+    assert history.select("decision", "replaced").rows() == [
+        ("accept", None),
+        ("none", offered["suggested_id"][0]),
+        ("forget", "none"),
     ]
+    assert cli("review", "forget", "cold", "--purge", "--db", own_db).code == 0
+    assert "cold" not in cli("review", "list", "--history", "--db", own_db).out.lower()
 
 
 def test_every_bad_cell_is_reported_and_nothing_is_imported(cli, own_db, workbook):
@@ -138,8 +146,8 @@ def test_an_untouched_or_newer_workbook_is_refused(own_db, workbook):
     with pytest.raises(cterm.CtermError, match="There is no decision"):
         cterm.import_review(workbook, db=own_db)
     book = openpyxl.load_workbook(workbook)
-    assert [cell.value for cell in book["About"][1]] == ["cterm review format", "1"]
-    book["About"]["B1"] = "2"
+    assert [cell.value for cell in book["About"][1]] == ["cterm review format", "2"]
+    book["About"]["B1"] = "3"
     book.save(workbook)
     with pytest.raises(cterm.CtermError, match="newer version"):
         cterm.import_review(workbook, db=own_db)

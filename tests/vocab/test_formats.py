@@ -195,7 +195,7 @@ def test_rf2(load, snomed):
         ("1", "Swelling by fluid", ["morphologic abnormality"]),
         ("123456789012345678", "Fracture (closed) of toe", ["disorder"]),
     ]
-    assert built.names("1") == {"Edema", "Oedema", "Swelling by fluid"}
+    assert built.names("1") == {"Edema", "Oedema", "Swelling by fluid", "Edema (morphologic abnormality)"}
     assert built.retired == {"3": "1"}
     assert built.summary.release == "SNOMED CT 20990131"
 

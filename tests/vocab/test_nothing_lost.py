@@ -44,7 +44,7 @@ def concept_ids(path):
         return [row[0] for row in connection.execute("SELECT concept_id FROM concepts").fetchall()]
 
 
-def test_only_replace_replaces(cli, own_db, other, no_learning):
+def test_only_replace_replaces(cli, own_db, other):
     before = own_db.read_bytes()
     refused = cli("build-db", other, "--db", own_db)
     assert refused.code == 1

@@ -136,7 +136,7 @@ def test_every_packaging_gives_the_same_build(load, release, write, monkeypatch)
             write("p/MRCONSO.RRF.ab", NAMES[100:]),
             write("p/MRCONSO.RRF.aa", NAMES[:100]),
             write("p/MRSTY.RRF", types),
-            write("p/MRREL.RRF", "x"),
+            write("p/MRSAT.RRF", "x"),
         ],
         [
             write("it's [odd]/subset.rrf", "\ufeff" + shuffled[0], *shuffled[1:], "", end="\r\n"),

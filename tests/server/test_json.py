@@ -1,0 +1,84 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import cterm
+
+
+def test_normalize_has_the_commands_columns(client, cli, served):
+    terms = ["asthma", "heart atacks", "zorblax"]
+    printed = cli("query", *terms, "--to", "ICD10CM", "--format", "jsonl", "--db", served).out
+    wanted = [json.loads(line) for line in printed.splitlines()]
+    for row in wanted:
+        del row["vocabulary_release"], row["build_id"]
+    assert client.post("/api/normalize", json={"terms": terms, "to": "ICD10CM"}).json()["results"] == wanted
+    with ThreadPoolExecutor(8) as pool:
+        alone = pool.map(
+            lambda term: client.post("/api/normalize", json={"terms": [term], "to": ["ICD10CM"]}), terms * 8
+        )
+    assert [each.json()["results"][0] for each in alone] == wanted * 8
+
+
+def test_notes_search_and_concepts(client):
+    (mention,) = client.post("/api/annotate", json={"text": "Denies chest pain."}).json()["results"]
+    assert (mention["start"], mention["concept_id"], mention["negated"]) == (7, "C11", True)
+    forms = client.post("/api/expand", json={"notes": ["", "h/o HTN"]}).json()["results"]
+    assert (forms[-1]["note"], forms[-1]["long_form"]) == (1, "hypertension")
+    assert [each["concept_id"] for each in client.get("/api/search?q=hemo ane").json()["results"]] == ["C02"]
+    assert client.get("/api/concepts/C02").json()["parents"] == [{"concept_id": "C03", "name": "Anemia"}]
+    assert client.get("/api/concepts/C999").status_code == 404
+    assert "/api/normalize" in client.get("/openapi.json").json()["paths"]
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "message"),
+    [
+        ({"terms": "asthma"}, 422, "terms"),
+        ({"terms": ["a"] * 10_001}, 422, "10000"),
+        ({"terms": ["a"], "db": "other.duckdb"}, 422, "db"),
+        ({"terms": ["a"], "to": "NOPE"}, 400, "NOPE"),
+        ({"terms": ["a", "b"], "contexts": ["c"]}, 400, "one for each"),
+        ({"terms": ["\ud800"]}, 400, ""),
+        ({"terms": ["a" * 10_000_001]}, 413, "10 MB"),
+    ],
+    ids=range(7),
+)
+def test_a_bad_request_gets_its_cause(client, body, status, message):
+    response = client.post(
+        "/api/normalize", content=json.dumps(body), headers={"content-type": "application/json"}
+    )
+    assert response.status_code == status and message in response.json()["error"]
+
+
+def test_a_rebuilt_file_is_taken_up(client, served, tmp_path):
+    (tmp_path / "v.csv").write_text("id,name\nN1,Asthma\n")
+    assert (
+        client.post("/api/normalize", json={"terms": ["asthma"]}).json()["results"][0]["concept_id"] == "C04"
+    )
+    cterm.build(tmp_path / "v.csv", db=served, replace=True, borrow=False)
+    assert (
+        client.post("/api/normalize", json={"terms": ["asthma"]}).json()["results"][0]["concept_id"] == "N1"
+    )
+
+
+def test_reconciliation(client):
+    manifest = client.get("/reconcile").json()
+    assert manifest["versions"] == ["0.2"]
+    queries = {
+        "a": {"query": "heart attacks"},
+        "b": {"query": "cold", "type": "T070", "limit": 1},
+        "c": {"query": "qqq"},
+    }
+    found = client.post("/reconcile", data={"queries": json.dumps(queries)}).json()
+    assert [(each["id"], each["match"]) for key in "abc" for each in found[key]["result"][:1]] == [
+        ("C01", True),
+        ("C20", True),
+    ]
+    assert client.get("/reconcile/suggest/entity?prefix=pleu").json()["result"][0]["id"] == "C26"
+    assert client.get("/reconcile/suggest/type?prefix=diso").json()["result"][0]["id"] == "DISO"
+    assert "Heart Attack" in client.get(manifest["preview"]["url"].replace("{{id}}", "C01")).text
+    extension = json.dumps({"ids": ["C05", "C10"], "properties": [{"id": "ICD10CM"}]})
+    rows = client.get("/reconcile", params={"extend": extension}).json()["rows"]
+    assert rows == {"C05": {"ICD10CM": [{"str": "I10"}]}, "C10": {"ICD10CM": []}}
+    assert client.post("/reconcile", data={"queries": "[1]"}).status_code == 400
