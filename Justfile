@@ -67,6 +67,19 @@ bench-notes DIR *ARGS: (_with "bench")
 bench-speed DIR *ARGS: (_with "bench")
     {{ bench }}/speed.py "$@"
 
+# Run HL7's terminology tests and check the reconciliation replies against their schemas
+[no-cd]
+bench-protocols DIR *ARGS: (_with "bench")
+    {{ bench }}/protocols.py "$@"
+
+# Use the page in a real browser, which is the chromium on the PATH
+test-browser *ARGS: (_with "browser")
+    {{ python }} -m pytest tests/browser "$@"
+
+# Run the tests with the lowest allowed version of every dependency, in a new environment
+test-lowest *ARGS:
+    .ci/lowest "$@"
+
 # Run the Spark recipe on local PySpark, which needs Java
 test-spark *ARGS: (_with "spark")
     {{ python }} -m pytest tests/spark "$@"

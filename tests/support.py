@@ -1,5 +1,10 @@
 """Small invented vocabularies. A concept is (id, TUI, names), with the preferred name first."""
 
+import re
+import subprocess
+import sys
+from contextlib import contextmanager
+
 MINI = [
     ("C01", "T047", ["Myocardial Infarction", "Heart Attack", "MI", "Infarction, Myocardial"]),
     ("C02", "T047", ["Hemolytic Anemia", "Anemia, Hemolytic"]),
@@ -36,6 +41,18 @@ ICD_NAMES = [
     ("C04", "ICD10CM", "PT", "J45.909", "Unspecified asthma, uncomplicated"),
     ("C05", "ICD10CM", "PT", "I10", "Essential (primary) hypertension"),
 ]
+
+
+@contextmanager
+def serving(db, **options):
+    """`cterm serve` in a process of its own, and its address."""
+    command = [sys.executable, "-m", "cterm", "serve", "--port", "0", "--db", str(db)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options) as process:
+        try:
+            yield process, re.search(r"http://\S+(?=/)", process.stdout.readline())[0]
+        finally:
+            process.terminate()
+            process.wait()
 
 
 def write_rrf(folder, concepts, links=(), other_names=()):

@@ -16,12 +16,12 @@ from cterm.api.uploads import Upload
 from cterm.db.session import Database
 from cterm.files.output import replacing
 from cterm.normalize.search import search
-from cterm.normalize.targets import concept_codes
+from cterm.normalize.targets import concept_codes, prefixed_codes
 from cterm.settings import STAGES
 
 Row = dict[str, Any]
 
-PAGE_ROWS = 25
+PAGE_ROWS, _FOUND = 25, 9
 # What can be shown: the label and the condition on sql/review/queue.sql.
 FILTERS = {
     "open": ("To review", "unsettled_rows > 0 AND state <> 'flagged'"),
@@ -97,8 +97,13 @@ class Review:
         """
         normalizer = self.live.normalizer(**self.upload.restrictions)
         with normalizer._db.reused() as db:
-            found = self._coded(search(db, text, normalizer._settings, 40))
-        return sorted(found, key=lambda each: each["codes"] is None)[:9]
+            found = self._coded(search(db, text, normalizer._settings, _FOUND))
+        if not normalizer._settings.to or not found or found[0]["matched_name"].lower() != text.strip().lower():
+            return found
+        # A whole name is also coded as a term would be: its concept may have no code, or no billable one.
+        answer = normalizer.normalize_batch([text]).with_columns(codes=prefixed_codes(normalizer._settings.to))
+        first = answer.drop_nulls(["concept_id", "codes"]).select("concept_id", "name", "codes").to_dicts()
+        return [*first, *(each for each in found if [each["codes"]] != [one["codes"] for one in first])]
 
     def history(self, term: Row) -> list[Row]:
         """What was decided on a term, newest first."""

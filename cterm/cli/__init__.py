@@ -86,6 +86,8 @@ def main() -> None:
     try:
         make_app(next((word for word in sys.argv[1:] if not word.startswith("-")), None))(prog_name="cterm")
     except BaseException as error:
+        if isinstance(error, SystemExit) and not error.code:  # as a server does, when it is told to stop
+            raise
         if stops:  # DuckDB, Polars and Typer each turn the interrupt into an error of their own
             log.error("Stopped. No file was left half written.")
             sys.exit(128 + stops[0])

@@ -1,10 +1,14 @@
 """CodeSystem/$lookup and $subsumes."""
 
+import json
+
 import polars as pl
 
 from cterm.errors import CtermError
 from cterm.fhir.parameters import Parameters, Resource, parameter, parameters
 from cterm.fhir.systems import Terminology
+
+_DESIGNATION = {"language": "Code", "use": "Coding", "value": "String"}
 
 
 def lookup(terminology: Terminology, asked: Parameters) -> Resource:
@@ -17,7 +21,9 @@ def lookup(terminology: Terminology, asked: Parameters) -> Resource:
     )
     facts = [parameter("value", "Boolean", found["inactive"])]
     properties = [("inactive", facts)]
-    for name, value, description in stated.filter(pl.col("property") != "definition").rows():
+    for name, value, description in stated.filter(
+        ~pl.col("property").is_in(["definition", "designation"])
+    ).rows():
         is_boolean = value in ("true", "false")
         kind = "Boolean" if is_boolean else "Code" if description or found["is_fhir"] else "String"
         described = [parameter("description", "String", description)] if description else []
@@ -25,7 +31,9 @@ def lookup(terminology: Terminology, asked: Parameters) -> Resource:
             (name, [*described, parameter("value", kind, value == "true" if is_boolean else value)])
         )
     wanted = set(asked.all("property"))
-    others = [name for name in terminology.names(system, found) if name != found["display"]]
+    designations = [json.loads(each) for each in stated.filter(property="designation")["value"]] or [
+        {"value": name} for name in terminology.names(system, found) if name != found["display"]
+    ]
     return parameters(
         ("name", "String", system.source),
         ("system", "Uri", system.url),
@@ -34,7 +42,14 @@ def lookup(terminology: Terminology, asked: Parameters) -> Resource:
         ("display", "String", found["display"]),
         ("abstract", "Boolean", found["abstract"]),
         *(("definition", "String", each) for each in stated.filter(property="definition")["value"]),
-        *(("designation", "part", [parameter("value", "String", name)]) for name in others),
+        *(
+            (
+                "designation",
+                "part",
+                [parameter(name, kind, each[name]) for name, kind in _DESIGNATION.items() if name in each],
+            )
+            for each in designations
+        ),
         *(
             ("property", "part", [parameter("code", "Code", name), *parts])
             for name, parts in properties

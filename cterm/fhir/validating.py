@@ -96,6 +96,11 @@ def _check(terminology: Terminology, asked: Parameters, finding: _Finding) -> No
                 )
             )
         return
+    if any(
+        each.get("url") == url and each["resourceType"] == "ValueSet" for each in asked.all("tx-resource")
+    ):
+        add(issue("invalid", "invalid-data", f"'{url}' is a value set, not a code system.", f"{path}system"))
+        return
     if ":" not in url:
         add(issue("invalid", "invalid-data", "A system must be an absolute address.", f"{path}system"))
     try:

@@ -14,7 +14,7 @@ from cterm.fhir.systems import System, Terminology
 from cterm.normalize.search import search
 from cterm.settings import Settings
 
-MAX_COUNT, _DEFAULT_COUNT = 1_000, 100
+MAX_COUNT, _DEFAULT_COUNT = 10_000, 100
 # A text filter ranks this many concepts, and a value set may have this many rules.
 _MOST_FOUND, _MOST_RULES = 5_000, 50
 _MEMBER = ["system", "code"]
@@ -158,9 +158,10 @@ def expand(terminology: Terminology, asked: Parameters) -> Resource:
         "identifier": f"urn:uuid:{uuid.uuid4()}",
         "timestamp": datetime.now(UTC).isoformat(timespec="seconds"),
         "total": members.height,
-        "offset": offset or 0,
         "parameter": [parameter(name, kind, value) for kind, name, value in echoed],
     }
+    if offset is not None or (count is None and shown.height < members.height):
+        expansion["offset"] = offset or 0
     if shown.height:
         rows = shown.select("system", "abstract", "inactive", "code", "display").to_dicts()
         expansion["contains"] = [{name: value for name, value in row.items() if value} for row in rows]

@@ -29,7 +29,7 @@ def read_code_system(staging: Staging, file: Input) -> None:
         if system["resourceType"] != "CodeSystem":
             raise ValueError(f"it is a {system['resourceType']}")
         cells = pl.DataFrame(list(_cells(system["concept"], None)), _CELL, orient="row")
-        source = re.sub(r"\W+", "_", system.get("name") or system.get("id") or "FHIR").upper()
+        source = re.sub(r"\W+", "_", system.get("name") or system.get("id") or "FHIR")
         url, version = str(system["url"]), str(system.get("version", ""))
     except (
         ValueError,
@@ -56,7 +56,8 @@ def _cells(concepts: list[dict[str, Any]], parent: str | None) -> Iterator[tuple
         yield code, "parent", parent
         yield code, "definition", concept.get("definition")
         for designation in concept.get("designation", []):
-            yield code, "designation", designation["value"]
+            yield code, "synonym", designation["value"]
+            yield code, "designation", json.dumps(designation)
         for each in concept.get("property", []):
             value = next((value for key, value in each.items() if key.startswith("value")), None)
             value = value.get("code") if isinstance(value, dict) else value

@@ -16,6 +16,7 @@ from pathlib import Path
 
 import speed_answering as answering
 import speed_building as building
+import speed_serving as serving
 from measuring import Bench, Failed, Row, size
 
 from cterm import CtermError
@@ -25,8 +26,13 @@ ROWS = {
     "scaling": building.scaling,
     "full-size": building.full_size,
     "memory-limit": building.memory_limit,
+    "relations": building.relations,
+    "first-query": answering.first_query,
     "cold": answering.cold,
     "warm": answering.warm,
+    "one-call": answering.one_call,
+    "search": answering.search,
+    "server": serving.server,
     "paper-batch": answering.paper_batch,
     "all-batch": answering.all_batch,
     "stream": answering.stream,

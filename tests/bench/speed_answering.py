@@ -1,6 +1,9 @@
 """The rows of the speed benchmark that query and expand."""
 
+import os
 import random
+import subprocess
+import sys
 import time
 from statistics import median
 
@@ -10,6 +13,7 @@ from measuring import GB, Row, command, compared, duration, peak_memory, python,
 from peers import BruteTfidf, Gilda, TrigramTfidf, vocabulary_names
 
 import cterm
+from cterm.api.browse import search_with
 from cterm.db.session import literal
 
 REPEATS = 5
@@ -70,6 +74,68 @@ def warm(bench):
             yield compared(work, *map(median, zip(*times, strict=True)), "mesh-descriptors", at_most=2)
 
 
+def one_call(bench):
+    """one normalize() call on mesh-chemicals, in plain SELECTs through an index on the same names"""
+    path, (_, terms) = bench.database("mesh-chemicals"), bench.workload("mesh-chemicals", 2_000)
+    with duckdb.connect(bench.scratch / "plain-index.duckdb") as plain, cterm.Normalizer(path) as normalizer:
+        plain.execute(f"ATTACH {literal(path)} AS source (READ_ONLY)")
+        plain.execute(
+            "CREATE TABLE t AS SELECT key AS k, concept_id, name FROM source.names; "
+            "CREATE INDEX keys ON t (k)"
+        )
+        unit = median(
+            seconds(lambda term=term: plain.execute("SELECT * FROM t WHERE k = ?", [term.lower()]).fetchall())
+            for term in terms[:500]
+        )
+        is_exact = normalizer.normalize_batch(terms)["stage"].eq_missing("exact")
+        exact, inexact = (pl.Series(terms).filter(each)[:100] for each in (is_exact, ~is_exact))
+        for work, chosen, most in [
+            ("an exact term", exact, 5),
+            ("an inexact term", inexact, 40),
+            ("a term that it has seen", inexact, 0.5),
+        ]:
+            taken = median(seconds(normalizer.normalize, term) for term in chosen)
+            yield compared(
+                f"Warm `normalize()` of {work}",
+                taken,
+                unit,
+                "one SELECT",
+                at_most=most,
+                show=lambda s: f"{s * 1000:.2f} ms",
+            )
+
+
+def search(bench):
+    """cterm search on open-2m at each keystroke"""
+    typed = [
+        text[:length]
+        for text in ("atrial sept", "acetylsal", "type 2 diab")
+        for length in range(1, len(text) + 1)
+    ]
+    with cterm.Normalizer(bench.database("open-2m")) as normalizer:
+        times = [seconds(search_with, normalizer, text, 20) for text in typed * 2][len(typed) :]
+    yield Row("Search on open-2m, a keystroke", f"{duration(median(times))}, at worst {duration(max(times))}")
+
+
+def first_query(bench):
+    """a new user's first query, which builds the starter, against that of the Python in $CTERM_EARLIER,
+    if set
+    """
+
+    def taken(executable, home):
+        places = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME"], str(bench.scratch / home))
+        arguments = [executable, "-P", "-m", "cterm", "query", "heart attack"]
+        return seconds(subprocess.run, arguments, env=os.environ | places, check=True, capture_output=True)
+
+    ours = taken(sys.executable, "home")
+    if earlier := os.environ.get("CTERM_EARLIER"):
+        yield compared(
+            "The first query", ours, taken(earlier, "earlier-home"), "the earlier release", at_most=0.6
+        )
+    else:
+        yield Row("The first query", duration(ours))
+
+
 def paper_batch(bench):
     """100,000 distinct terms on mesh-chemicals by the paper's stages, against Gilda once loaded"""
     path, terms = bench.workload("mesh-chemicals", BATCH_TERMS)
@@ -82,15 +148,16 @@ def paper_batch(bench):
         for _ in range(REPEATS)
     ]
     rates = [len(terms) / median(each) for each in zip(*times, strict=True)]
-    yield compared(f"{len(terms):,} terms, the paper's stages", *rates, Gilda.name, at_least=2, show=rate)
+    yield compared(f"{len(terms):,} terms, the paper's stages", *rates, Gilda.name, at_least=2.5, show=rate)
 
 
 def all_batch(bench):
-    """the same by all stages, against trigram TF-IDF once fitted, which is timed on a sample"""
+    """the same by all stages, against Gilda, and trigram TF-IDF once fitted, which is timed on a sample"""
     path, terms = bench.workload("mesh-chemicals", BATCH_TERMS)
     ours = len(terms) / bench.batch("mesh-chemicals", path).seconds
     sample = random.Random(0).sample(terms, min(len(terms), TFIDF_SAMPLE))
     work = f"{len(terms):,} terms, all stages"
+    yield compared(work, ours, _peer_rate(bench, Gilda, terms), Gilda.name, at_least=0.5, show=rate)
     yield compared(work, ours, _peer_rate(bench, BruteTfidf, sample), BruteTfidf.name, at_least=15, show=rate)
     tuned = _peer_rate(bench, TrigramTfidf, sample)
     yield Row(work, rate(ours), f"{rate(tuned)}: the same as one sparse product", f"{ours / tuned:.2f}")

@@ -4,8 +4,10 @@ import math
 import shutil
 
 import duckdb
-from measuring import GB, Row, command, compared, duration, peak_memory, size
+from measuring import GB, Row, command, compared, duration, mrconso, peak_memory, size
 from umls_shape import generate
+
+from cterm.db.session import literal
 
 FULL_UMLS_NAMES = 10_000_000
 
@@ -36,6 +38,46 @@ def full_size(bench):
     shutil.rmtree(folder)
     work = "Build an 18M-row release"
     yield compared(work, cost.seconds, allowed, "open-2m plus two plain loads", at_most=1)
+    yield peak_memory(work, cost, 6 * GB)
+
+
+def relations(bench):
+    """build-db on mesh-descriptors with a generated MRREL of 60 million rows, as many as a full UMLS has"""
+    folder, rows = bench.scratch / "relations", 100_000 if bench.trial else 60_000_000
+    shutil.copytree(bench.release("mesh-descriptors"), folder, copy_function=shutil.copyfile)
+    with duckdb.connect() as db:
+        db.execute("SET enable_progress_bar = false")
+        names = (
+            f"read_csv({literal(mrconso(folder))}, sep = '|', header = false, quote = '', all_varchar = true)"
+        )
+        db.execute(
+            f"CREATE TABLE ids AS SELECT row_number() OVER () - 1 AS n, id FROM (SELECT DISTINCT #1 "
+            f"AS id FROM {names} ORDER BY 1)"
+        )
+        (count,) = db.sql("SELECT count(*) FROM ids").fetchone()
+        # One row in 20 links loaded concepts. A parent has a smaller number, and one row in 500 names one.
+        links = f"""SELECT printf('%s||CUI|%s|%s||CUI|%s|R%d||MSH|MSH|||N||', if(range % 20 = 0, a.id, 'X'
+        || range),
+                if(range % 500 = 0, 'PAR', ['RO', 'SIB', 'RQ'][1 + range % 3]), b.id, if(range % 3 = 0,
+                'may_treat', ''), range)
+            FROM (SELECT range, hash(range) % {count} AS own, own // (8 + hash(-range) % 2) AS above FROM
+            range({rows}))
+            JOIN ids a ON a.n = own JOIN ids b ON b.n = above"""
+        db.execute(
+            f"COPY ({links}) TO {literal(folder / 'MRREL.RRF.gz')} (FORMAT csv, HEADER false, QUOTE '')"
+        )
+    cost, usual = (
+        command("build-db", folder, "--db", folder / "built.duckdb"),
+        bench.build("mesh-descriptors"),
+    )
+    shutil.rmtree(folder)
+    work = f"Build mesh-descriptors with {rows:,} rows of MRREL"
+    yield Row(
+        work,
+        duration(cost.seconds),
+        f"{duration(usual.seconds)}: with its own",
+        f"{cost.seconds / usual.seconds:.2f}",
+    )
     yield peak_memory(work, cost, 6 * GB)
 
 

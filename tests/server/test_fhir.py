@@ -91,7 +91,7 @@ def test_translate(client):
         ("CodeSystem/$lookup", {"system": ICD, "code": "X"}, 404),
         ("CodeSystem/$lookup", {"system": "http://codes.example", "code": "X"}, 404),
         ("CodeSystem/$lookup", {}, 400),
-        ("ValueSet/$expand", {"url": ICD, "count": "1001"}, 400),
+        ("ValueSet/$expand", {"url": ICD, "count": "10001"}, 400),
         ("ValueSet/$expand", {"valueSet": {"compose": {"include": [3]}}}, 400),
         (
             "ValueSet/$expand",

@@ -15,9 +15,8 @@ document.addEventListener("keydown", (event) => {
       event.preventDefault();
       here.blur();
     } else if (here.dataset.search && ["ArrowDown", "Enter"].includes(event.key)) {
-      const first = document.querySelector("#found button") ?? document.querySelector("#found a");
-      if (first) event.preventDefault();
-      first?.focus();
+      event.preventDefault();
+      searching.finally(() => (document.querySelector("#found button") ?? document.querySelector("#found a"))?.focus());
     }
     return;
   }
@@ -28,22 +27,17 @@ document.addEventListener("keydown", (event) => {
   else target.click();
 });
 
-for (const box of document.querySelectorAll("[data-search]")) {
-  let isBusy = false;
-  box.addEventListener("input", async () => {
-    if (isBusy) return;
-    isBusy = true;
-    try {
-      for (let asked = null; asked !== box.value; ) {
-        asked = box.value;
-        const found = await part(box.dataset.search + encodeURIComponent(asked), "found");
-        if (found) document.getElementById("found").replaceChildren(...found.childNodes);
-      }
-    } finally {
-      isBusy = false;
-    }
+// One search at a time, and only for what the box holds by then.
+let searching = Promise.resolve();
+let searched = null;
+document.querySelector("[data-search]")?.addEventListener("input", ({ target }) => {
+  searching = searching.catch(() => {}).then(async () => {
+    if (searched === target.value) return;
+    searched = target.value;
+    const found = await part(target.dataset.search + encodeURIComponent(searched), "found");
+    if (found) document.getElementById("found").replaceChildren(...found.childNodes);
   });
-}
+});
 
 document.querySelector("[data-tick-all]")?.addEventListener("change", ({ target }) => {
   for (const box of target.form.querySelectorAll("[name=ticked]")) box.checked = target.checked;
