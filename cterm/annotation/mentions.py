@@ -7,7 +7,7 @@ from functools import cache
 import polars as pl
 from polars import col
 
-from cterm.annotation.spans import propose_spans, weighed
+from cterm.annotation.spans import SIDES, propose_spans, weighed
 from cterm.annotation.tokens import tokenize
 from cterm.db.session import Database
 from cterm.normalize.batch import normalize
@@ -28,6 +28,7 @@ _ASKED = pl.Schema(
 )
 # A span that a site's documents mark less often than this is no mention there.
 _LEAST_MARKED = 0.4
+_LEAST_RESEMBLANCE = 0.7
 _LINKING = r"\b(?:and|or|is|are|at|by|for|to)\b"
 
 
@@ -79,19 +80,30 @@ def _candidates(db: Database, layouts: list[Layout], settings: Settings, nested:
     forms = short_forms(db, texts if "shortform" in settings.stages else [])
     tokens = tokenize(layouts).cast({"note": pl.Int64})
     tokens = tokens.join(forms, on=["note", "start", "end"], how="left", maintain_order="left")
+    # The h of "h/o" is no word.
+    around = tokens.join_asof(
+        forms.select("note", "start", stop="end"), on="start", by="note", check_sortedness=False
+    )
+    is_piece = (col("end") <= col("stop")) & col("long_form").is_null() & col("word").str.contains(r"^\pL$")
+    tokens = tokens.with_columns(around.select(is_piece=is_piece.fill_null(False)))
     tokens, variants = weighed(db, tokens)
-    notes, starts, ends, long_forms, senses = (
-        tokens[name].to_list() for name in ("note", "start", "end", "long_form", "sense")
+    notes, starts, ends, long_forms, senses, checksums = (
+        tokens[name].to_list() for name in ("note", "start", "end", "long_form", "sense", "checksum")
+    )
+    forms = forms.join(
+        tokens.select("note", "start", "end", "checksum"), on=["note", "start", "end"], how="left"
     )
     rows = [
-        (note, start, end, texts[note][start:end], long_form, "written out", None, sense)
-        for note, start, end, long_form, sense in forms.rows()
+        (note, start, end, texts[note][start:end], long_form, "written out", checksum, sense)
+        for note, start, end, long_form, sense, checksum in forms.rows()
     ]
     for first, last, cut, resume, checksum, way in propose_spans(db, tokens, variants, nested=nested).rows():
         text, start, end = texts[notes[first]], starts[first], ends[last]
         term, sense = text[start:end], None
         if first == last and long_forms[first]:
             continue  # a short form is what its context says
+        if way != "coordinated":
+            checksum = sum(checksums[first : last + 1])  # a site marks what is written
         if way == "coordinated":
             between = re.sub(
                 r"\b(?:and|or)\b|[,/&]",
@@ -139,9 +151,17 @@ def _is_good(settings: Settings) -> pl.Expr:
     # "Fever and rheumatic pains" has the words of rheumatic fever.
     links = (each.str.to_lowercase().str.extract_all(_LINKING) for each in (col("term"), name))
     is_linked = next(links).list.set_difference(next(links)).list.len() > 0
-    is_name = (col("relation") == "same") | (col("stage") == "exact") & (col("relation") == "broader")
+    left_over = col("unmatched_words").list.set_difference(pl.lit(SIDES)).list.len()
+    is_name = (left_over == 0) & (
+        (col("relation") == "same")
+        | (col("stage") != "approximate")
+        | (col("unmatched_words").list.len() > 0)
+    )
+    # Short spans are legion, and some resemble a name by chance.
+    is_guess = (col("stage") == "approximate") & (col("confidence") < _LEAST_RESEMBLANCE)
     is_mention = (
         is_name
+        & ~is_guess
         & ~is_plain
         & ~is_other_case
         & ~is_linked

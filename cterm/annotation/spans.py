@@ -12,6 +12,11 @@ from cterm.db.session import Database
 from cterm.normalize.propose import as_terms
 
 LONGEST_SPAN = 8
+# Up to this many words, two of a span's may be varied.
+_TWICE_VARIED = 3
+SIDES = ["left", "right", "bilateral", "both"]
+# These join two things, and stand for nothing else.
+_LINKS = ["with", "without", "from", "no", "not", "has", "had", "was", "were"]
 # A coordinated span is its words from `first` to `last`, without those from `cut` up to `resume`.
 SPAN = pl.Schema(
     dict.fromkeys(["first", "last", "cut", "resume", "checksum"], pl.Int64()) | {"way": pl.String()}
@@ -19,8 +24,15 @@ SPAN = pl.Schema(
 
 
 def weighed(db: Database, tokens: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The tokens with their checksums, as written and with any `long_form`, and each word's variants."""
-    words = pl.concat([tokens["word"], tokens["long_form"].drop_nulls()]).unique().sort()
+    """The tokens with their checksums, as written and with any `long_form`; and the variants of the word at
+    each `place`, with the `change` that they make to a checksum and the places `since` and `until` that a
+    span must cover to have them.
+    """
+    is_joined = (
+        col("is_hyphened") & col("word").str.contains(r"^\pL") & col("word").shift().str.contains(r"\pL$")
+    )
+    tokens = tokens.with_columns(joined=pl.when(is_joined).then(col("word").shift() + col("word")))
+    words = pl.concat([tokens["word"], tokens["long_form"], tokens["joined"]]).drop_nulls().unique().sort()
     db.put("note_forms", words.to_frame("word"))
     forms = db.run("annotation/forms")
     stems = forms["stem"].drop_nulls().unique().sort().to_frame("term")
@@ -37,15 +49,43 @@ def weighed(db: Database, tokens: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFr
             how="left",
             maintain_order="left",
         )
+        .join(
+            forms.filter("is_known").select(joined="word", as_one="checksum"),
+            on="joined",
+            how="left",
+            maintain_order="left",
+        )
         .with_columns(
             place=pl.int_range(pl.len()),
-            is_usable=col("is_known")
-            | col("long_form").is_not_null()
-            | col("word").is_in(variants["word"].implode()),
+            is_usable=~col("is_piece")
+            & (
+                col("is_known")
+                | col("long_form").is_not_null()
+                | col("word").is_in(variants["word"].implode())
+                | col("as_one").is_not_null()
+                | col("as_one").shift(-1).is_not_null()
+            ),
             written_out=pl.coalesce("written_out", "checksum"),
         )
     )
-    return tokens, variants
+    place, lower = col("place"), col("word").str.to_lowercase()
+    swapped = (
+        tokens.filter(~lower.is_in(_LINKS))
+        .join(variants, on="word")
+        .select("place", "change", "stands_alone", since=place, until=place)
+    )
+    # "Pre-auricular" may be "preauricular", and a name has no side in it: "pain in the right knee".
+    joined = tokens.select(
+        "place",
+        change=col("as_one") - col("checksum") - col("checksum").shift(),
+        stands_alone=True,
+        since=place - 1,
+        until=place,
+    )
+    sided = tokens.filter(lower.is_in(SIDES)).select(
+        "place", change=-col("checksum"), stands_alone=False, since=place - 1, until=place + 1
+    )
+    return tokens, pl.concat([swapped, joined.drop_nulls(), sided])
 
 
 def runs(tokens: pl.DataFrame) -> pl.DataFrame:
@@ -71,19 +111,30 @@ def propose_spans(
     varied = (
         spans.with_columns(place=pl.int_ranges("first", col("last") + 1))
         .explode("place")
-        .join(tokens.select("place", "word").join(variants, on="word"), on="place")
-        .filter((col("last") > col("first")) | col("stands_alone"))
+        .join(variants, on="place")
+        .filter(
+            col("first") <= col("since"),
+            col("until") <= col("last"),
+            (col("last") > col("first")) | col("stands_alone"),
+        )
     )
+    short = varied.filter(col("last") - col("first") < _TWICE_VARIED).select(
+        *ends, "checksum", "change", "since", "until"
+    )
+    twice = short.join(short, on=ends).filter(col("until") < col("since_right"))
     ways = [
         spans.select(*ends, "checksum", way=pl.lit("as written")),
         spans.filter(col("checksum") != col("written_out")).select(
             *ends, checksum="written_out", way=pl.lit("written out")
         ),
         varied.select(*ends, checksum=col("checksum") + col("change"), way=pl.lit("varied")),
+        twice.select(
+            *ends, checksum=col("checksum") + col("change") + col("change_right"), way=pl.lit("varied")
+        ),
     ]
     found = _named(db, pl.concat(ways))
     parts = _coordinated(tokens, found.filter(col("last") > col("first")), nested)
-    changes = tokens.select("place", "word").join(variants, on="word")
+    changes = variants.filter(col("since") == col("until"))
     varied_parts = (
         parts.with_columns(place=pl.concat_list("first", "last")).explode("place").join(changes, on="place")
     )
@@ -96,7 +147,11 @@ def propose_spans(
 def _named(db: Database, spans: pl.DataFrame) -> pl.DataFrame:
     db.put("span_sums", spans.select("checksum"))
     known = db.query("SELECT DISTINCT checksum FROM bags SEMI JOIN span_sums USING (checksum)")
-    return spans.join(known, on="checksum", how="semi").unique(pl.exclude("checksum"))
+    return (
+        spans.join(known, on="checksum", how="semi")
+        .sort("checksum")
+        .unique(pl.exclude("checksum"), keep="first")
+    )
 
 
 def _coordinated(tokens: pl.DataFrame, found: pl.DataFrame, nested: bool) -> pl.DataFrame:

@@ -16,7 +16,9 @@ PLAIN, CONJUNCTION, COMMA, END = range(4)
 
 
 def tokenize(layouts: Sequence[Layout]) -> pl.DataFrame:
-    """`note`, `start`, `end`, `word`, `link` and `has_conjunction` for each word but the function words."""
+    """`note`, `start`, `end`, `word`, `link`, `has_conjunction` and `is_hyphened` for each word but the
+    function words.
+    """
     pieces = [_TOKEN.split(layout.text) for layout in layouts]
     notes = pl.DataFrame(
         {"gap": [each[:-1:2] for each in pieces], "word": [each[1::2] for each in pieces]},
@@ -59,6 +61,6 @@ def tokenize(layouts: Sequence[Layout]) -> pl.DataFrame:
             col("link").max().over("group"), has_conjunction=lower.is_in(["and", "or"]).any().over("group")
         )
         .filter(~col("is_skipped"))
-        .select("note", "start", "end", "word", "link", "has_conjunction")
+        .select("note", "start", "end", "word", "link", "has_conjunction", is_hyphened=gap == "-")
         .collect()
     )

@@ -98,10 +98,16 @@ class Review:
         normalizer = self.live.normalizer(**self.upload.restrictions)
         with normalizer._db.reused() as db:
             found = self._coded(search(db, text, normalizer._settings, _FOUND))
-        if not normalizer._settings.to or not found or found[0]["matched_name"].lower() != text.strip().lower():
+        if (
+            not normalizer._settings.to
+            or not found
+            or found[0]["matched_name"].lower() != text.strip().lower()
+        ):
             return found
         # A whole name is also coded as a term would be: its concept may have no code, or no billable one.
-        answer = normalizer.normalize_batch([text]).with_columns(codes=prefixed_codes(normalizer._settings.to))
+        answer = normalizer.normalize_batch([text]).with_columns(
+            codes=prefixed_codes(normalizer._settings.to)
+        )
         first = answer.drop_nulls(["concept_id", "codes"]).select("concept_id", "name", "codes").to_dicts()
         return [*first, *(each for each in found if [each["codes"]] != [one["codes"] for one in first])]
 

@@ -62,7 +62,7 @@ STEPS = (
     ),
     Step(
         name="words",
-        version=1,
+        version=2,
         run="words.derive_words",
         reads="bags swaps options",
         writes="words postings word_trigrams",

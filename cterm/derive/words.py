@@ -29,7 +29,7 @@ def derive_swaps(db: Database) -> None:
 def derive_words(db: Database) -> None:
     """Count and index the vocabulary's stems."""
     _list_bags(db)
-    if borrows(db):
+    if build_options(db)["borrow"]:  # a list of diseases, however long, would take "injection" for a slip
         db.run("derive/borrow_words", folder=str(SHIPPED))
     _index_words(db, "vocabulary")
 

@@ -18,6 +18,8 @@ _TOKEN = re.compile(r"[^\W_]+(?:['’/][a-z]{1,2}\b)?|[?:;,()]|-ve\b")
 FORM_DENIAL = r"\s*[:=(–-]\s*(?:no|n|none|never|nil|neg|negative|denied|denies|absent)\)?"
 # It closes its field: "pain: no radiation" denies the radiation, and "pain: no fever: yes" the pain.
 _ANSWER = re.compile(rf"(?i)\??{FORM_DENIAL}(?= ?[.,;|\r\n\t]| *\Z|  | [\w ]{{1,30}}:)")
+# A mention's short form does not part it from a trigger: "deep vein thrombosis (DVT) ruled out".
+_ASIDE = re.compile(r" ?\([A-Z][A-Za-z\d]{1,7}\)")
 # How many tokens a trigger reaches. A list carries a forward one far.
 _REACH = {"forward": 40, "backward": 5}
 _NEAR = {
@@ -91,7 +93,12 @@ def assert_mention(layout: Layout, start: int, end: int, triggers: Triggers) -> 
     """What the text says of the mention at [start, end)."""
     first, last = layout.sentence(start)[0], layout.sentence(max(start, end - 1))[1]
     before = tokens_of(layout.text[max(first, start - _WINDOW) : start])
-    inside, after = tokens_of(layout.text[start:end]), tokens_of(layout.text[end : min(last, end + 60)])
+    aside = _ASIDE.match(layout.text, end, last)
+    resumed = aside.end() if aside else end
+    inside, after = (
+        tokens_of(layout.text[start:end]),
+        tokens_of(layout.text[resumed : min(last, resumed + 60)]),
+    )
     tokens, opening, closing = before + inside + after, len(before), len(before) + len(inside)
     found: dict[str, str] = {}
     later: dict[str, str] = {}
@@ -143,7 +150,7 @@ def assert_mention(layout: Layout, start: int, end: int, triggers: Triggers) -> 
     if answer := _ANSWER.match(layout.text, end, end + 80):
         reasons["negated"] = f'by the answer "{answer[0].strip(" ?:=()–-")}"'
     section = layout.section(start)
-    if kind_there := section and triggers.sections.get(tokens_of(section)):
+    if kind_there := section and layout.is_under_heading(start) and triggers.sections.get(tokens_of(section)):
         reasons.setdefault(kind_there, f'by the section "{section}"')
     return Assertion(
         negated="negated" in reasons,

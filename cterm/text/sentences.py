@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from functools import cached_property
+from itertools import pairwise
 
 _BREAK = re.compile(
     r"""(?<!\bDr)(?<!\bMr)(?<!\bMs)(?<!\bMrs)(?<!\bvs)(?<!\bSt)(?<!\.[a-z])(?<!\b[A-Z](?=\.\ [a-z]))
@@ -17,6 +18,8 @@ _HEADING = re.compile(
     r"Assessment|Plan))[ \t*\r]*$"
     r"|(?<=[.\]] )[ ]{0,8}([A-Z][A-Z /&-]{2,40}):"
 )
+# A heading with its text, and the lines that wrap it or go on with its list.
+_OWN_LINE = re.compile(r"[^:\n]*:[ \t*]*[^\s*].*(?:(?:(?<=,)|(?<=,\r))\n.*|\n(?:[a-z \t*•-]|\d+[.)]).*)*")
 
 
 class Layout:
@@ -43,3 +46,19 @@ class Layout:
         """The nearest heading at or before a place."""
         after = bisect_right(self._headings, place, key=lambda heading: heading[0])
         return self._headings[after - 1][1] if after else None
+
+    def is_under_heading(self, place: int) -> bool:
+        """Whether the nearest heading speaks of a place.
+
+        One with text on its own line speaks of that line only.
+        """
+        after = bisect_right(self._headings, place, key=lambda heading: heading[0])
+        return bool(after) and place < self._reaches[after - 1]
+
+    @cached_property
+    def _reaches(self) -> list[int]:
+        reaches = []
+        for (start, _), (stop, _) in pairwise([*self._headings, (len(self.text), "")]):
+            line = _OWN_LINE.match(self.text, start, stop)
+            reaches.append(line.end() if line else stop)
+        return reaches

@@ -1,9 +1,9 @@
--- Count the spans that are a name or are marked somewhere. One that only overlaps a mention says nothing.
+-- Count the spans that are a word, a name or marked somewhere. One that only overlaps a mention says nothing.
 -- Reads corpus_spans, corpus_words, corpus_marks, bags. Writes nothing.
 WITH marked AS MATERIALIZED (SELECT checksum FROM corpus_spans SEMI JOIN corpus_marks USING (note, start, "end")),
 judged AS (
     SELECT checksum, any_value((first, last)) AS ends, bool_or(marks.start = spans.start AND marks."end" = spans."end") AS is_marked
-    FROM (FROM corpus_spans WHERE checksum IN (FROM marked UNION ALL SELECT checksum FROM bags)) AS spans
+    FROM (FROM corpus_spans WHERE (first = last AND "end" - start > 1) OR checksum IN (FROM marked UNION ALL SELECT checksum FROM bags)) AS spans
     LEFT JOIN corpus_marks AS marks ON marks.note = spans.note AND marks.start < spans."end" AND spans.start < marks."end"
     GROUP BY checksum, first, last
     HAVING is_marked IS DISTINCT FROM false
