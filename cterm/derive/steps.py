@@ -32,7 +32,7 @@ class Step:
 
 
 STEPS = (
-    Step(name="keys", version=1, run="vocabulary.derive_keys", reads="names concepts"),
+    Step(name="keys", version=2, run="vocabulary.derive_keys", reads="names concepts"),
     Step(
         name="patterns",
         version=1,
@@ -124,7 +124,7 @@ STEPS = (
     ),
     Step(
         name="answers",
-        version=1,
+        version=2,
         run="answers.derive_answers",
         reads="training senses parts reviews",
         writes="exact_answers",

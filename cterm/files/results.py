@@ -13,6 +13,7 @@ PLAUSIBLE = 0.05
 _CHOSEN_BY = {
     "chooser": "the ranker, on the facts above",
     "order": "the smaller id, among tied candidates",
+    "hierarchy": "the hierarchy above the other candidates",
     "parts": "the parts of the term",
     "only_candidate": "being the only candidate",
 }

@@ -5,6 +5,7 @@ from polars import col
 
 from cterm.db.session import Database
 from cterm.normalize import paper, ranker
+from cterm.normalize.ancestry import with_common_ancestors
 from cterm.normalize.description import describe
 from cterm.normalize.explain import explained
 from cterm.normalize.propose import propose
@@ -19,7 +20,8 @@ def answer(db: Database, terms: pl.DataFrame, settings: Settings) -> pl.DataFram
         ranked = paper.choose(db, candidates, settings)
     else:
         weights = ranker.stored_weights(db, trained=settings.use_training)
-        ranked = explained(db, *ranker.choose(describe(candidates, alignments, terms), weights, settings))
+        chosen, parts, shares = ranker.choose(describe(candidates, alignments, terms), weights, settings)
+        ranked = with_common_ancestors(db, explained(db, chosen, parts), shares, settings)
     ranked = ranked.select(
         *("term_id", "reading_id", "rank", "label", "chosen_by", "unmatched_word_mask", "name_relation"),
         *("name", "semantic_types", "stage", "confidence", "matched_name"),

@@ -84,6 +84,7 @@ def describe(candidates: pl.DataFrame, alignments: pl.DataFrame | None, terms: p
         rows.lazy()
         .join(of_concept.lazy(), on="concept")
         .join(_kinship(rows), on="concept", how="left")
+        .with_columns(is_placed=col("ancestors").list.len() > 0)
         .drop("ancestors")
         .join(as_written.lazy().unique(), on=["term_id", "label"], how="left")
         .with_columns(

@@ -149,6 +149,12 @@ def guarded(rows: pl.LazyFrame) -> pl.LazyFrame:
             DOUBTFUL,
             pl.lit("a sign is not the syndrome that is named after it"),
         ),
+        (
+            col("key").str.contains(f"^(?:{_MARKERS}|bilateral|unilateral)$")
+            & (col("unmatched_word_mask") > 0),
+            WRONG,
+            pl.lit("a side, letter or number is not broader than what it marks"),
+        ),
         (is_other_acronym, DOUBTFUL, pl.format('the term does not have the short form "{}"', "matched_name")),
         (_out_of_order(), DOUBTFUL, pl.lit("its numbers, letters or sides are in another order")),
         (

@@ -24,6 +24,8 @@ Array = NDArray[np.float64]
 _CODE_PREFERENCE = 3.0
 # A broader concept is looked for among this many of the best candidates.
 _FALLBACKS = 8
+# Near the precision of each kind of untrained answer on the training splits, at its surest.
+_EXACT_CEILING, _INEXACT_CEILING, _BROADER_CEILING = 0.96, 0.92, 0.8
 
 
 def stored_weights(db: Database, *, trained: bool) -> dict[str, float]:
@@ -49,38 +51,41 @@ def best_names(rows: pl.DataFrame, scores: Array) -> pl.DataFrame:
 
 def choose(
     rows: pl.DataFrame, weights: Mapping[str, float], settings: Settings
-) -> tuple[pl.DataFrame, Array]:
-    """The best labels of each term in order, with `rank`, `confidence` and `chosen_by`, and their weighed
-    features.
+) -> tuple[pl.DataFrame, Array, pl.DataFrame]:
+    """The best labels of each term in order, with `rank`, `confidence` and `chosen_by`; their weighed
+    features; and the `share` of every label.
 
     Ties go to the smallest concept id.
     """
     parts = weighed(rows, FEATURES, weights)
-    ranked = _ranked(best_names(rows, parts.sum(axis=1)), max(settings.top, _FALLBACKS))
+    best = best_names(rows, parts.sum(axis=1))
+    shares = _shares(best)
+    first = shares.filter(col("rank") < max(settings.top, _FALLBACKS))
+    ranked = best[first["place"]].hstack(first.select("share", "rank"))
     is_broader = 1 / (1 + np.exp(-weighed(ranked, BROADER_FEATURES, weights).sum(axis=1)))
     chosen = _confident(ranked.with_columns(is_broader=is_broader), settings)
-    return chosen, parts[chosen["index"].to_numpy()]
+    return chosen, parts[chosen["index"].to_numpy()], shares
 
 
-def _ranked(best: pl.DataFrame, most: int) -> pl.DataFrame:
+def _shares(best: pl.DataFrame) -> pl.DataFrame:
     score = col("score")
     rival = score.filter("has_code").max().over("term_id")
     yields = ~col("has_code") & (score - rival).is_between(-_CODE_PREFERENCE, _CODE_PREFERENCE)
     odds = (score - pl.when(yields).then(_CODE_PREFERENCE).otherwise(0)).exp()
     share = col("odds").sum().over("term_id", "label") / (1 + col("odds").sum().over("term_id"))
-    order = (
+    return (
         best.lazy()
-        .select("term_id", "label", "score", "reading_id", odds=odds, place=pl.int_range(pl.len()))
+        .select(
+            "term_id", "label", "score", "reading_id", "is_placed", odds=odds, place=pl.int_range(pl.len())
+        )
         .with_columns(share=share.round(9))
         .sort(
             "term_id", "share", "label", "score", "reading_id", descending=[False, True, False, True, False]
         )
         .unique(["term_id", "label"], keep="first", maintain_order=True)
-        .select("place", "share", rank=pl.int_range(pl.len()).over("term_id"))
-        .filter(col("rank") < most)
+        .with_columns(rank=pl.int_range(pl.len()).over("term_id"))
         .collect()
     )
-    return best[order["place"]].hstack(order.drop("place"))
 
 
 def _confident(ranked: pl.DataFrame, settings: Settings) -> pl.DataFrame:
@@ -114,7 +119,7 @@ def _confident(ranked: pl.DataFrame, settings: Settings) -> pl.DataFrame:
     return (
         guarded(ranked.lazy())
         .with_columns(
-            confidence=pl.min_horizontal(share, "cap", sense, agreed).round(4),
+            confidence=_tempered(pl.min_horizontal(share, "cap", sense, agreed), mask).round(4),
             chosen_by=pl.when(is_tied).then(pl.lit("order")).otherwise(pl.lit("chooser")),
             unmatched_word_mask=mask,
         )
@@ -130,3 +135,21 @@ def _confident(ranked: pl.DataFrame, settings: Settings) -> pl.DataFrame:
         .filter(col("rank") < max(settings.top, 2))
         .collect()
     )
+
+
+def _tempered(share: pl.Expr, mask: pl.Expr) -> pl.Expr:
+    """Being the only candidate is not being right: the vocabulary may lack the concept, or hold it twice.
+
+    So the upper half of the scale is shrunk to what such answers reach, unless labelled mentions vouch for
+    the concept.
+    """
+    ceiling = (
+        pl.when(col("concept_mentions") > 0)
+        .then(1.0)
+        .when(stage="exact")
+        .then(_EXACT_CEILING)
+        .when(mask > 0)
+        .then(_BROADER_CEILING)
+        .otherwise(_INEXACT_CEILING)
+    )
+    return pl.min_horizontal(share, 0.5 + (share - 0.5) * (2 * ceiling - 1))

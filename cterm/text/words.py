@@ -35,6 +35,8 @@ def stem(word: str) -> str:
         pass
     elif word.endswith("ies") and len(word) > 5:
         word = word[:-3] + "y"
+    elif re.search("..(l|nd|r|n)ices$", word):
+        word = word[:-3] + "x"
     elif word.endswith("oses") and len(word) > 6:
         word = word[:-2] + "is"
     else:

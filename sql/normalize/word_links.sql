@@ -39,7 +39,8 @@ learned AS (
 kinds AS (
     SELECT stem, other, overlap, CASE
         WHEN score < 0.2 THEN 'contrast'
-        WHEN score >= 0.6 THEN 'form'
+        -- A prefix that some words can do without, as in hyperkeratosis, changes most others.
+        WHEN score >= 0.6 AND (ending < least(length(stem), length(other)) OR abs(length(stem) - length(other)) < 3) THEN 'form'
         WHEN start >= 4 AND list_has_all(['', 'e', 'd', 'ed', 'ing', 'ly'], [stem[start + 1:], other[start + 1:]])
             AND abs(length(stem) - length(other)) + (stem[-1] = 'd' OR other[-1] = 'd')::INTEGER > 1 THEN 'form'
         -- Two letters turned round, or one doubled, hardly ever make another word.

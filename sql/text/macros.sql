@@ -56,6 +56,7 @@ CREATE OR REPLACE MACRO stem(word) AS CASE
             WHEN ends_with(word, 'ae') THEN word[:-2]
             WHEN NOT ends_with(word, 's') OR word[-2:] IN ('ss', 'us', 'is') THEN word
             WHEN ends_with(word, 'ies') AND strlen(word) > 5 THEN word[:-4] || 'y'
+            WHEN regexp_matches(word, '..(l|nd|r|n)ices$') THEN word[:-4] || 'x'
             WHEN ends_with(word, 'oses') AND strlen(word) > 6 THEN word[:-3] || 'is'
             WHEN regexp_matches(word, '(ss|x|sh|tch|..[^aeo]us)es$') THEN word[:-3]
             ELSE word[:-2]
