@@ -95,12 +95,10 @@ def add_drugs(release: Release, wheel: Path) -> None:
     dictionary = _DataOnly(io.BytesIO(bz2.decompress(packed))).load()
     drugs = dictionary["drug_canonical_to_data"]
     owners, anything = release.owners(SUBSTANCES), release.owners()
-    # A variant that is a word of the other sources' names would be found in every note.
-    words = {word for row in release.names if row[11] != "CTERM" for word in key(row[14]).lower().split()}
-    words |= {name.lower() for name in anything} | ordinary_words()
+    taken = {name.lower() for name in anything} | ordinary_words()
     variants = defaultdict(list)
     for variant, meanings in sorted(dictionary["drug_variant_to_canonical"].items()):
-        if len(meanings) == 1 and re.fullmatch("[a-z]{5,20}", variant) and variant not in words:
+        if len(meanings) == 1 and re.fullmatch("[a-z]{5,20}", variant) and variant not in taken:
             variants[meanings[0]].append(variant)
     for canonical, drug in sorted(drugs.items()):
         label, code = drug.get("name", canonical), drug.get("drugbank_id")

@@ -23,8 +23,16 @@ def test_the_recipe_agrees_with_the_batch_call(mini_db, tmp_path, monkeypatch):
     with SparkSession.builder.master("local[2]").config(map=settings).getOrCreate() as spark:
         rows = spark.createDataFrame(list(enumerate(terms)), "id long, name string")
         found = recipe["with_concepts"](rows, "name", mini_db).orderBy("id").collect()
+        notes = spark.createDataFrame(
+            [(7, "No asthma."), (8, None), (9, "Had a heart attack")], "n long, t string"
+        )
+        mentions = recipe["mentions_in"](notes, "n", "t", mini_db).orderBy("id").collect()
 
     expected = cterm.Normalizer(mini_db).normalize_batch(terms).select(list(found[0].cterm.asDict()))
     assert [tuple(row.cterm) for row in found] == expected.rows()
     assert [row["name"] for row in found] == terms
     assert found[0].cterm.concept_id == "C01"
+    assert [(row.id, row.text, row.negated) for row in mentions] == [
+        ("7", "asthma", True),
+        ("9", "heart attack", False),
+    ]
