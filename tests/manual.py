@@ -1,8 +1,8 @@
 """Run the examples of a page of the manual. As a script, write their output into the pages that are named.
 
-A `console` block holds commands after "$ ", each with what it prints on standard output; where none is shown,
-it only has to succeed. A `python` block prints the `text` block that follows it. An `sh` block, or one under a
-comment that starts with "needs", takes a download or a server and is not run.
+A `console` block holds commands after "$ ", each with what it prints on standard output; where none is
+shown, it only has to succeed. A `python` block prints the `text` block that follows it. An `sh` block, or one
+under a comment that starts with "needs", takes a download or a server and is not run.
 """
 
 import os

@@ -1,4 +1,4 @@
-"""The manual names every command and option, its examples print what it shows, and its links lead somewhere."""
+"""The manual names every command and option, its examples are true, and its links lead somewhere."""
 
 import re
 import shlex

@@ -1,5 +1,6 @@
 """Read and write workbooks, with text kept as text."""
 
+import io
 import logging
 import math
 import zlib
@@ -132,7 +133,8 @@ def new_workbook(file: IO[bytes]) -> Iterator[Any]:
     # Its scratch files go beside a draft, where they are private and are cleared away even after a kill.
     folder = Path(str(getattr(file, "name", ""))).parent
     scratch = {"tmpdir": str(folder)} if folder.suffix == ".draft" else {}
-    book = xlsxwriter.Workbook(file, {"constant_memory": True, "use_zip64": True, **scratch})
+    packed = io.BytesIO()  # a zip that a full disk cuts off complains again when Python clears it away
+    book = xlsxwriter.Workbook(packed, {"constant_memory": True, "use_zip64": True, **scratch})
     book.set_properties({"created": datetime(2000, 1, 1)})  # the same input gives the same bytes
     try:
         yield book
@@ -141,6 +143,7 @@ def new_workbook(file: IO[bytes]) -> Iterator[Any]:
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
             raise error.args[0] from error
+    file.write(packed.getvalue())
 
 
 def add_sheet(book: Any, name: str, sample: pl.DataFrame) -> Any:

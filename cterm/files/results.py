@@ -84,8 +84,14 @@ def explanation(*, evidence: bool = True) -> pl.Expr:
     """Lines that say why: the evidence, the name reached, and the candidates that were not chosen."""
     ids = pl.col("candidates").list.eval(_field("concept_id"))
     # The chosen candidate is the first.
-    chosen = (ids.list.first() == pl.col("concept_id")).fill_null(False).cast(pl.Int64)
-    others = candidate_texts(reasons=evidence).list.slice(chosen)
+    chosen = (ids.list.first() == pl.col("concept_id")).fill_null(False)
+    others = candidate_texts(reasons=evidence).list.slice(1)
+    # A doubtful term's own evidence already has its best candidate's.
+    others = (
+        pl.when(chosen)
+        .then(others)
+        .otherwise(candidate_texts(reasons=False).list.head(1).list.concat(others))
+    )
     label = pl.when(_found).then(pl.lit("runner-up: ")).otherwise(pl.lit("candidate: "))
     listed = (
         pl.when(_found).then(others.list.join("\nrunner-up: ")).otherwise(others.list.join("\ncandidate: "))

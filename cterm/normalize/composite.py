@@ -5,7 +5,7 @@ from polars import col
 
 from cterm.db.session import Database
 from cterm.normalize.answers import answer
-from cterm.normalize.guards import ANATOMY, DOUBTFUL
+from cterm.normalize.guards import ANATOMY, DISORDERS, DOUBTFUL, MEDICINES
 from cterm.normalize.propose import as_terms
 from cterm.settings import Settings
 from cterm.shortforms.mentions import write_out
@@ -80,6 +80,12 @@ def with_composites(
     return pl.concat([kept, wins.select(answers.columns)])
 
 
+def _all_of(kinds: list[str]) -> pl.Expr:
+    """Whether each part has one of these types, or has none to tell by."""
+    types = col("semantic_types")
+    return ((types.list.set_intersection(kinds).list.len() > 0) | (types.list.len() == 0)).all()
+
+
 def _best_ways(ways: pl.DataFrame, top: int) -> pl.DataFrame:
     shares = (col("opening") + col("closing") > 0).first()
     is_same = (col("relation") == "same").fill_null(False)
@@ -92,7 +98,9 @@ def _best_ways(ways: pl.DataFrame, top: int) -> pl.DataFrame:
             concept_ids=col("concept_ids").explode().unique(maintain_order=True),
             stage=pl.lit("composite"),
             chosen_by=pl.lit("parts"),
-            is_of_a_kind=~col("semantic_types").list.first().is_in(ANATOMY).any(),
+            # "Infection, Klebsiella" is a name turned round, and "asthma, gout" a list.
+            is_of_a_kind=~col("semantic_types").list.first().is_in(ANATOMY).any()
+            & (_all_of(DISORDERS) | _all_of(MEDICINES) | (pl.len() > 2)),
             confidence=confidence.min(),
             merit=(confidence * pl.when(is_same).then(1).otherwise(0.5)).product()
             * pl.when(shares).then(_SHARING_BONUS).otherwise(1),

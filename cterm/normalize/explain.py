@@ -8,7 +8,7 @@ from polars import col
 from cterm.db.session import Database
 from cterm.normalize.features import FEATURES
 
-_MEANINGS = pl.Series([feature.meaning for feature in FEATURES])
+_MEANINGS = pl.Series([f"{whose}{each.meaning}" for whose in ("", "for the loser, ") for each in FEATURES])
 # The stage has already said whether the term is a name.
 _TELLING = np.array([feature.name not in ("exact", "inexact") for feature in FEATURES])
 _SHOWN = 3
@@ -28,9 +28,7 @@ def explained(db: Database, ranked: pl.DataFrame, parts: NDArray[np.float64]) ->
     places = np.arange(len(rank))
     has_next = np.append(rank[1:] == 1, False)[: len(rank)]
     # The best is compared with the next, and each other one with the best.
-    lead = np.where(
-        has_next[:, None], parts - parts[np.minimum(places + 1, len(rank) - 1)], parts[places - rank] - parts
-    )
+    winner, loser = parts[places - rank], parts[places + has_next]
     own = parts * _TELLING * (rank == 0)[:, None]
     is_first = col("rank") == 0
     reached = ranked.filter(
@@ -40,7 +38,11 @@ def explained(db: Database, ranked: pl.DataFrame, parts: NDArray[np.float64]) ->
     if reached.height:
         db.put("reached", reached.select("term_id", "reading_id", "bag"))
         changes = db.run("normalize/word_changes")
-    reasons = {"pros": _weightiest(own, "+"), "cons": _weightiest(-own, "-"), "leads": _weightiest(lead, "+")}
+    reasons = {
+        "pros": _weightiest(own, "+"),
+        "cons": _weightiest(-own, "-"),
+    }
+    reasons["leads"] = _weightiest(winner - loser, "+", is_losers=winner < -loser)
     evidence = pl.concat_str(
         pl.when("is_written_out").then(pl.format('Read as "{}"', "text")),
         "evidence",
@@ -72,13 +74,17 @@ def explained(db: Database, ranked: pl.DataFrame, parts: NDArray[np.float64]) ->
     )
 
 
-def _weightiest(parts: NDArray[np.float64], sign: str) -> pl.Series:
+def _weightiest(
+    parts: NDArray[np.float64], sign: str, is_losers: NDArray[np.bool_] | None = None
+) -> pl.Series:
     """For each row, the features that add most, with what they add; null if none adds much."""
     parts, places, columns = parts.copy(), np.arange(len(parts)), []
     for number in range(_SHOWN):
         best = parts.argmax(axis=1)
         columns += [
-            _MEANINGS.gather(best).alias(f"m{number}"),
+            _MEANINGS.gather(
+                best if is_losers is None else best + len(FEATURES) * is_losers[places, best]
+            ).alias(f"m{number}"),
             pl.Series(f"w{number}", parts[places, best].round(1)),
         ]
         parts[places, best] = 0

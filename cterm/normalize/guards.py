@@ -14,8 +14,11 @@ IS_EXPLAINED = (col("by_edit") | col("by_double_edit")) & (
 )
 
 ANATOMY = ["T017", "T018", "T021", "T022", "T023", "T024", "T025", "T026", "T029", "T030", "T031"]
+DISORDERS = ["T019", "T020", "T033", "T037", "T046", "T047", "T048", "T184", "T190", "T191", "Condition"]
+MEDICINES = ["T121", "T195", "T200", "Drug"]
 _MARKERS = r"\b(?:\d+|[a-z]|left|right)\b"
 _RATIO = r"(\w+)(?:[ -]to[ -]| ?[:/] ?|-)(\w+)(?: \w+)? (?:ratio|index|quotient)"
+_SYMBOL = r"\b[a-z]+\d\w*"
 _CODE = r"^[a-z]\d[\d.]+[a-z]?$"
 
 
@@ -25,6 +28,27 @@ def _out_of_order() -> pl.Expr:
         col(key).str.replace_all("'s", "").str.extract_all(_MARKERS) for key in ("term_key", "key")
     )
     return (ours != theirs) & (ours.list.sort() == theirs.list.sort())
+
+
+def _is_other_symbol() -> pl.Expr:
+    """Whether both have a symbol of letters and digits, and not the same one: CYP2C19 and CYP19."""
+    ours, theirs = (col(key).str.extract_all(_SYMBOL) for key in ("term_key", "key"))
+    squashed = col("term_key").str.replace_all(r"\W", "")
+    return (ours.list.len() > 0) & ~(
+        squashed.str.contains(theirs.list.first(), literal=True)
+        & squashed.str.contains(theirs.list.last(), literal=True)
+    )
+
+
+def _is_sibling() -> pl.Expr:
+    """Whether the term and the preferred name mark different kinds, as hemophilia B and hemophilia A do."""
+    ours, theirs = (
+        text.str.replace_all("'s", "").str.extract_all(_MARKERS)
+        for text in (col("term_key"), col("name").str.to_lowercase())
+    )
+    return (
+        (col("lost_markers") > 0) & (theirs.list.set_difference(ours).list.len() > 0) & (ours.list.len() > 0)
+    )
 
 
 def _is_turned() -> pl.Expr:
@@ -156,6 +180,8 @@ def guarded(rows: pl.LazyFrame) -> pl.LazyFrame:
             pl.lit("a side, letter or number is not broader than what it marks"),
         ),
         (is_other_acronym, DOUBTFUL, pl.format('the term does not have the short form "{}"', "matched_name")),
+        (_is_other_symbol(), DOUBTFUL, pl.lit("the name has another symbol")),
+        (_is_sibling(), DOUBTFUL, pl.lit("the concept has another number, letter or side")),
         (_out_of_order(), DOUBTFUL, pl.lit("its numbers, letters or sides are in another order")),
         (
             unexplained & (untaught | has_unknown) & col("extra_word").is_not_null(),

@@ -2,7 +2,7 @@
 
 The candidates of a term compete with each other and with "no concept", whose score is 0. A candidate's
 confidence is its share of exp(score): a conditional logit model. For one that leaves words of the term
-over, it is the probability that the concept is truly broader.
+over, it comes from the odds that the concept is truly broader.
 """
 
 from collections.abc import Mapping
@@ -24,6 +24,9 @@ Array = NDArray[np.float64]
 _CODE_PREFERENCE = 3.0
 # A broader concept is looked for among this many of the best candidates.
 _FALLBACKS = 8
+# A wrong concept is worse than none, so a broader one needs these odds to reach a confidence of 0.5. Where
+# the words left over all but always broaden a name, as those of severity do, the odds count in its favour.
+_BROADER_ODDS = 3.5
 # Near the precision of each kind of untrained answer on the training splits, at its surest.
 _EXACT_CEILING, _INEXACT_CEILING, _BROADER_CEILING = 0.96, 0.92, 0.8
 
@@ -62,7 +65,8 @@ def choose(
     shares = _shares(best)
     first = shares.filter(col("rank") < max(settings.top, _FALLBACKS))
     ranked = best[first["place"]].hstack(first.select("share", "rank"))
-    is_broader = 1 / (1 + np.exp(-weighed(ranked, BROADER_FEATURES, weights).sum(axis=1)))
+    against = np.where((ranked["broadening"] >= 0.9).fill_null(False), 1 / _BROADER_ODDS, _BROADER_ODDS)
+    is_broader = 1 / (1 + against * np.exp(-weighed(ranked, BROADER_FEATURES, weights).sum(axis=1)))
     chosen = _confident(ranked.with_columns(is_broader=is_broader), settings)
     return chosen, parts[chosen["index"].to_numpy()], shares
 

@@ -89,7 +89,7 @@ def main() -> None:
         add_icd10cm(release, checked_wheel(wheels, "simple_icd_10_cm"))
     arguments.output.mkdir(parents=True, exist_ok=True)
     starter_rrf.write(arguments.output / "MRCONSO.RRF.gz", sorted(release.names, key=lambda row: row[0]))
-    starter_rrf.write(arguments.output / "MRSTY.RRF.gz", sorted(release.types))
+    starter_rrf.write(arguments.output / "MRSTY.RRF.gz", sorted(set(release.types)))
     starter_rrf.write(arguments.output / "MRREL.RRF.gz", sorted(set(release.links)))
     starter_rrf.write(arguments.output / "MRSAB.RRF.gz", starter_rrf.mrsab())
     for what, count in counts(release.names).items():

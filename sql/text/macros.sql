@@ -139,9 +139,10 @@ COMMENT ON MACRO word_role IS 'marker, negates or changes for a stem that may ne
 CREATE OR REPLACE MACRO is_qualifier(stem) AS stem IN (
     'mild', 'moderate', 'severe', 'slight', 'marked', 'significant', 'acute', 'subacute', 'chronic', 'recurrent',
     'persistent', 'intermittent', 'occasional', 'frequent', 'worsening', 'improving', 'stable', 'controlled',
-    'uncontrolled', 'untreated', 'ongoing', 'longstanding', 'known', 'new', 'recent', 'sided'
+    'uncontrolled', 'untreated', 'ongoing', 'longstanding', 'known', 'new', 'recent', 'sided', 'left', 'right',
+    'bilateral', 'small', 'large', 'minimal', 'massive', 'poorly', 'constant', 'sudden', 'progressive'
 );
-COMMENT ON MACRO is_qualifier IS 'Whether a stem tells severity or course: a usual modifier in notes, if not in names.';
+COMMENT ON MACRO is_qualifier IS 'Whether a stem tells severity, size, side or course: a usual modifier in notes, if not in names.';
 
 CREATE OR REPLACE MACRO character_checksum(text) AS coalesce(list_sum(list_transform(
     list_transform(string_split(text, ''), lambda letter: (unicode(letter) + 1)::BIGINT * 1103515245 % 2147483647),

@@ -4,6 +4,7 @@ them.
 
 import re
 from collections import defaultdict
+from itertools import pairwise
 from typing import NamedTuple
 
 import polars as pl
@@ -31,7 +32,7 @@ class _Named(NamedTuple):
 
     @property
     def is_brand(self) -> bool:
-        return self.drug.kind not in ("IN", "PIN")
+        return self.drug.kind not in ("IN", "PIN", "MIN")
 
 
 def read_drugs(db: Database, texts: list[str]) -> list[Reading | None]:
@@ -40,9 +41,7 @@ def read_drugs(db: Database, texts: list[str]) -> list[Reading | None]:
     found = CoreFinder(db, "drugs").find([order.words for order in orders], _NEAREST)
     targets = {core.target for each in found for core in each.cores}
     cores = {drug.concept_id: drug for drug in _drugs(db, "concept_id", targets)}
-    named = [
-        _strong(order, each.words, _named(each, cores)) for order, each in zip(orders, found, strict=True)
-    ]
+    named = [_strong(order, each, _named(each, cores)) for order, each in zip(orders, found, strict=True)]
     keys = {key for ids in map(_ingredients, named) for key in ("|".join(ids), *ids)}
     by_key = defaultdict(list)
     for drug in _drugs(db, "ingredient_key", keys):
@@ -87,6 +86,10 @@ def _named(found: Found, cores: dict[str, Drug]) -> list[_Named]:
                 candidates.append(
                     (len(full) - len(wanted), _Named(cores[core.target], core.label, wanted, places))
                 )
+        # A name may be turned round, with its first word in brackets: "fluoride (sodium)".
+        if len(wanted) == 2 and words[:1] == wanted[1:] and (";", wanted[0]) in pairwise(words):
+            places = frozenset([0, words.index(wanted[0])])
+            candidates.append((0, _Named(cores[core.target], core.label, wanted, places)))
     candidates.sort(
         key=lambda pair: (
             -len(pair[1].places),
@@ -104,8 +107,10 @@ def _named(found: Found, cores: dict[str, Drug]) -> list[_Named]:
     return sorted(chosen, key=lambda each: min(each.places))
 
 
-def _strong(order: Order, words: Words, named: list[_Named]) -> list[_Named]:
-    """The named drugs without salts, diluents and asides, unless there is no other."""
+def _strong(order: Order, found: Found, named: list[_Named]) -> list[_Named]:
+    """The named drugs without salts, diluents, asides and guessed brands, unless there is no other."""
+    words = found.words
+    guessed = {place for place, word in enumerate(words) if word != order.words[place]}
     phrases = list(lexicon("drugs").phrases(words))
     explained = {place for each in phrases for place in range(each.start, each.end)}
     diluents = {
@@ -117,7 +122,9 @@ def _strong(order: Order, words: Words, named: list[_Named]) -> list[_Named]:
             each.places <= diluents and not named[0].places <= diluents
         )
         is_attribute = len(each.places) == 1 and each.places <= explained - diluents
-        return not is_attribute and not (is_carrier and each is not named[0])
+        # Any clipped word starts some brand.
+        is_guess = each.places <= guessed and (each.is_brand or each.label.startswith(BORROWED))
+        return not is_attribute and not ((is_carrier or is_guess) and each is not named[0])
 
     kept = [each for each in named if is_strong(each)] or [each for each in named if not each.is_brand][:1]
     # A bracket may give the brand of the generic or the generic of the brand. Any other drug there is an
@@ -155,16 +162,24 @@ def _reading(
         return None
     has_strength = drugs[0].kind in ("SCD", "SBD", "SCDC", "SBDC")
     has_form = drugs[0].kind in ("SCD", "SBD", "SCDF", "SBDF")
-    left = {word for place, word in rest if place < order.bracketed and len(word) > 1}
-    left -= {*lists.words(drugs[0].name), *numbers}
+    # A letter after a brand names another product, as a decongestant's D does.
+    left = {
+        order.words[place]
+        for place, word in rest
+        if place < order.bracketed and (len(word) > 1 or (brand and place - 1 in brand.places))
+    }
+    mended = {old: new for old, new in found.mended.items() if any(new in each.words for each in named)}
+    spelled = {*lists.words(drugs[0].name), *numbers}
+    left = {word for word in left if found.mended.get(word, word) not in spelled}
     # With a form, an amount is the product's strength. Without one it is the dose to give.
     lacks = ["strength"] if has_amount and values["form"] and not has_strength else []
     lacks += ["release"] if set(values["release"]) - {"immediate release"} and not has_form else []
     names = sorted({name for each in named for name in each.drug.ingredients})
     attributes = {"ingredients": "|".join(names), "ingredient_ids": "|".join(ids)}
-    attributes |= {"brand": brand.label} if brand else {}
+    attributes |= {"brand": brand.label.removeprefix(BORROWED)} if brand else {}
+    attributes |= {"strength": "/".join(numbers)} if has_strength and numbers else {}
     attributes |= attributes_of(order, values, "strength" if has_strength or values["form"] else "dose")
-    evidence = f"Read as a drug order for {' and '.join(names)}.{found.mendings()}"
+    evidence = f"Read as a drug order for {' and '.join(names)}.{found._replace(mended=mended).mendings()}"
     evidence += "".join(
         f' The starter gives "{each.label[1:]}" as a name of {each.drug.name}.' for each in borrowed
     )
@@ -179,7 +194,7 @@ def _reading(
         matched_name=drugs[0].name,
         confidence=round(
             (0.95 if not left else 0.8 if is_order else 0.65)
-            - (0.35 if left else 0.1) * bool(found.mended or borrowed),
+            - (0.35 if left and (mended or not is_order) else 0.1) * bool(mended or borrowed),
             2,
         ),
         evidence=evidence,

@@ -14,6 +14,8 @@ _INTERVAL = re.compile(
     r"\b(?:q|every) ?\d+(?: ?- ?\d+)? ?(?:hours?|hrs?|h|days?|d|weeks?|min)\b"
     r"|\b(?:x|for) ?\d+ ?(?:days?|d|weeks?|doses?)\b"
 )
+# The D of "Allegra-D 5-120" is the brand's, and with the number it would spell D5, which is dextrose.
+_BRAND_LETTER = re.compile(r"(?<=[a-z]{3}-[a-z]) +(?=\d)")
 _BRACKETS = re.compile(r"\([^()]*\)?|\[[^][]*\]?|\*+[^*]*\*+")
 
 
@@ -33,6 +35,7 @@ def read_order(text: str) -> Order:
     """The parts of a text."""
     text = folded(text)
     found, rest = quantities(_INTERVAL.sub(" ", text))
+    rest = _BRAND_LETTER.sub(" x ", rest)
     plain, words = _BRACKETS.sub(" ", rest), lexicon("drugs").words
     outside = words(plain)
     inside = [word for each in _BRACKETS.findall(rest) for word in (";", *words(each))]

@@ -112,9 +112,8 @@ def _decided(row: Row, readings: Readings, asked: set[str], blocking: set[str]) 
         if isinstance(best, Coding):
             stays = keeps_concept(row, best) or (is_sure and not is_good and row["relation"] == "same")
             result |= {"icd_code": best.code, "icd_name": best.matched_name} if is_good or not stays else {}
-            result["evidence"] = (
-                best.evidence if is_good else f"No code is sure; the nearest is {best.code}. {best.evidence}"
-            )
+            why = best.evidence.removeprefix(f'Read as "{row["long_form"]}". ')
+            result["evidence"] = why if is_good else f"No code is sure; the nearest is {best.code}. {why}"
         else:
             is_detailed = row["details"] is not None and is_good and row["concept_ids"] != best.concept_ids
             is_better = not is_good or (is_sure and best.relation != "same" and row["relation"] == "same")

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 from cterm.db.session import Database
+from cterm.normalize.guards import MEDICINES
 from cterm.normalize.parts.cores import Reading
 from cterm.normalize.parts.lexicon import lexicon, tokens
 from cterm.normalize.parts.orders import SHOWN, attributes_of, read_order, stated
@@ -16,6 +17,8 @@ from cterm.settings import Settings
 
 _PIECES = re.compile(r" ?[/+] ?|(?<=[a-z]{3})-(?=[a-z]{3})| and ")
 _ASIDE = re.compile(r" [(\[]([a-zA-Z][^()\[\]]*)[)\]]$")
+# "Colace 100" and "lisinopril-HCTZ 20/12.5" leave the unit out.
+_BARE_STRENGTH = re.compile(r"[a-zA-Z]{4} (\d*\.?\d+(?:[/-]\d*\.?\d+)*)$")
 _CHEMICAL = "SELECT semantic_type FROM semantic_types WHERE semantic_group = 'CHEM' OR name = 'Drug'"
 
 
@@ -30,7 +33,7 @@ def order_pattern() -> str:
     }
     return (
         rf"\d ?(?:mg|mcg|g|gm|ml|meq|units?|iu|%)(?:\W|$)|[a-z] "
-        rf"(?:{'|'.join(sorted(words))})(?: |$)|{_ASIDE.pattern}"
+        rf"(?:{'|'.join(sorted(words))})(?: |$)|{_ASIDE.pattern}|{_BARE_STRENGTH.pattern}"
     )
 
 
@@ -44,9 +47,9 @@ def read_substances(db: Database, texts: list[str], settings: Settings) -> list[
     answers = dict(zip(asked, answer_texts(db, asked, settings).drop("candidates").to_dicts(), strict=True))
 
     def is_substance(row: dict[str, Any], attributes: dict[str, str]) -> bool:
-        is_typed = (
-            chemical.intersection(row["semantic_types"] or ()) if chemical else "strength" in attributes
-        )
+        # A salt or a number alone is no sign of an order: "sodium channel", "interleukin 40".
+        kinds = set(MEDICINES) if attributes.keys() <= {"salt", "dose"} else chemical
+        is_typed = kinds.intersection(row["semantic_types"] or ()) if chemical else "strength" in attributes
         return bool(is_typed and row["relation"] == "same" and row["confidence"] >= 0.5)
 
     def reading(ways: list[list[str]], attributes: dict[str, str]) -> Reading | None:
@@ -58,7 +61,9 @@ def read_substances(db: Database, texts: list[str], settings: Settings) -> list[
             concept_ids=list(dict.fromkeys(id for row in rows for id in row["concept_ids"])),
             matched_name=rows[0]["matched_name"],
             relation="broader" if "note" in attributes else "same",
-            confidence=min(0.7 if "note" in attributes else 0.95, *(row["confidence"] for row in rows)),
+            confidence=min(
+                0.7 if attributes.keys() & {"note", "dose"} else 0.95, *(row["confidence"] for row in rows)
+            ),
             evidence="Read as a drug order. "
             + " ".join(f'"{name}": {answers[name]["evidence"]}' for name in way),
             attributes={"ingredients": "|".join(row["name"] for row in rows)} | attributes,
@@ -72,6 +77,9 @@ def _without_attributes(text: str) -> tuple[list[list[str]], dict[str, str]]:
     lists, order = lexicon("drugs"), read_order(text)
     values = stated(order.words, {0})[0]
     if not any(map(is_amount, order.quantities)) and not any(values[name] for name in (*SHOWN, "salt")):
+        if bare := _BARE_STRENGTH.search(text):
+            name = text[: bare.start(1) - 1]
+            return [[name], _PIECES.split(name.lower())], {"dose": bare[1]}
         aside = _ASIDE.search(text)
         return ([[text[: aside.start()]]], {"note": aside[1]}) if aside else ([], {})
     written = re.findall(r"[^\s,;]+", order.plain)

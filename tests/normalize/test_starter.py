@@ -1,0 +1,26 @@
+"""What a new user sees at the default confidence. A case with no name must get no concept."""
+
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+import cterm
+
+CASES = pl.read_csv(Path(__file__).with_name("starter_cases.tsv"), separator="\t", infer_schema=False)
+pytestmark = pytest.mark.xdist_group("starter")
+
+
+@pytest.fixture(scope="module")
+def answers():
+    with cterm.Normalizer() as plain, cterm.Normalizer(to="ICD10CM") as coding:
+        return [each.normalize_batch(CASES["term"], CASES["context"]).to_dicts() for each in (plain, coding)]
+
+
+@pytest.mark.parametrize("place", range(CASES.height), ids=CASES["term"].to_list())
+def test_case(answers, place):
+    case = CASES.row(place, named=True)
+    row = answers[bool(case["code"])][place]
+    assert (row["name"] or "").lower() == (case["name"] or "").lower()
+    assert row["relation"] == case["relation"] or case["code"]
+    assert row.get("code_ICD10CM") == case["code"]
