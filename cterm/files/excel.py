@@ -3,6 +3,7 @@
 import io
 import logging
 import math
+import traceback
 import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -133,7 +134,7 @@ def new_workbook(file: IO[bytes]) -> Iterator[Any]:
     # Its scratch files go beside a draft, where they are private and are cleared away even after a kill.
     folder = Path(str(getattr(file, "name", ""))).parent
     scratch = {"tmpdir": str(folder)} if folder.suffix == ".draft" else {}
-    packed = io.BytesIO()  # a zip that a full disk cuts off complains again when Python clears it away
+    packed = io.BytesIO()  # so that closing the zip cannot fail on a full disk
     book = xlsxwriter.Workbook(packed, {"constant_memory": True, "use_zip64": True, **scratch})
     book.set_properties({"created": datetime(2000, 1, 1)})  # the same input gives the same bytes
     try:
@@ -142,6 +143,7 @@ def new_workbook(file: IO[bytes]) -> Iterator[Any]:
         try:
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
+            traceback.clear_frames(error.args[0].__traceback__)  # which closes the zip while it still can
             raise error.args[0] from error
     file.write(packed.getvalue())
 

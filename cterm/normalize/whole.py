@@ -15,6 +15,8 @@ _ADDED = (
     r"(?i)[, ]+\(?(?:nos|nec|unspecified|unspec|not otherwise specified|not elsewhere classified)\)?\.?$"
     r"|\s*[:=]\s*(?:yes|y|present)$|\.+$"
 )
+# An examination says "thumb appears long" and "testes undescended bilaterally".
+_PREDICATE = r"(?i)(\w) (?:appears?|noted)(?: to be)?\b|\b((?:bi|uni)lateral)ly\b"
 _GLUED_LETTER = r"(\p{Ll}{4})(\p{Lu})\b"
 
 
@@ -23,7 +25,7 @@ def whole_answers(db: Database, mentions: pl.DataFrame, settings: Settings) -> p
     if not settings.is_paper:
         # "hepatitisA" is not misspelled "hepatitis", so it is parted before any stage sees it.
         parted = col("term").str.replace_all(_GLUED_LETTER, "$1 $2")
-        tidy = parted.str.replace(_ADDED, "")
+        tidy = parted.str.replace(_ADDED, "").str.replace_all(_PREDICATE, "$1$2")
         tidied = mentions.with_columns(tidy=pl.when(tidy != col("term"), tidy != "").then(tidy))
         mentions = with_context(
             db,

@@ -67,7 +67,7 @@ def test_the_upgrade_happens_once_and_info_says_what_a_rebuild_adds(upgraded, cl
     before = upgraded.stat().st_mtime_ns
     run = cli("info", "--db", upgraded)
     assert "Upgrading" not in run.err
-    assert "build-db --replace" in run.out + run.err
+    assert "--replace would add the hierarchy" in run.out
     assert upgraded.stat().st_mtime_ns == before
 
 
