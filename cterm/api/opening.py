@@ -108,7 +108,9 @@ def _starter() -> Path:
 
         with writer_lock(path):
             if not path.exists():  # another process may have built it while this one waited
-                log.warning("Building the starter vocabulary. This happens once, and takes about 20 seconds.")
+                log.warning(
+                    "Building the starter vocabulary. This happens once, and takes about half a minute."
+                )
                 from cterm.api.build import build
 
                 build(db=path)

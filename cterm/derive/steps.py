@@ -48,6 +48,7 @@ STEPS = (
         run="vocabulary.derive_signatures",
         reads="keys",
         writes="signatures",
+        is_slow=True,
         progress="Finding subconcepts",
     ),
     Step(name="bags", version=1, run="words.derive_bags", reads="keys", writes="bags letter_sums"),
@@ -77,7 +78,12 @@ STEPS = (
         is_slow=True,
     ),
     Step(
-        name="lineages", version=1, run="vocabulary.derive_lineages", reads="parents codes", writes="lineages"
+        name="lineages",
+        version=1,
+        run="vocabulary.derive_lineages",
+        reads="parents codes",
+        writes="lineages",
+        is_slow=True,
     ),
     Step(
         name="parts",
@@ -94,6 +100,7 @@ STEPS = (
         reads="keys",
         writes="whole_words phrases",
         files="short_forms/*.tsv",
+        is_slow=True,
     ),
     Step(
         name="ranker",
@@ -120,6 +127,7 @@ STEPS = (
         reads="ranker lexicon site_senses sense_examples note_words lay_terms codes retired_ids",
         writes="senses sense_weights",
         files="short_forms/*.tsv short_forms/*.txt",
+        is_slow=True,
         progress="Linking the senses of short forms to concepts",
     ),
     Step(

@@ -31,7 +31,7 @@ def with_composites(
     if wholes.is_empty():
         return answers
     db.put("wholes", wholes.select("term_id", "term"))
-    ways = db.run("normalize/composite")
+    ways = db.run("normalize/composite", listed=[*DISORDERS, *MEDICINES])
     if ways.is_empty():
         return answers
     parts = (

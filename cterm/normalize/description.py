@@ -25,9 +25,7 @@ ALIGNMENT = pl.Schema(
 
 def word_overlap(one: pl.Expr, other: pl.Expr) -> pl.Expr:
     """The Jaccard index of two texts' words, each cut to five letters."""
-    ours, theirs = (
-        text.str.replace_all(r"(\w{5})\w+", "$1").str.extract_all(r"\w+") for text in (one, other)
-    )
+    ours, theirs = (text.str.extract_all(r"\w+").list.eval(pl.element().str.head(5)) for text in (one, other))
     return ours.list.set_intersection(theirs).list.len() / ours.list.set_union(theirs).list.len().clip(1)
 
 
@@ -79,10 +77,17 @@ def describe(candidates: pl.DataFrame, alignments: pl.DataFrame | None, terms: p
         near_names=col("bag").hash().n_unique(),
         extra_word_kinds=col("extra_word").hash().n_unique(),
     )
+    liked = (
+        rows.lazy()
+        .select("concept", "term_key", "name")
+        .unique("concept")
+        .select("concept", like_preferred=word_overlap(col("term_key"), col("name").str.to_lowercase()))
+    )
     as_written = rows.filter(IS_EXACT & ~IS_WRITTEN_OUT).select("term_id", "label", is_named_as_written=True)
     return (
         rows.lazy()
         .join(of_concept.lazy(), on="concept")
+        .join(liked, on="concept")
         .join(_kinship(rows), on="concept", how="left")
         .with_columns(is_placed=col("ancestors").list.len() > 0)
         .drop("ancestors")
@@ -100,7 +105,6 @@ def describe(candidates: pl.DataFrame, alignments: pl.DataFrame | None, terms: p
                 0, 3
             ),
             is_extra_optional=col("extra_word").is_not_null() & (col("extra_word_kinds") > 1),
-            like_preferred=word_overlap(col("term_key"), col("name").str.to_lowercase()),
             behind_best=BOTH_COVER.max().over("reading_id") - BOTH_COVER,
         )
         .collect()

@@ -5,6 +5,7 @@ WITH single AS (
         string_agg(name, chr(31)) AS spellings
     FROM names WHERE hash(key) % $parts = $part AND length(key) > 5
     GROUP BY key HAVING min(concept_id) = max(concept_id) AND bool_or(is_exact)
+        AND min(term_type) IS DISTINCT FROM 'EXT'  -- ICD-10-CM's seventh characters: many, long and seldom asked for
 )
 SELECT key, concept_id, spellings, is_preferred, name, synonyms, semantic_types[1] AS semantic_type, coalesce(mentions, 0) AS mentions
 FROM single JOIN concepts USING (concept_id)

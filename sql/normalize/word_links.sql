@@ -3,12 +3,14 @@
 CREATE OR REPLACE TEMP TABLE word_links AS
 WITH asked AS MATERIALIZED (SELECT DISTINCT stem FROM reading_words),
 grams AS MATERIALIZED (
-    SELECT stem, unnest(list_append(trigrams(stem), left(stem, 5))) AS trigram
+    SELECT stem, unnest(list_append(trigrams(stem), left(stem, 5))) AS trigram,
+        strlen(stem) * 2 // 3 - 1 AS shortest, strlen(stem) * 4 // 3 + 2 AS longest
     FROM asked WHERE length(stem) BETWEEN 4 AND 40 AND stem[-1] > '9'
 ),
 near AS (
     SELECT DISTINCT grams.stem, listed.stem AS other, jaro_winkler_similarity(grams.stem, listed.stem, 0.8) AS closeness
-    FROM word_trigrams AS listed JOIN grams USING (trigram)
+    FROM word_trigrams AS listed JOIN grams ON grams.trigram = listed.trigram
+        AND strlen(listed.stem) BETWEEN shortest AND longest
     WHERE grams.stem <> listed.stem AND closeness > 0 AND ($training OR origin <> 'training')
 ),
 closest AS MATERIALIZED (

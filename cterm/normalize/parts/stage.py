@@ -40,9 +40,8 @@ def answers_with_parts(db: Database, mentions: pl.DataFrame, settings: Settings)
     asked = {
         kind for kind, is_most in held.items() if is_most or _SOURCES[kind] & set(map(str.upper, settings.to))
     }
-    is_name = (
-        (col("stage") == "exact") & (col("confidence") >= 0.5) & (col("relation") == "same")
-    ).fill_null(False)
+    is_same = ((col("confidence") >= 0.5) & (col("relation") == "same")).fill_null(False)
+    is_name = is_same & col("stage").eq_missing("exact")
     wanted = ~is_name
     if not held.keys() & {"drugs", "labs"}:
         has_words_left = (col("relation") == "broader") & (col("confidence") >= 0.5)
@@ -51,7 +50,7 @@ def answers_with_parts(db: Database, mentions: pl.DataFrame, settings: Settings)
         answers.drop("candidates")
         .join(mentions.select("term_id", "term", "details"), on="term_id")
         .filter(wanted | col("details").is_not_null() | bool(asked), col("term").str.len_chars() <= _LONGEST)
-        .with_columns(col("details").str.head(_LONGEST), is_name=is_name)
+        .with_columns(col("details").str.head(_LONGEST), is_name=is_name, is_same=is_same)
         .to_dicts()
     )
     if not rows:
@@ -83,7 +82,7 @@ def _readings(
             "" if row["is_name"] and not row["details"] else text
             for row, text in zip(rows, texts, strict=True)
         ]
-        found["drugs"] = read_substances(db, orders, settings)
+        found["drugs"] = read_substances(db, orders, [row["is_same"] for row in rows], settings)
     return [
         [(kind, reading) for kind, each in found.items() if (reading := each[place])]
         for place in range(len(rows))

@@ -3,6 +3,7 @@ rest.
 """
 
 import re
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -19,6 +20,9 @@ _PIECES = re.compile(r" ?[/+] ?|(?<=[a-z]{3})-(?=[a-z]{3})| and ")
 _ASIDE = re.compile(r" [(\[]([a-zA-Z][^()\[\]]*)[)\]]$")
 # "Colace 100" and "lisinopril-HCTZ 20/12.5" leave the unit out.
 _BARE_STRENGTH = re.compile(r"[a-zA-Z]{4} (\d*\.?\d+(?:[/-]\d*\.?\d+)*)$")
+# Alone, these are hardly signs of an order: "sodium channel", "interleukin 40".
+_WEAK = {"salt", "dose"}
+_FAR = ("subconcept", "approximate", "document")
 _CHEMICAL = "SELECT semantic_type FROM semantic_types WHERE semantic_group = 'CHEM' OR name = 'Drug'"
 
 
@@ -37,18 +41,27 @@ def order_pattern() -> str:
     )
 
 
-def read_substances(db: Database, texts: list[str], settings: Settings) -> list[Reading | None]:
-    """The reading of each text that is the name of a substance, or several, with an order's attributes."""
-    parted = [_without_attributes(text) for text in texts]
+def read_substances(
+    db: Database, texts: list[str], is_matched: list[bool], settings: Settings
+) -> list[Reading | None]:
+    """The reading of each text that is the name of a substance, or several, with an order's attributes.
+
+    One that `is_matched` as a whole needs a surer sign of an order than a salt or a number.
+    """
+    parted = [
+        ([] if matched and attributes.keys() <= _WEAK else ways, attributes)
+        for (ways, attributes), matched in zip(map(_without_attributes, texts), is_matched, strict=True)
+    ]
     asked = sorted({name for ways, _ in parted for way in ways for name in way})
     if not asked:
         return [None] * len(texts)
     chemical = set(db.query(_CHEMICAL).to_series())
-    answers = dict(zip(asked, answer_texts(db, asked, settings).drop("candidates").to_dicts(), strict=True))
+    # A drug whose name only resembles the order's is another drug.
+    near = replace(settings, stages=tuple(each for each in settings.stages if each not in _FAR))
+    answers = dict(zip(asked, answer_texts(db, asked, near).drop("candidates").to_dicts(), strict=True))
 
     def is_substance(row: dict[str, Any], attributes: dict[str, str]) -> bool:
-        # A salt or a number alone is no sign of an order: "sodium channel", "interleukin 40".
-        kinds = set(MEDICINES) if attributes.keys() <= {"salt", "dose"} else chemical
+        kinds = set(MEDICINES) if attributes.keys() <= _WEAK else chemical
         is_typed = kinds.intersection(row["semantic_types"] or ()) if chemical else "strength" in attributes
         return bool(is_typed and row["relation"] == "same" and row["confidence"] >= 0.5)
 
