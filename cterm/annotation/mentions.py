@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 
 import polars as pl
@@ -11,6 +12,7 @@ from cterm.annotation.spans import SIDES, propose_spans, weighed
 from cterm.annotation.tokens import tokenize
 from cterm.db.session import Database
 from cterm.normalize.batch import normalize
+from cterm.normalize.guards import DISORDERS
 from cterm.normalize.parts.orders import order_end
 from cterm.records import ASSERTION, RESULT
 from cterm.resources import resource
@@ -29,6 +31,10 @@ _ASKED = pl.Schema(
 # A span that a site's documents mark less often than this is no mention there.
 _LEAST_MARKED = 0.4
 _LEAST_RESEMBLANCE = 0.7
+# A span is near a name already, and its coordinations are split.
+_NEEDLESS = ("subconcept", "document", "composite")
+# What a list may have as an item, where a body part or a substance may only be a part of a name.
+_IS_WHOLE = col("semantic_types").list.set_intersection([*DISORDERS, "T060", "T061"]).list.len() > 0
 _LINKING = r"\b(?:and|or|is|are|at|by|for|to)\b"
 
 
@@ -40,12 +46,14 @@ def find_mentions(db: Database, texts: Sequence[str], settings: Settings, *, nes
         work.put("span_sums", asked.select("checksum"))
         counts, triggers = work.run("annotation/marked"), triggers_of(work)
     terms = asked.select("term").unique().sort("term")
-    answers = normalize(db, terms, settings)
+    stages = tuple(each for each in settings.stages if each not in _NEEDLESS)
+    answers = normalize(db, terms, replace(settings, stages=stages))
     facts = answers.select(
         pl.exclude("attributes", "candidates"), is_order=col("attributes").map.len() > 1
     ).with_row_index("answer")
     good = asked.join(facts, on="term").join(counts, on="checksum", how="left").filter(_is_good(settings))
-    kept = _longest(good.select(*_ASKED, "answer", "concept_id", "confidence"), nested)
+    kept = _longest(good.select(*_ASKED, "answer", "concept_id", "confidence", is_whole=_IS_WHOLE), nested)
+    kept = kept if nested else _without_lists(kept)
     said = pl.DataFrame(
         [
             (layouts[note].section(start), *assert_mention(layouts[note], start, end, triggers))
@@ -159,9 +167,19 @@ def _is_good(settings: Settings) -> pl.Expr:
     )
     # Short spans are legion, and some resemble a name by chance.
     is_guess = (col("stage") == "approximate") & (col("confidence") < _LEAST_RESEMBLANCE)
+    # Alone, "lethargic" is lethargy, but "respiratory" is no respiration and "falling" no falls.
+    types = col("semantic_types").list
+    is_other_thing = types.first().str.contains(r"^T\d+$") & (
+        types.set_intersection(DISORDERS).list.len() == 0
+    )
+    is_derived = (col("stage") != "exact") & (
+        text.str.contains(r"^\pL+ing$")
+        | text.str.contains(r"^\pL+(ic|al|[ao]ry|ed)$") & is_other_thing.fill_null(False)
+    )
     is_mention = (
         is_name
         & ~is_guess
+        & ~is_derived
         & ~is_plain
         & ~is_other_case
         & ~is_linked
@@ -208,6 +226,15 @@ def _longest(good: pl.DataFrame, nested: bool) -> pl.DataFrame:
         if keep[-1] and way != "coordinated":
             owners.update(dict.fromkeys(range(start, end), concept_id))
     return ordered.filter(pl.Series(keep, dtype=pl.Boolean)).sort("note", "start", "end", "concept_id")
+
+
+def _without_lists(kept: pl.DataFrame) -> pl.DataFrame:
+    """Drop the coordinations that are lists of whole things: "kidney failure, gout or transplant"."""
+    kept = kept.with_row_index("mention")
+    items = kept.filter(col("way") != "coordinated", "is_whole").select("note", item="start")
+    spans = kept.filter(way="coordinated").select("mention", "note", item=pl.int_ranges("start", "end"))
+    lists = spans.explode("item").join(items, on=["note", "item"]).filter(pl.len().over("mention") > 1)
+    return kept.join(lists, on="mention", how="anti", maintain_order="left")
 
 
 @cache

@@ -16,7 +16,7 @@ LONGEST_SPAN = 8
 _TWICE_VARIED = 3
 SIDES = ["left", "right", "bilateral", "both"]
 # These join two things, and stand for nothing else.
-_LINKS = ["with", "without", "from", "no", "not", "has", "had", "was", "were"]
+_LINKS = ["with", "without", "from", "no", "not", "has", "had", "was", "were", "history"]
 # A coordinated span is its words from `first` to `last`, without those from `cut` up to `resume`.
 SPAN = pl.Schema(
     dict.fromkeys(["first", "last", "cut", "resume", "checksum"], pl.Int64()) | {"way": pl.String()}

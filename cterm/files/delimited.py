@@ -67,8 +67,8 @@ def _head(text: str, separator: str) -> list[list[str]]:
     return list(islice(csv.reader(io.StringIO(text, newline=""), delimiter=separator), HEAD_ROWS))
 
 
-def _fit(rows: list[list[str]], columns: Collection[str]) -> tuple[bool, bool, float]:
-    """How well rows make a table: has the columns, mostly has several of them, is even."""
+def _fit(rows: list[list[str]], columns: Collection[str]) -> tuple[bool, bool, float, int]:
+    """How well rows make a table: has the columns, mostly has several of them, is even, is long."""
     header, *body = rows[find_header(rows, columns) :]
     even = [len(cells) == len(header) for cells in body if cells]
     share = sum(even) / len(even) if even else 1.0
@@ -76,6 +76,7 @@ def _fit(rows: list[list[str]], columns: Collection[str]) -> tuple[bool, bool, f
         has_columns(header, columns),
         len(header) > 1 and share >= 0.5,
         share if len(header) > 1 else share - 1,
+        sum(even),
     )
 
 

@@ -16,9 +16,8 @@ def has_stored_answers(settings: Settings) -> bool:
     """Whether these are the settings that the stored answers were worked out under, as far as that
     matters.
     """
-    return settings == Settings(
-        min_confidence=settings.min_confidence, top=settings.top, rollup=settings.rollup
-    )
+    free = {name: getattr(settings, name) for name in ("min_confidence", "top", "rollup", "stages")}
+    return settings == Settings(**free) and {"shortform", "exact", "parts"} <= set(settings.stages)
 
 
 def stored_answers(db: Database, mentions: pl.DataFrame) -> pl.DataFrame:

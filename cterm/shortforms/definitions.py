@@ -72,7 +72,7 @@ def _after_long_form(text: str, bracket: re.Match[str]) -> Definition | None:
     """Read "long form (SF)", where the bracket may go on: "(SF; n = 12)", "(SF, also SF2)"."""
     opening = bracket.start()
     short = re.split(r"[;,:] |;| or ", bracket[1][1:-1])[0].strip(" \"'“”")
-    if not _could_be_short(short) or _is_list_marker(short, text, opening):
+    if not _could_be_short(short) or is_list_marker(short, text, opening):
         return None
     floor = max(0, opening - _LOOK_BACK)
     # A bracket that touches a word is part of a formula, such as poly(A), unless it holds capitals.
@@ -116,7 +116,7 @@ def _both_inside(text: str, bracket: re.Match[str]) -> Definition | None:
     return Definition(found[2], text[start:end], place, place + len(found[2]))
 
 
-def _is_list_marker(form: str, text: str, place: int) -> bool:
+def is_list_marker(form: str, text: str, place: int, *, alone: bool = True) -> bool:
     """Whether a bracketed numeral or letter has the one before or after it nearby, as (iii) is near (iv)."""
     around = text[max(0, place - 1_000) : place + 1_000]
     for series in _SERIES:
@@ -124,7 +124,7 @@ def _is_list_marker(form: str, text: str, place: int) -> bool:
             at = series.index(form)
             if any(f"({other})" in around for other in series[max(0, at - 1) : at + 2] if other != form):
                 return True
-    return form in _SERIES[0]  # in lower case, a numeral is no one's short form
+    return alone and form in _SERIES[0]  # in lower case, a numeral is not a form that a text defines
 
 
 def _could_be_short(form: str) -> bool:

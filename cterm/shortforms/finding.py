@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from cterm.shortforms import cues
 from cterm.shortforms.context import Context, Note
+from cterm.shortforms.definitions import is_list_marker
 from cterm.shortforms.forms import ATOM, form_key, run_on
 from cterm.shortforms.ordinary import FUNCTION_WORDS, ordinary_words
 from cterm.shortforms.senses import Lexicon, Sense
@@ -41,7 +42,8 @@ def find_forms(lexicon: Lexicon, text: str, note: Note, offset: int = 0) -> Iter
             continue
         for start, end in _spans(lexicon, text, atom):
             found = look_up(lexicon, text, start, end) if start >= taken else None
-            if found is None:
+            is_bracketed = text[start - 1 : start] + text[end : end + 1] == "()"
+            if found is None or (is_bracketed and is_list_marker(text[start:end], text, start, alone=False)):
                 continue
             context = Context(note, offset + found.start, offset + found.end)
             if senses := _possible_senses(found, text, context):

@@ -28,11 +28,14 @@ _NEAR = {
     "prior": 6,
     "previous": 6,
     "former": 3,
+    "ex": 1,
+    "quit": 2,
     "childhood": 3,
     "?": 4,
     "prn": 4,
     "history": 30,
 }
+_DURATIONS = [("7",), ("52",), ("24",)]
 # Farther than this from a mention nothing is read, so that a text without full stops takes linear time.
 _WINDOW = 400
 _WORDING = {"other": "someone else's"}
@@ -186,5 +189,8 @@ def _reaches(tokens: tuple[str, ...], place: int, stop: int, opening: int, words
         and tokens[place - 1] == ":"
         and (between[:1] == (",",) or (not between and ":" in tokens[opening:][:5]))
     )
+    # "3/7 hx of" tells how long the present complaint has lasted.
+    if words.startswith(("hx", "history", "h/o")) and tokens[place - 1 : place] in _DURATIONS:
+        return False
     is_bracketed = between.count(")") > between.count("(")
     return len(between) < _NEAR.get(words, _REACH["forward"]) and not is_answer and not is_bracketed

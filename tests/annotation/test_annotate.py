@@ -20,6 +20,7 @@ CASES = {
     "Pneumonia was ruled out.": "Pneumonia C09 negated",
     "Chest pain: no\nFever: yes": "Chest pain C11 negated; Fever C10",
     "Possible pneumonia. History of hepatitis A.": "pneumonia C09 uncertain; hepatitis A C24 past",
+    "2/7 hx of fever. Hx of asthma.": "fever C10; asthma C04 past",
     "Return if fever develops.": "fever C10 hypothetical",
     "Family History:\nAsthma\n\nAssessment:\nAnemia": "Asthma C04 other; Anemia C03",
     "Père 🙂 here.\r\nFever": "Fever C10",

@@ -93,6 +93,7 @@ def speed(options, _):
     db, folder = database(options, "starter"), options.dir / "notes"
     notes = [path.read_text(encoding="utf-8") for path in sorted(folder.glob("gp/*.txt"))]
     notes += pl.read_csv(folder / "aci-bench.csv", infer_schema=False)["note"].to_list()
+    notes += pl.read_csv(folder / "mts-dialog.csv", infer_schema=False)["section_text"].to_list()
     copies = [f"{note}\n\nNote {number}\n" for number, note in enumerate(notes * 10)]
     cterm.annotate(notes[0], db=db)
 

@@ -6,6 +6,8 @@ import io
 import openpyxl
 import pytest
 
+from cterm.files.tables import read_table
+
 
 @pytest.fixture
 def query(cli, mini_db):
@@ -65,3 +67,9 @@ def test_rounded_ids_are_refused(cli, tmp_path):
     (tmp_path / "v.csv").write_text("id,name\n9.87654E+14,Fever\n9.87654E+14,Cough\n")
     run = cli("build-db", tmp_path / "v.csv", "--db", tmp_path / "x.duckdb")
     assert (run.code, "9.87654E+14" in run.err) == (1, True)
+
+
+@pytest.mark.parametrize("separator", ";\t")
+def test_a_comma_in_the_last_row_does_not_make_it_the_header(tmp_path, separator):
+    (tmp_path / "v.csv").write_text("id;name\n1;Cough\n2;Fever, high\n".replace(";", separator))
+    assert read_table(tmp_path / "v.csv")["name"].to_list() == ["Cough", "Fever, high"]

@@ -3,6 +3,7 @@ import random
 
 import pytest
 
+import cterm
 from cterm.shortforms.definitions import Definitions, find_definitions
 
 
@@ -64,3 +65,8 @@ def test_writes_out_terms(term, written):
         "transient ischemic attacks (TIAs)."
     )
     assert Definitions(text).write_out(term) == written
+
+
+def test_a_list_marker_is_not_expanded(mini_db):
+    rows = cterm.expand(["Signs: (iii) fever, intense vomiting (iv) rash", "Give fluids (iv)"], db=mini_db)
+    assert rows["note", "short_form"].rows() == [(1, "iv")]
