@@ -15,6 +15,7 @@ from cterm.normalize.parts.tree import Bag, Code, Descent, descend
 from cterm.normalize.parts.wordings import Term, read_term, read_wording
 
 _NEAREST, _STARTS = 50, 8
+_SITE_WEIGHT = 5.0
 _DOUBTS = {"unsure": "uncertain", "denied": "denied"}
 
 
@@ -142,11 +143,14 @@ def _coding(
     term: Term, starts: list[_Start], categories: dict[str, list[Code]], finder: CoreFinder
 ) -> Coding | None:
     lists, marks = lexicon("diagnoses"), _marks(term)
+    own = (
+        frozenset(term.words) - lists.minor
+    )  # a synonym finds the category, and the term may settle the code
     results: list[tuple[float, _Start, Descent]] = []
     for start in starts:
         category = categories[start.code[:3]]
         code = next(each for each in category if each.code == start.code)
-        descent = descend(code, category, start.said, start.covered, term.denied, finder.weight)
+        descent = descend(code, category, start.said | own, start.covered, term.denied, finder.weight)
         gain = _share(descent.covered | marks, start.said, finder) - _share(
             start.covered | marks, start.said, finder
         )
@@ -166,10 +170,11 @@ def _coding(
     code, left = descent.code, set(start.said - descent.covered - marks)
     evidence = f'Read as "{start.way.text}". ' if start.way.trust < 1 else ""
     evidence += f'Coded by the wording "{start.label}" ({start.code}).{start.found.mendings()}'
-    # One word in front of a wording mostly tells a kind of it.
+    # One word in front of a wording mostly tells a kind of it. One that many titles have is a site, and
+    # leads to another category.
     leading = (
         frozenset(start.found.words[:1]) & left
-        if len(left) == 1 and len(start.found.words[0]) > 2
+        if len(left) == 1 and len(start.found.words[0]) > 2 and finder.weight(frozenset(left)) > _SITE_WEIGHT
         else frozenset()
     )
     share = _share(descent.covered | marks, start.said, finder)

@@ -8,7 +8,8 @@ from cterm.normalize.parts.lexicon import Words, folded, lexicon
 
 _BRACKETS = re.compile(r"\([^()]*\)|\[[^][]*\]")
 _DENIED = re.compile(
-    r"\b(?:without|w/o|not (?!elsewhere|otherwise|specified|stated))(.*?)(?=,|\bwith\b|\bwithout\b|$)"
+    r"\b(?:without|w/o|not (?!elsewhere|otherwise|specified|stated))(.*?)"
+    r"(?=,|\bwith\b|\bwithout\b|(?<=foreign body) of|$)"  # the site that follows is the wound's
 )
 _OPEN = re.compile(
     r"\bnot (?:elsewhere|otherwise|specified|stated)[^,]*|\bwith or without[^,]*|\bor unspecified\b[^,]*"
