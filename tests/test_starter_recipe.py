@@ -200,7 +200,10 @@ def test_rows_are_standard_and_name_no_licensed_source(rows):
         "CTERM",
     }
     assert {row[TTY] for row in rows} == set(
-        re.findall(r"`([A-Z]{2,4})`(?=[^|\n]* \| )", (STARTER / "README.md").read_text(encoding="utf-8"))
+        re.findall(
+            r"(?:\| |(?<=`, ))`([A-Z]{2,4})`(?=[^|\n]* \| )",
+            (STARTER / "README.md").read_text(encoding="utf-8"),
+        )
     )
     assert not re.search("SNOMED|SCT|MDR|MEDDRA", " ".join({row[SAB] for row in rows}), re.I)
     assert {len(row) for row in shipped("MRSAB")} == {25}

@@ -26,7 +26,15 @@ _CODE_PREFERENCE = 3.0
 _FALLBACKS = 8
 # A wrong concept is worse than none, so a broader one needs these odds to reach a confidence of 0.5. Where
 # the words left over all but always broaden a name, as those of severity do, the odds count in its favour.
-_BROADER_ODDS = 3.5
+_BROADER_ODDS = 8.0
+_AGAINST_BROADER = (
+    pl.when(col("broadening") >= 0.9)
+    .then(0.3)
+    # After a side comes a site: "right lower lobe pneumonia".
+    .when(col("term_key").str.contains("^(left|right|bilateral) "), col("term_key").str.ends_with(col("key")))
+    .then(1.0)
+    .otherwise(_BROADER_ODDS)
+)
 # Near the precision of each kind of untrained answer on the training splits, at its surest.
 _EXACT_CEILING, _INEXACT_CEILING, _BROADER_CEILING = 0.96, 0.92, 0.8
 
@@ -65,7 +73,7 @@ def choose(
     shares = _shares(best)
     first = shares.filter(col("rank") < max(settings.top, _FALLBACKS))
     ranked = best[first["place"]].hstack(first.select("share", "rank"))
-    against = np.where((ranked["broadening"] >= 0.9).fill_null(False), 1 / _BROADER_ODDS, _BROADER_ODDS)
+    against = ranked.select(_AGAINST_BROADER).to_series().to_numpy()
     is_broader = 1 / (1 + against * np.exp(-weighed(ranked, BROADER_FEATURES, weights).sum(axis=1)))
     chosen = _confident(ranked.with_columns(is_broader=is_broader), settings)
     return chosen, parts[chosen["index"].to_numpy()], shares

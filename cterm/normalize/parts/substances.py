@@ -93,7 +93,8 @@ def _without_attributes(text: str) -> tuple[list[list[str]], dict[str, str]]:
         if bare := _BARE_STRENGTH.search(text):
             name = text[: bare.start(1) - 1]
             return [[name], _PIECES.split(name.lower())], {"dose": bare[1]}
-        aside = _ASIDE.search(text)
+        # After a short form, a bracket says what it stands for: "NPH (normal pressure hydrocephalus)".
+        aside = None if re.match(r"[A-Z]{2,5} [(\[]", text) else _ASIDE.search(text)
         return ([[text[: aside.start()]]], {"note": aside[1]}) if aside else ([], {})
     written = re.findall(r"[^\s,;]+", order.plain)
     words = [(place, word) for place, each in enumerate(written) for word in lists.words(each)]
