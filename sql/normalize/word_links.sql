@@ -113,16 +113,16 @@ linked AS (
 )
 SELECT
     reading_id, stem, other,
-    -- A word that the vocabulary knows is less likely a mistake for another.
+    -- A word that the vocabulary knows is less likely a mistake for another, unless it is long and only slipped.
     -- A short one that it does not know is no form of another.
     CASE
-        WHEN is_known AND kind IN ('slip', 'typo') THEN 'spelling'
+        WHEN is_known AND is_risky THEN 'spelling'
         WHEN kind = 'form' AND NOT is_known AND length(stem) < 6 AND length(other) - length(stem) BETWEEN 2 AND 3 AND starts_with(other, stem) AND similarity < 0.95 THEN 'ending'
         ELSE kind
     END AS kind,
-    round(if(is_known AND kind IN ('slip', 'typo'), 0.65, similarity), 3)::DOUBLE AS similarity,
+    round(if(is_known AND is_risky, 0.65, similarity), 3)::DOUBLE AS similarity,
     weight ** 2 / total AS share
 FROM (SELECT *, sum(weight ** 2) OVER (PARTITION BY reading_id) AS total FROM reading_words)
-JOIN linked USING (reading_id, stem)
+JOIN (SELECT *, kind = 'typo' OR (kind = 'slip' AND length(stem) < 9) AS is_risky FROM linked) AS linked USING (reading_id, stem)
 WHERE NOT (is_hidden AND ends_with(kind, 'swap'))
 QUALIFY row_number() OVER (PARTITION BY reading_id, stem, other ORDER BY linked.similarity DESC, linked.kind) = 1;
