@@ -143,14 +143,14 @@ def _coding(
     term: Term, starts: list[_Start], categories: dict[str, list[Code]], finder: CoreFinder
 ) -> Coding | None:
     lists, marks = lexicon("diagnoses"), _marks(term)
-    own = (
+    written = (
         frozenset(term.words) - lists.minor
     )  # a synonym finds the category, and the term may settle the code
     results: list[tuple[float, _Start, Descent]] = []
     for start in starts:
         category = categories[start.code[:3]]
         code = next(each for each in category if each.code == start.code)
-        descent = descend(code, category, start.said | own, start.covered, term.denied, finder.weight)
+        descent = descend(code, category, start.said | written, start.covered, term.denied, finder.weight)
         gain = _share(descent.covered | marks, start.said, finder) - _share(
             start.covered | marks, start.said, finder
         )
