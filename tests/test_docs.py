@@ -69,7 +69,7 @@ def test_the_examples_print_what_the_page_shows(page, tmp_path):
 
 def test_the_commands_that_need_a_download_have_real_options():
     lines = re.findall(
-        r"(?m)^(?:\$ )?(cterm [a-z][^|&\n]*)", "\n".join(re.findall(r"(?ms)^```\w.*?^```", MANUAL))
+        r"(?m)^(?:\$ )?(cterm (?!is at)[a-z][^|&\n]*)", "\n".join(re.findall(r"(?ms)^```\w.*?^```", MANUAL))
     )
     assert len(lines) > 40
     for words in (shlex.split(line, comments=True) for line in lines):
