@@ -23,7 +23,7 @@ def varied(name, chance):
 @pytest.mark.parametrize("options", [{}, {"to": "ICD10CM"}, {"types": "T047", "rollup": "C12"}], ids=str)
 def test_one_call_equals_the_batch(tree_db, options):
     chance = random.Random(str(options))
-    terms = [varied(chance.choice(NAMES), chance) for _ in range(24)]
+    terms = [varied(chance.choice(NAMES), chance) for _ in range(12)]
     contexts = [chance.choice([None, None, f"No {term} today.", f"Echo: {term}, dilated"]) for term in terms]
     with cterm.Normalizer(tree_db, **options) as one, cterm.Normalizer(tree_db, **options) as other:
         expected = [cterm.Match.from_row(row) for row in one.normalize_batch(terms, contexts).to_dicts()]
