@@ -1,7 +1,7 @@
 """What a query can be asked to do."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from cterm.errors import CtermError
@@ -62,6 +62,10 @@ class Settings:
             raise CtermError(f"The minimum confidence must be from 0 to 1, not {self.min_confidence}.")
         if self.top < 1:
             raise CtermError(f"The number of candidates (top) must be 1 or more, not {self.top}.")
+
+    def without(self, stages: tuple[str, ...]) -> "Settings":
+        """The same settings with some stages left out."""
+        return replace(self, stages=tuple(each for each in self.stages if each not in stages))
 
     @property
     def is_paper(self) -> bool:

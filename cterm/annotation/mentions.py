@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cache
 
 import polars as pl
@@ -46,8 +45,7 @@ def find_mentions(db: Database, texts: Sequence[str], settings: Settings, *, nes
         work.put("span_sums", asked.select("checksum"))
         counts, triggers = work.run("annotation/marked"), triggers_of(work)
     terms = asked.select("term").unique().sort("term")
-    stages = tuple(each for each in settings.stages if each not in _NEEDLESS)
-    answers = normalize(db, terms, replace(settings, stages=stages))
+    answers = normalize(db, terms, settings.without(_NEEDLESS))
     facts = answers.select(
         pl.exclude("attributes", "candidates"), is_order=col("attributes").map.len() > 1
     ).with_row_index("answer")

@@ -41,8 +41,8 @@ def explained(db: Database, ranked: pl.DataFrame, parts: NDArray[np.float64]) ->
     reasons = {
         "pros": _weightiest(own, "+"),
         "cons": _weightiest(-own, "-"),
+        "leads": _weightiest(winner - loser, "+", is_losers=winner < -loser),
     }
-    reasons["leads"] = _weightiest(winner - loser, "+", is_losers=winner < -loser)
     evidence = pl.concat_str(
         pl.when("is_written_out").then(pl.format('Read as "{}"', "text")),
         "evidence",

@@ -22,11 +22,14 @@ _SYMBOL = r"\b[a-z]+\d\w*"
 _CODE = r"^[a-z]\d[\d.]+[a-z]?$"
 
 
+def _markers(text: pl.Expr) -> pl.Expr:
+    """The numbers, single letters and sides of a lower-case text, in order."""
+    return text.str.replace_all("'s", "").str.extract_all(_MARKERS)
+
+
 def _out_of_order() -> pl.Expr:
     """Whether the markers are the same but in another order, as in left-to-right and right-to-left."""
-    ours, theirs = (
-        col(key).str.replace_all("'s", "").str.extract_all(_MARKERS) for key in ("term_key", "key")
-    )
+    ours, theirs = _markers(col("term_key")), _markers(col("key"))
     return (ours != theirs) & (ours.list.sort() == theirs.list.sort())
 
 
@@ -42,10 +45,7 @@ def _is_other_symbol() -> pl.Expr:
 
 def _is_sibling() -> pl.Expr:
     """Whether the term and the preferred name mark different kinds, as hemophilia B and hemophilia A do."""
-    ours, theirs = (
-        text.str.replace_all("'s", "").str.extract_all(_MARKERS)
-        for text in (col("term_key"), col("name").str.to_lowercase())
-    )
+    ours, theirs = _markers(col("term_key")), _markers(col("name").str.to_lowercase())
     return (
         (col("lost_markers") > 0) & (theirs.list.set_difference(ours).list.len() > 0) & (ours.list.len() > 0)
     )

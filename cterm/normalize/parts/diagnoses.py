@@ -143,9 +143,8 @@ def _coding(
     term: Term, starts: list[_Start], categories: dict[str, list[Code]], finder: CoreFinder
 ) -> Coding | None:
     lists, marks = lexicon("diagnoses"), _marks(term)
-    written = (
-        frozenset(term.words) - lists.minor
-    )  # a synonym finds the category, and the term may settle the code
+    # A synonym finds the category, and the term's own words may settle the code.
+    written = frozenset(term.words) - lists.minor
     results: list[tuple[float, _Start, Descent]] = []
     for start in starts:
         category = categories[start.code[:3]]

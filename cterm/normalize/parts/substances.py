@@ -3,7 +3,6 @@ rest.
 """
 
 import re
-from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -57,7 +56,7 @@ def read_substances(
         return [None] * len(texts)
     chemical = set(db.query(_CHEMICAL).to_series())
     # A drug whose name only resembles the order's is another drug.
-    near = replace(settings, stages=tuple(each for each in settings.stages if each not in _FAR))
+    near = settings.without(_FAR)
     answers = dict(zip(asked, answer_texts(db, asked, near).drop("candidates").to_dicts(), strict=True))
 
     def is_substance(row: dict[str, Any], attributes: dict[str, str]) -> bool:
