@@ -1,7 +1,6 @@
 """The shapes of an answer: one row of a batch, or one `Match`."""
 
 from dataclasses import dataclass, field
-from typing import Any, Self
 
 import polars as pl
 
@@ -94,19 +93,3 @@ class Match:
     uncertain: bool | None = None
     temporality: str | None = None
     experiencer: str | None = None
-
-    @classmethod
-    def from_row(cls, row: dict[str, Any]) -> Self:
-        """The record for one row of a batch's result. It shares no list with the row."""
-        fields: dict[str, Any] = {}
-        for name, value in row.items():
-            if name == "candidates":
-                value = [Candidate(**each | {"semantic_types": [*each["semantic_types"]]}) for each in value]
-            elif isinstance(value, list | dict):
-                value = value.copy()
-            if name.startswith((CODES, CODE)):
-                prefix = next(each for each in (CODES, CODE_NAME, CODE) if name.startswith(each))
-                fields.setdefault(prefix[:-1], {})[name.removeprefix(prefix)] = value
-            elif name != "status":
-                fields[name] = value
-        return cls(**fields)

@@ -7,11 +7,12 @@ from functools import cache
 import polars as pl
 from polars import col
 
+from cterm.annotation.counting import marked_spans
 from cterm.annotation.spans import SIDES, propose_spans, weighed
 from cterm.annotation.tokens import tokenize
 from cterm.db.session import Database
-from cterm.normalize.batch import normalize
-from cterm.normalize.guards import DISORDERS
+from cterm.normalize.engine import normalize
+from cterm.normalize.kinds import DISORDERS
 from cterm.normalize.parts.orders import order_end
 from cterm.records import ASSERTION, RESULT
 from cterm.resources import resource
@@ -40,10 +41,8 @@ _LINKING = r"\b(?:and|or|is|are|at|by|for|to)\b"
 def find_mentions(db: Database, texts: Sequence[str], settings: Settings, *, nested: bool) -> pl.DataFrame:
     """A row for each mention, in order: the columns of PLACE, then a query's. `note` is a text's index."""
     layouts = [Layout(text) for text in texts]
-    with db.scratch() as work:
-        asked = _candidates(work, layouts, settings, nested)
-        work.put("span_sums", asked.select("checksum"))
-        counts, triggers = work.run("annotation/marked"), triggers_of(work)
+    asked = _candidates(db, layouts, settings, nested)
+    counts, triggers = db.kept(marked_spans, lambda: marked_spans(db)), triggers_of(db)
     terms = asked.select("term").unique().sort("term")
     answers = normalize(db, terms, settings.without(_NEEDLESS))
     facts = answers.select(
@@ -83,7 +82,8 @@ def find_mentions(db: Database, texts: Sequence[str], settings: Settings, *, nes
 def _candidates(db: Database, layouts: list[Layout], settings: Settings, nested: bool) -> pl.DataFrame:
     """The spans to ask about, each with the `term` that it is read as."""
     texts = [layout.text for layout in layouts]
-    forms = short_forms(db, texts if "shortform" in settings.stages else [])
+    with db.scratch() as work:
+        forms = short_forms(work, texts if "shortform" in settings.stages else [])
     tokens = tokenize(layouts).cast({"note": pl.Int64})
     tokens = tokens.join(forms, on=["note", "start", "end"], how="left", maintain_order="left")
     # The h of "h/o" is no word.

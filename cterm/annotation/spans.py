@@ -9,9 +9,13 @@ from polars import col
 
 from cterm.annotation.tokens import COMMA, CONJUNCTION, PLAIN
 from cterm.db.session import Database
-from cterm.normalize.propose import as_terms
+from cterm.normalize.links import spell, swap_links
+from cterm.normalize.tables import Word, tables_of
+from cterm.text.spelling import is_spelled
+from cterm.text.words import checksum, fold, stem_checksum, stems
 
 LONGEST_SPAN = 8
+_VARIANTS = 6
 # Up to this many words, two of a span's may be varied.
 _TWICE_VARIED = 3
 SIDES = ["left", "right", "bilateral", "both"]
@@ -33,16 +37,9 @@ def weighed(db: Database, tokens: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFr
     )
     tokens = tokens.with_columns(joined=pl.when(is_joined).then(col("word").shift() + col("word")))
     words = pl.concat([tokens["word"], tokens["long_form"], tokens["joined"]]).drop_nulls().unique().sort()
-    db.put("note_forms", words.to_frame("word"))
-    forms = db.run("annotation/forms")
-    stems = forms["stem"].drop_nulls().unique().sort().to_frame("term")
-    db.put("terms", as_terms(stems.with_columns(term_id=pl.int_range(pl.len()))))
-    db.run("normalize/start")
-    db.run("normalize/reading_words", concepts=int(db.meta()["concept_count"]), training=True)
-    db.run("normalize/word_links", training=True)
-    variants = db.run("annotation/variants").join(forms.select("word", "stem"), on="stem").drop("stem")
+    forms, variants = _forms(db, words.to_list())
     tokens = (
-        tokens.join(forms.drop("stem"), on="word", how="left", maintain_order="left")
+        tokens.join(forms, on="word", how="left", maintain_order="left")
         .join(
             forms.select(long_form="word", written_out="checksum"),
             on="long_form",
@@ -86,6 +83,43 @@ def weighed(db: Database, tokens: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFr
         "place", change=-col("checksum"), stands_alone=False, since=place - 1, until=place + 1
     )
     return tokens, pl.concat([swapped, joined.drop_nulls(), sided])
+
+
+def _forms(db: Database, words: list[str]) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Each word's checksum and whether it is known; and what the few stems that may stand for it change."""
+    tables, stemmed = tables_of(db), {word: stems(fold(word)) for word in words}
+    known = tables.words(stem for each in stemmed.values() for stem in each)
+    single = {word: known[each[0]] for word, each in stemmed.items() if len(each) == 1 and len(each[0]) > 2}
+    spell((each for each in single.values() if is_spelled(each.stem)), tables)
+    forms = [
+        (word, checksum(each), all(known[stem].is_known for stem in each)) for word, each in stemmed.items()
+    ]
+    variants = [(word, *variant) for word, each in single.items() for variant in _variants(each)]
+    return (
+        pl.DataFrame(forms, {"word": pl.String, "checksum": pl.Int64, "is_known": pl.Boolean}, orient="row"),
+        pl.DataFrame(
+            variants, {"word": pl.String, "change": pl.Int64, "stands_alone": pl.Boolean}, orient="row"
+        ),
+    )
+
+
+def _variants(word: Word) -> list[tuple[int, bool]]:
+    """Alone, only a long word is taken for a slip."""
+    links = [*swap_links(word).items(), *(word.look_alikes or {}).items()]
+    best = {other: link for other, link in sorted(links, key=lambda each: each[1].similarity)}
+    near = sorted(
+        (-similarity, other, kind)
+        for other, (kind, similarity) in best.items()
+        if kind in ("swap", "form", "slip", "typo", "ending") and similarity >= 0.72 and word.stem[-1] > "9"
+    )
+    return [
+        (
+            stem_checksum(other) - word.checksum,
+            len(word.stem) >= 8
+            and (kind in ("slip", "typo") or (kind == "form" and word.stem[:4] == other[:4])),
+        )
+        for _, other, kind in near[:_VARIANTS]
+    ]
 
 
 def runs(tokens: pl.DataFrame) -> pl.DataFrame:
@@ -144,9 +178,15 @@ def propose_spans(
     return pl.concat([pl.DataFrame(schema=SPAN), found, _named(db, parts)], how="diagonal")
 
 
+def named_checksums(db: Database, checksums: pl.Series) -> pl.Series:
+    """Those of some checksums that are a name's or a training mention's."""
+    tables, distinct = tables_of(db), checksums.unique().to_numpy()
+    names = tables.names(distinct[tables.filter.holds(distinct)].tolist())
+    return pl.Series("checksum", [each for each in names if each and names[each]], pl.Int64)
+
+
 def _named(db: Database, spans: pl.DataFrame) -> pl.DataFrame:
-    db.put("span_sums", spans.select("checksum"))
-    known = db.query("SELECT DISTINCT checksum FROM bags SEMI JOIN span_sums USING (checksum)")
+    known = named_checksums(db, spans["checksum"]).to_frame()
     return (
         spans.join(known, on="checksum", how="semi")
         .sort("checksum")

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,16 +13,14 @@ from cterm.db.reading import open_database
 from cterm.db.session import Database
 from cterm.errors import CtermError
 from cterm.files.results import STATUS
-from cterm.normalize.batch import normalize
-from cterm.normalize.exact import has_stored_answers, stored_answer
-from cterm.normalize.restrictions import checked
+from cterm.normalize.answer import as_frame
+from cterm.normalize.engine import Engine, engine_of, normalize
+from cterm.normalize.terms import Question
 from cterm.records import Match
 from cterm.settings import STAGES, Settings, listed
 
 # A list, or a Polars, pandas or Arrow column.
 Column = Iterable[Any]
-# How many answers of `normalize` are kept, and the longest context that one may have.
-_REMEMBERED, _REMEMBERED_CONTEXT = 20_000, 1_000
 
 
 class Normalizer:
@@ -68,42 +65,30 @@ class Normalizer:
             rollup=listed(rollup),
         )
         self.__setstate__((database_to_read(path).absolute(), settings))
-        with self._db.reused() as work:
-            self._settings = checked(work, settings)
 
     def normalize(self, term: str, context: str | None = None, *, details: str | None = None) -> Match:
         """The answer for one term.
 
         `context` is the sentence or document that it stands in; `details`, a specimen, unit or the like.
         """
-        return Match.from_row(self._answer(term, context, details))
+        question = _question(term, context, details)
+        return self._engine.answer(question).as_match(question.term)
 
     def _answer(self, term: str, context: str | None, details: str | None) -> dict[str, Any]:
-        """The row of one term, with its `status`. It may be shared: do not change it."""
-        is_small = isinstance(term, str) and (context is None or len(str(context)) <= _REMEMBERED_CONTEXT)
-        return (self._remembered if is_small else self._row)(term, context, details)
-
-    def _row(self, term: str, context: str | None, details: str | None) -> dict[str, Any]:
-        if self._is_plain and isinstance(term, str) and context is None and details is None:
-            with self._db.reused() as work:
-                row = stored_answer(work, term)
-            if row and row["confidence"] >= self._settings.threshold:
-                return row | {"status": "matched"}
-        return (
-            self.normalize_batch([term], [context], details=[details]).with_columns(STATUS).row(0, named=True)
-        )
+        """The same as a row of a batch, with its `status`."""
+        question = _question(term, context, details)
+        rows = as_frame([question.term], [self._engine.answer(question)], self._settings)
+        return rows.with_columns(STATUS).row(0, named=True)
 
     def _varied(self, **changes: Any) -> Self:
         """One with other settings on the same open database. Closing either closes both."""
         other = object.__new__(type(self))
-        with self._db.reused() as work:
-            other._adopt(self.path, self._db, checked(work, replace(self._settings, **changes)))
+        other._adopt(self.path, self._db, replace(self._settings, **changes))
         return other
 
     def _adopt(self, path: Path, db: Database, settings: Settings) -> None:
-        self.path, self._db, self._settings = path, db, settings
-        self._is_plain = has_stored_answers(settings) and not settings.rollup
-        self._remembered = lru_cache(_REMEMBERED)(self._row)
+        self._engine: Engine = engine_of(db, settings)
+        self.path, self._db, self._settings = path, db, self._engine.settings
 
     def normalize_batch(
         self,
@@ -144,7 +129,7 @@ class Normalizer:
 
     def close(self) -> None:
         """Let go of the database file."""
-        self._remembered.cache_clear()
+        self._db.forget()
         self._db.connection.close()
 
     def __enter__(self) -> Self:
@@ -159,6 +144,13 @@ class Normalizer:
     def __setstate__(self, state: tuple[Path, Settings]) -> None:
         path, settings = state
         self._adopt(path, open_database(database_to_read(path)), settings)
+
+
+def _question(term: object, context: object, details: object) -> Question:
+    try:
+        return Question(_cell(term), _cell(context), details=_cell(details))
+    except TypeError as error:
+        raise CtermError(f"Pass one text, or call normalize_batch() for several. ({error})") from error
 
 
 def _series(name: str, values: Column, kind: pl.DataType) -> pl.Series:

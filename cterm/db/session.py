@@ -3,10 +3,10 @@
 import logging
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
 import duckdb
 import polars as pl
@@ -14,6 +14,8 @@ import polars as pl
 from cterm.resources import resource
 
 log = logging.getLogger("cterm.sql")
+
+T = TypeVar("T")
 
 CATALOG = "cterm"
 _PARSER = duckdb.connect(config={"threads": 1})
@@ -48,11 +50,13 @@ class Database:
 
     def __init__(self, connection: duckdb.DuckDBPyConnection, parent: "Database | None" = None) -> None:
         self.connection = connection
+        self.root: Database = parent.root if parent else self
         self._search_path: str = parent._search_path if parent else CATALOG
         # The keys on which the journal has spoken since the file was written. All its cursors share them.
         self.journaled: set[str] = parent.journaled if parent else set()
         self._variables: dict[str, Any] = {}
         self._idle: list[Database] = []
+        self._kept: dict[Hashable, Any] = parent._kept if parent else {}
         connection.execute(f"SET search_path = '{self._search_path}'")
 
     def shadow(self) -> None:
@@ -79,9 +83,25 @@ class Database:
         yield work
         self._idle.append(work)
 
-    def row(self, sql: str, *values: str) -> tuple[Any, ...] | None:
-        """The first row of a look-up that is too quick to go through a frame."""
-        return self.connection.execute(sql.format(*map(literal, values))).fetchone()
+    def kept(self, name: Hashable, make: Callable[[], T]) -> T:
+        """Something read from the file once, for all its connections."""
+        if name not in self._kept:
+            self._kept[name] = make()
+        value: T = self._kept[name]
+        return value
+
+    def forget(self) -> None:
+        """Drop all that is kept. A writer does so when it has changed tables."""
+        self._kept.clear()
+
+    def rows(self, sql: str) -> list[tuple[Any, ...]]:
+        """The rows of a look-up that is too quick to go through a frame."""
+        return self.connection.execute(sql).fetchall()
+
+    def read(self, sql: str) -> list[tuple[Any, ...]]:
+        """The same from any thread."""
+        with self.root.reused() as work:
+            return work.rows(sql)
 
     def run(self, name: str, /, **values: Any) -> pl.DataFrame:
         """Run `sql/NAME.sql` with a value for each `$name`.
@@ -101,12 +121,12 @@ class Database:
 
     def put(self, table: str, rows: pl.DataFrame) -> None:
         """Make a frame the temporary table of that name."""
-        with self._incoming(rows):
+        with self.incoming(rows):
             self.connection.execute(f"CREATE OR REPLACE TEMP TABLE {table} AS FROM incoming")
 
     def append(self, table: str, rows: pl.DataFrame) -> None:
         """Add a frame's rows to a table, by column name."""
-        with self._incoming(rows):
+        with self.incoming(rows):
             self.connection.execute(f"INSERT INTO {table} BY NAME FROM incoming")
 
     def meta(self) -> dict[str, str]:
@@ -119,7 +139,8 @@ class Database:
         self.append("meta", pl.DataFrame({"key": list(facts), "value": list(map(str, facts.values()))}))
 
     @contextmanager
-    def _incoming(self, rows: pl.DataFrame) -> Iterator[None]:
+    def incoming(self, rows: pl.DataFrame) -> Iterator[None]:
+        """Let one statement read a frame as the table `incoming`."""
         # Given a frame or a Python parameter, DuckDB imports pyarrow and pandas, which takes longer
         # than a query. Given a bare Arrow stream it imports nothing, so all values travel as one.
         self.connection.register("incoming", rows.rechunk().__arrow_c_stream__())

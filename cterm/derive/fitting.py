@@ -1,95 +1,197 @@
-"""Fit the ranker's weights to labelled terms, staying near the weights that it had."""
+"""Fit the ranker's weights to labelled terms, each with its sign, staying near the weights that it had."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
-from polars import col
 
 from cterm.db.session import Database
-from cterm.normalize.description import describe
-from cterm.normalize.features import BROADER_FEATURES, FEATURES, FIXED, Feature, matrix
-from cterm.normalize.propose import as_terms, propose
-from cterm.normalize.ranker import best_names
-from cterm.optimizer import minimize
-from cterm.settings import Settings
+from cterm.normalize.matching import Matcher
+from cterm.normalize.ranker import describe
+from cterm.normalize.terms import Mention
+from cterm.resources import resource
 
 Array = NDArray[np.float64]
 
-_ROUNDS = 40
-_TERMS_AT_ONCE = 4_000
+WEIGHTS = resource("data", "ranker", "weights.tsv")
+_TERMS_AT_ONCE = 2_000
+_ROUNDS, _SETTLED = 30, 1e-2
 
 
-def candidates_of(db: Database, labelled: pl.DataFrame, settings: Settings) -> pl.DataFrame:
-    """The described candidates of some TERMS, with `is_right` by their list `gold`."""
-    rows = pl.concat(
-        describe(*propose(db, terms, settings), terms)
-        for terms in as_terms(labelled).iter_slices(_TERMS_AT_ONCE)
-    )
-    ids = col("label").str.split("\x1f")
-    is_right = (
-        pl.when(col("label") == "")
-        .then(col("gold").list.len() == 0)
-        .otherwise(ids.list.set_difference("gold").list.len() == 0)
-    )
-    return rows.join(labelled.select("term_id", "gold"), on="term_id").with_columns(is_right=is_right)
+class Example(NamedTuple):
+    """A mention, which labels are right for it, and how much it counts."""
+
+    mention: Mention
+    is_right: Callable[[str], bool]
+    counts: float = 1.0
+    none_is_right: bool = False  # even though a candidate is
 
 
-def fit(rows: pl.DataFrame, former: Mapping[str, float], variance: float) -> dict[str, float]:
-    """The weights that make the right candidates likeliest, with a normal prior around `former`.
+class Rows(NamedTuple):
+    """One row for each candidate of some examples, in their order."""
 
-    "No concept" is right for a term without a right candidate, and for one that has `none_is_right`.
-    """
-    values, weights = matrix(rows, FEATURES), dict(former)
-    slim = rows.select("term_id", "reading_id", "label", "key", "is_right", "none_is_right", "counts")
-    for _ in range(2):  # which of a concept's names is best depends on the weights
-        scores = values @ np.array([weights[feature.name] for feature in FEATURES])
-        best = best_names(slim, scores).sort("term_id", "reading_id", "label")
-        weights = fit_choices(values[best["index"].to_numpy()], best, FEATURES, former, variance)
-    return weights
+    values: NDArray[np.float32]  # a column for each feature
+    facts: (
+        pl.DataFrame
+    )  # example, choice (one for each reading and label), prior, is_right, counts, none_is_right
 
 
-def fit_choices(
-    x: Array, choices: pl.DataFrame, features: list[Feature], former: Mapping[str, float], variance: float
-) -> dict[str, float]:
-    """The same for the values of some features. The choices are sorted by `term_id`."""
-    terms = choices.group_by("term_id", maintain_order=True).agg(
-        size=pl.len(), none=~col("is_right").any() | col("none_is_right").any(), counts=col("counts").first()
-    )
-    sizes, none, counts = (terms[name].to_numpy() for name in ("size", "none", "counts"))
-    starts, right = np.cumsum(sizes, dtype=np.int64) - sizes, choices["is_right"].to_numpy()
-    prior = np.array([former[feature.name] for feature in features])
-    start, row_counts = x @ prior, np.repeat(counts, sizes)
+def default_weights() -> pl.DataFrame:
+    """`feature`, `sign`, `weight` and `meaning`."""
+    return pl.read_csv(WEIGHTS, separator="\t", quote_char=None, schema_overrides={"weight": pl.Float64})
 
-    def shares(odds: Array, rest: Array | float) -> tuple[Array, Array]:
-        totals = np.add.reduceat(odds, starts) + rest
-        return odds / np.repeat(totals, sizes), np.log(totals)
 
-    # The weights move along axes in which the loss is about equally curved, so a few dozen rounds do.
-    free = np.array([feature.name not in FIXED for feature in features])
-    given = shares(np.exp(np.clip(start, -40, 40)), 1.0)[0]
-    weighted = x * given[:, None]
-    means = np.add.reduceat(weighted, starts)
-    curvature = x.T @ (weighted * row_counts[:, None]) - means.T @ (means * counts[:, None])
-    bends, axes = np.linalg.eigh(curvature * np.outer(free, free) + np.eye(len(prior)) / variance)
-    axes = free[:, None] * axes / np.sqrt(bends)
-
-    def objective(point: Array) -> tuple[float, Array]:
-        move = axes @ point
-        odds = np.exp(np.clip(start + x @ move, -40, 40))
-        (given, all_mass), (wanted, right_mass) = shares(odds, 1.0), shares(odds * right, none * 1.0)
-        loss = counts @ (all_mass - right_mass) + move @ move / variance / 2
-        return float(loss), ((row_counts * (given - wanted)) @ x + move / variance) @ axes
-
-    weights = prior + axes @ minimize(objective, np.zeros(len(prior)), _ROUNDS)
-    return {
-        **former,
-        **{each.name: round(float(weight), 3) for each, weight in zip(features, weights, strict=True)},
-    }
+def derive_ranker(db: Database) -> None:
+    """Store the default weights."""
+    store(db, dict(default_weights().select("feature", "weight").rows()), "vocabulary")
 
 
 def store(db: Database, weights: Mapping[str, float], origin: str) -> None:
     """Add weights to the table `chooser`."""
-    rows = [(each.name, weights[each.name], origin, each.meaning) for each in (*FEATURES, *BROADER_FEATURES)]
-    db.append("chooser", pl.DataFrame(rows, ["feature", "weight", "origin", "meaning"], orient="row"))
+    weight = pl.col("feature").replace_strict(weights, return_dtype=pl.Float64)
+    db.append("chooser", default_weights().select("feature", "meaning", weight=weight, origin=pl.lit(origin)))
+
+
+def candidate_rows(matcher: Matcher, examples: Sequence[Example]) -> Rows:
+    """What the ranker knows of each candidate, and whether it is right."""
+    columns = {feature: place for place, feature in enumerate(default_weights()["feature"])}
+    blocks, facts = [np.zeros((0, len(columns)), np.float32)], []
+    choices: dict[tuple[int, bool, str], int] = {}
+    for first in range(0, len(examples), _TERMS_AT_ONCE):
+        some, rows = examples[first : first + _TERMS_AT_ONCE], []
+        described = describe(matcher.proposed([each.mention for each in some]), matcher.tables)
+        for number, (example, terms) in enumerate(zip(some, described, strict=True), first):
+            for term, compared, features, prior, _ in terms:
+                rows += features
+                for candidate, _comparison in compared:
+                    label = candidate.name.label
+                    choice = choices.setdefault((number, term.is_written_out, label), len(choices))
+                    facts.append(
+                        (
+                            number,
+                            choice,
+                            prior,
+                            example.is_right(label),
+                            example.counts,
+                            example.none_is_right,
+                        )
+                    )
+        blocks.append(np.zeros((len(rows), len(columns)), np.float32))
+        places = np.repeat(np.arange(len(rows)), list(map(len, rows)))
+        blocks[-1][places, [columns[name] for row in rows for name in row]] = [
+            value for row in rows for value in row.values()
+        ]
+    schema = {
+        "example": pl.Int64,
+        "choice": pl.Int64,
+        "prior": pl.Float64,
+        "is_right": pl.Boolean,
+        "counts": pl.Float64,
+        "none_is_right": pl.Boolean,
+    }
+    return Rows(np.concatenate(blocks), pl.DataFrame(facts, schema, orient="row"))
+
+
+def fit(
+    rows: Rows, former: Mapping[str, float], variance: float, fixed: Collection[str] = ()
+) -> dict[str, float]:
+    """The weights that make the right candidates likeliest, with a normal prior around `former`.
+
+    "No concept" is right for an example without a right candidate.
+    """
+    defaults = default_weights()
+    names, signs = defaults["feature"].to_list(), np.where(defaults["sign"].to_numpy() == "+", 1.0, -1.0)
+    prior, free = np.array([former[name] for name in names]), np.array([name not in fixed for name in names])
+    weights = prior
+    for _ in range(3):  # which of a concept's names is best depends on the weights
+        scored = rows.facts.with_row_index().with_columns(score=(rows.values @ weights).round(6))
+        best = scored.sort("choice", -pl.col("score"), "index").unique(
+            "choice", keep="first", maintain_order=True
+        )
+        values = rows.values[best["index"].to_numpy()].astype(np.float64)
+        weights = _newton(_Likelihood(values, best), weights, prior, variance, signs, free)
+    return dict(zip(names, (weights.round(3) + 0.0).tolist(), strict=True))
+
+
+class _Likelihood:
+    """That of the right choices, in a conditional logit model."""
+
+    def __init__(self, values: Array, choices: pl.DataFrame) -> None:
+        examples = choices.group_by("example", maintain_order=True).agg(
+            size=pl.len(),
+            none=~pl.col("is_right").any() | pl.col("none_is_right").any(),
+            counts=pl.col("counts").first(),
+        )
+        self._sizes, self._none, self._counts = (
+            examples[name].to_numpy() for name in ("size", "none", "counts")
+        )
+        self._starts = np.cumsum(self._sizes, dtype=np.int64) - self._sizes
+        self._values, self._priors, self._right = (
+            values,
+            choices["prior"].to_numpy(),
+            choices["is_right"].to_numpy(),
+        )
+
+    def loss(self, weights: Array) -> tuple[float, Array, Array]:
+        """The negative log-likelihood; each choice's share; and its share of the right ones."""
+        odds = np.exp(np.clip(self._priors + self._values @ weights, -40, 40))
+        everything = np.add.reduceat(odds, self._starts) + 1
+        right = np.add.reduceat(odds * self._right, self._starts) + self._none
+        loss = float(self._counts @ np.log(everything / right))
+        return (
+            loss,
+            odds / np.repeat(everything, self._sizes),
+            odds * self._right / np.repeat(right, self._sizes),
+        )
+
+    def slopes(self, shares: Array, wanted: Array) -> tuple[Array, Array]:
+        """The loss's gradient, and its curvature."""
+        values, counts = self._values, np.repeat(self._counts, self._sizes)
+        weighted = values * shares[:, None]
+        means = np.add.reduceat(weighted, self._starts)
+        return (counts * (shares - wanted)) @ values, values.T @ (weighted * counts[:, None]) - means.T @ (
+            means * self._counts[:, None]
+        )
+
+
+def _newton(
+    likelihood: _Likelihood,
+    weights: Array,
+    prior: Array,
+    variance: float,
+    signs: Array,
+    free: NDArray[np.bool_],
+) -> Array:
+    """Newton's method, in which a weight that would take the wrong sign stays at 0."""
+
+    def objective(point: Array) -> tuple[float, Array, Array]:
+        loss, shares, wanted = likelihood.loss(point)
+        return loss + float((point - prior) @ (point - prior)) / variance / 2, shares, wanted
+
+    loss, shares, wanted = objective(weights)
+    for _ in range(_ROUNDS):
+        gradient, curvature = likelihood.slopes(shares, wanted)
+        gradient, curvature = (
+            gradient + (weights - prior) / variance,
+            curvature + np.eye(len(prior)) / variance,
+        )
+        moving = free & ((weights * signs > 1e-3) | (gradient * signs < 0))
+        step = np.zeros(len(prior))
+        while moving.any():
+            step[:] = 0
+            step[moving] = -np.linalg.solve(curvature[np.ix_(moving, moving)], gradient[moving])
+            if not (blocked := (weights * signs <= 1e-3) & (step * signs < 0)).any():
+                break
+            moving &= ~blocked
+        for length in 0.5 ** np.arange(12):
+            point = signs * np.maximum(signs * (weights + length * step), 0)
+            if (tried := objective(point))[0] < loss:
+                break
+        else:
+            break
+        gain, weights, (loss, shares, wanted) = loss - tried[0], point, tried
+        if gain < _SETTLED:
+            break
+    return weights

@@ -58,6 +58,7 @@ def derive(db: Database) -> None:
     shipped = json.loads((SHIPPED / "steps.json").read_text(encoding="utf-8"))
     for step, fingerprint in stale.items():
         started = time.perf_counter()
+        db.forget()
         with db.scratch() as work:
             if shipped.get(step.name) == fingerprint:
                 for table in step.writes.split():
@@ -70,6 +71,7 @@ def derive(db: Database) -> None:
                 module, _, function = step.run.partition(".")
                 getattr(import_module(f"cterm.derive.{module}"), function)(work)
         logging.getLogger("cterm.sql").debug("%8.3f s  the step %s", time.perf_counter() - started, step.name)
+    db.forget()
     kept = [step.name for step in STEPS if step not in stale]
     db.query("DELETE FROM steps WHERE NOT list_contains($kept, step)", kept=kept or [""])
     if stale:

@@ -6,7 +6,7 @@ import polars as pl
 
 from cterm.corpus.gold import resolve_ids
 from cterm.db.session import Database
-from cterm.normalize.batch import normalize
+from cterm.normalize.engine import normalize
 from cterm.settings import Settings
 from cterm.shortforms.forms import form_key
 from cterm.shortforms.inventory import read_default_inventory

@@ -32,7 +32,7 @@ class Step:
 
 
 STEPS = (
-    Step(name="keys", version=2, run="vocabulary.derive_keys", reads="names concepts"),
+    Step(name="keys", version=3, run="vocabulary.derive_keys", reads="names concepts"),
     Step(
         name="patterns",
         version=1,
@@ -51,7 +51,7 @@ STEPS = (
         is_slow=True,
         progress="Finding subconcepts",
     ),
-    Step(name="bags", version=1, run="words.derive_bags", reads="keys", writes="bags letter_sums"),
+    Step(name="bags", version=2, run="lookups.derive_bags", reads="keys", writes="bags name_rows"),
     Step(
         name="swaps",
         version=1,
@@ -66,8 +66,7 @@ STEPS = (
         version=2,
         run="words.derive_words",
         reads="bags swaps options",
-        writes="words postings word_trigrams",
-        progress="Indexing words",
+        writes="words",
     ),
     Step(
         name="broadenings",
@@ -103,22 +102,29 @@ STEPS = (
         is_slow=True,
     ),
     Step(
-        name="ranker",
+        name="lookups",
         version=1,
-        run="synthetic.derive_ranker",
-        reads="patterns signatures words broadenings lineages lexicon",
+        run="lookups.derive_lookups",
+        reads="signatures words broadenings lineages codes",
+        writes="concept_rows code_rows word_rows posting_rows trigram_rows key_filters",
+        progress="Indexing names and words",
+    ),
+    Step(
+        name="ranker",
+        version=2,
+        run="fitting.derive_ranker",
+        reads="patterns lookups lexicon",
         writes="chooser",
-        is_slow=True,
-        progress="Fitting the ranker on held-out names",
+        files="ranker/*.tsv",
     ),
     Step(
         name="training",
-        version=1,
+        version=2,
         run="training.derive_training",
         reads="ranker mentions reviews codes retired_ids",
         writes="trained_names type_rules type_cues",
-        extends="concepts edit_patterns pattern_examples rewrites contrasts word_swaps "
-        "letter_sums bags words word_trigrams postings chooser",
+        extends="concepts edit_patterns pattern_examples rewrites contrasts word_swaps bags words chooser "
+        "name_rows concept_rows word_rows posting_rows trigram_rows key_filters",
     ),
     Step(
         name="senses",
@@ -130,14 +136,7 @@ STEPS = (
         is_slow=True,
         progress="Linking the senses of short forms to concepts",
     ),
-    Step(
-        name="answers",
-        version=2,
-        run="answers.derive_answers",
-        reads="training senses parts reviews",
-        writes="exact_answers",
-    ),
-    Step(name="interface", version=1, run="vocabulary.derive_interface", reads="keys"),
+    Step(name="interface", version=2, run="vocabulary.derive_interface", reads="keys"),
 )
 
 

@@ -1,18 +1,21 @@
 """Everything that is learned from labelled mentions and reviewed terms."""
 
 import logging
+from collections import defaultdict
+from functools import partial
 
 import polars as pl
-from polars import col
 
 from cterm.corpus.gold import resolve_ids
 from cterm.db.session import Database
 from cterm.derive import fitting
+from cterm.derive.mentions import stored_mention
 from cterm.derive.patterns import learn_patterns, least_support
 from cterm.derive.vocabulary import build_options
 from cterm.derive.words import learn_trained_words
-from cterm.normalize.propose import as_terms, propose
-from cterm.normalize.ranker import stored_weights
+from cterm.normalize.matching import Matcher
+from cterm.normalize.terms import Hidden, Mention
+from cterm.records import SEPARATOR
 from cterm.settings import PAPER_STAGES, Settings
 
 log = logging.getLogger("cterm")
@@ -40,47 +43,66 @@ def derive_training(db: Database) -> None:
         db.run("derive/rewrites", origin="training")
     learn_trained_words(db)
     db.run("derive/type_cues")
-    db.run("derive/hidden_words", origin="training")
     log.info("Learning to choose among candidates")
-    _learn_type_rules(db, examples)
-    rows = training_rows(db, examples)
-    if rows.height:
+    db.forget()
+    labelled = as_examples(db, examples)
+    _learn_type_rules(db, examples, labelled)
+    matcher = Matcher(db, Settings())
+    rows = fitting.candidate_rows(matcher, weighed(examples, labelled))
+    if rows.facts.height:
         variance = _VARIANCE * min(1, examples.height / _ENOUGH)
-        fitting.store(db, fitting.fit(rows, stored_weights(db, trained=False), variance), "training")
+        fitting.store(db, fitting.fit(rows, matcher.tables.weights, variance), "training")
 
 
 def labelled_examples(db: Database) -> pl.DataFrame:
-    """Fill `trained_names`, and give the examples as TERMS with `gold`, each document a split."""
+    """Fill `trained_names`, and give the mentions and reviewed terms with `gold`, each document a split."""
     db.put(
         "resolved", resolve_ids(db, db.query("SELECT DISTINCT unnest(gold_ids) FROM mentions").to_series())
     )
     return db.run("derive/examples")
 
 
-def training_rows(db: Database, examples: pl.DataFrame) -> pl.DataFrame:
-    """The labelled candidates of the examples. A document's repeats of a term count for less and less."""
+def as_examples(db: Database, examples: pl.DataFrame) -> list[fitting.Example]:
+    """The same as mentions, from which the labels of their own document are hidden."""
+    hidden: dict[int, Hidden] = defaultdict(Hidden)
+    for split, key, label in examples.select("cv_split", "key", "label").rows():
+        hidden[split].names[key, label] += 1
+        hidden[split].labels[label] += 1
+    for split, stem in db.run("derive/hidden_words").rows():
+        hidden[split].stems.add(stem)
+    return [
+        fitting.Example(stored_mention(row, hidden[row["cv_split"]]), partial(_is_right, set(row["gold"])))
+        for row in examples.iter_rows(named=True)
+    ]
+
+
+def _is_right(gold: set[str], label: str) -> bool:
+    return gold.issuperset(label.split(SEPARATOR)) if label else not gold
+
+
+def weighed(examples: pl.DataFrame, labelled: list[fitting.Example]) -> list[fitting.Example]:
+    """A document's repeats of a term count for less and less."""
     repeats = ["cv_split", "key", "label"]
-    distinct = examples.with_columns(counts=pl.len().over(repeats).sqrt()).unique(
-        repeats, keep="first", maintain_order=True
-    )
+    distinct = examples.with_row_index().with_columns(counts=pl.len().over(repeats).sqrt())
+    distinct = distinct.unique(repeats, keep="first", maintain_order=True)
     distinct = distinct.gather_every(distinct.height // MOST_EXAMPLES + 1)
-    rows = fitting.candidates_of(db, distinct, Settings())
-    return rows.join(distinct.select("term_id", "counts", none_is_right=False), on="term_id")
+    return [
+        labelled[place]._replace(counts=counts) for place, counts in distinct.select("index", "counts").rows()
+    ]
 
 
-def _learn_type_rules(db: Database, examples: pl.DataFrame) -> None:
-    written = as_terms(examples.select("term_id", "term", "cv_split"))
-    candidates, _ = propose(db, written, Settings(stages=PAPER_STAGES))
-    is_right = col("gold").list.contains(col("label"))
-    contests = (
-        candidates.join(examples.select("term_id", "cv_split", "gold"), on="term_id")
-        .group_by("term_id", "cv_split")
-        .agg(
-            labels=col("label").n_unique(),
-            shown=col("semantic_types").explode().drop_nulls().unique().sort(),
-            right_types=col("semantic_types").filter(is_right).explode().drop_nulls().unique(),
+def _learn_type_rules(db: Database, examples: pl.DataFrame, labelled: list[fitting.Example]) -> None:
+    mentions = [Mention(each.mention.text, hidden=each.mention.hidden) for each in labelled]
+    proposed, contests = Matcher(db, Settings(stages=PAPER_STAGES)).proposed(mentions), []
+    for (term,), split, gold in zip(proposed, examples["cv_split"], examples["gold"].to_list(), strict=True):
+        types = {
+            each.name.label: each.concept.types if each.concept else [] for each in term.candidates.values()
+        }
+        shown, right = (
+            {kind for label in labels for kind in types.get(label, ())} for labels in (types, gold)
         )
-        .filter(col("labels") > 1, col("shown").list.len() > 1, col("right_types").list.len() > 0)
-    )
-    db.put("contests", contests)
+        if len(types) > 1 and len(shown) > 1 and right:
+            contests.append((split, sorted(shown), sorted(right)))
+    schema = {"cv_split": pl.Int64(), "shown": pl.List(pl.String), "right_types": pl.List(pl.String)}
+    db.put("contests", pl.DataFrame(contests, schema, orient="row"))
     db.run("derive/type_rules")

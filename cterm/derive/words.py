@@ -1,21 +1,15 @@
-"""Learn which words are swaps, contrasts and mere refinements, and index the keys by their words."""
+"""Learn which words are swaps, contrasts and mere refinements."""
 
 from cterm.db.session import Database
+from cterm.derive.lookups import store_bags, store_rows
 from cterm.derive.running import SHIPPED
 from cterm.derive.vocabulary import borrows, build_options
 
 # Pairing all the words that fill a crowded hole ("... syndrome") would be quadratic and teach nothing.
 CROWD = 40
-LONGEST_LIST = 400
 # A hierarchy with fewer links than this teaches too little, and the starter's counts are added.
 FEWEST_LINKS = 30_000
 _HOLES_AT_ONCE = 1_000_000
-
-
-def derive_bags(db: Database) -> None:
-    """Index the vocabulary's keys by their sorted stems."""
-    db.run("derive/lexicon_vocabulary")
-    db.run("derive/bags", origin="vocabulary")
 
 
 def derive_swaps(db: Database) -> None:
@@ -27,11 +21,11 @@ def derive_swaps(db: Database) -> None:
 
 
 def derive_words(db: Database) -> None:
-    """Count and index the vocabulary's stems."""
+    """Count the vocabulary's stems."""
     _list_bags(db)
     if build_options(db)["borrow"]:  # a list of diseases, however long, would take "injection" for a slip
         db.run("derive/borrow_words", folder=str(SHIPPED))
-    _index_words(db, "vocabulary")
+    db.run("derive/words", origin="vocabulary")
 
 
 def derive_broadenings(db: Database) -> None:
@@ -47,10 +41,11 @@ def derive_broadenings(db: Database) -> None:
 def learn_trained_words(db: Database) -> None:
     """Add to the word tables what the labelled mentions teach."""
     db.run("derive/lexicon_training")
-    db.run("derive/bags", origin="training")
+    store_bags(db, "training")
     db.run("derive/bag_concepts")
     _count_swaps(db, "training")
-    _index_words(db, "training")
+    db.run("derive/words", origin="training")
+    store_rows(db, "training")
 
 
 def _list_bags(db: Database) -> None:
@@ -63,8 +58,3 @@ def _count_swaps(db: Database, origin: str) -> None:
     for part in range(parts):
         db.run("derive/word_pairs", part=part, parts=parts, crowd=CROWD)
     db.run("derive/word_swaps", origin=origin)
-
-
-def _index_words(db: Database, origin: str) -> None:
-    db.run("derive/words", origin=origin)
-    db.run("derive/word_index", origin=origin, longest=LONGEST_LIST, concepts=int(db.meta()["concept_count"]))

@@ -7,7 +7,7 @@ import polars as pl
 from cterm.corpus import Corpus
 from cterm.corpus.gold import resolve_ids
 from cterm.db.session import Database
-from cterm.normalize.batch import normalize
+from cterm.normalize.engine import normalize
 from cterm.settings import Settings
 
 # More than the stages propose for a term, so that a right answer with no rank was never proposed.

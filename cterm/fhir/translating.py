@@ -7,7 +7,7 @@ import polars as pl
 from cterm.errors import CtermError
 from cterm.fhir.parameters import Parameters, Resource, parameter, parameters
 from cterm.fhir.systems import OWN, System, Terminology
-from cterm.normalize.batch import normalize
+from cterm.normalize.engine import normalize
 from cterm.records import CODE, CODE_NAME
 from cterm.settings import Settings
 

@@ -1,1 +1,1 @@
-"""The cascade of stages that propose concepts for terms, and the choice among them."""
+"""From a term to its concept: read, propose, compare, rank, explain. `engine.py` has the path."""

@@ -1,80 +1,90 @@
 """Reduce a mention's document to the little that choosing needs, and to what it asserts."""
 
-import polars as pl
-from polars import col
+import re
+from collections.abc import Sequence
 
 from cterm.db.session import Database
-from cterm.records import ASSERTION
-from cterm.shortforms.mentions import locate, write_out
-from cterm.shortforms.ordinary import ordinary_words
-from cterm.text.assertion import assert_mention, triggers_of
+from cterm.normalize.tables import Tables
+from cterm.normalize.terms import Surroundings
+from cterm.shortforms.mentions import Placed, locate
+from cterm.text.assertion import Assertion, assert_mention, triggers_of
 from cterm.text.sentences import Layout
+from cterm.text.words import fold, stems, word_runs
 
 _NEARBY_WORDS = 4
 # A long document is read in passages of this many characters.
 _PASSAGE = 8_000
-_HEADING = r"(?m)^[ \t]*([A-Za-z][A-Za-z /&-]{1,40}):"
+_HEADING = re.compile(r"(?m)^[ \t]*([A-Za-z][A-Za-z /&-]{1,40}):")
+_PHRASE_WORD = re.compile(r"[^\W_]+(?:[-'][^\W_]+)*")
+_SENTENCE_END = re.compile(r"[.\n\r]")
 
 
-def with_context(db: Database, mentions: pl.DataFrame, *, short_forms: bool = True) -> pl.DataFrame:
-    """Add to `term_id`, `term`, `context`, `start` and `end` the context columns of TERMS."""
-    if short_forms:
-        written = write_out(db, mentions.select("term_id", "term", "context", "start", "end"))
-        renamed = written.select(
-            "term_id", "long_form", long_form_origin="origin", long_form_confidence="confidence"
-        )
-        mentions = mentions.join(renamed, on="term_id", how="left", maintain_order="left")
-    placed = mentions.filter(col("context").is_not_null(), col("term").is_not_null())
-    if placed.is_empty():
-        return mentions
-    # Among capitals, a word's own capitals do not make it a short form.
-    is_word = col("term").str.to_lowercase().is_in(ordinary_words()) & ~col("context").str.contains(r"\p{Ll}")
-    return mentions.join(
-        _surroundings(db, placed), on="term_id", how="left", maintain_order="left"
-    ).with_columns(
-        term=pl.when(is_word, col("context").str.contains(" "))
-        .then(col("term").str.to_lowercase())
-        .otherwise("term")
-    )
+def surroundings(mentions: Sequence[Placed], tables: Tables) -> list[Surroundings | None]:
+    """The surroundings of each mention that has a context."""
+    spans = [None if each.context is None else _span(each, each.context) for each in mentions]
+    passages = {
+        (each.context, span[0] // _PASSAGE): ""
+        for each, span in zip(mentions, spans, strict=True)
+        if span and each.context is not None
+    }
+    if not passages:
+        return [None] * len(mentions)
+    for context, number in passages:
+        passages[context, number] = fold(context[number * _PASSAGE : (number + 1) * _PASSAGE])
+    runs = {text: _runs(text) for text in set(passages.values())}
+    keys = tables.concepts_named([run for each in runs.values() for run in each])
+    named = {text: sorted(keys.keys() & each) for text, each in runs.items()}
+    found: list[Surroundings | None] = []
+    for (term, context, _, _), span in zip(mentions, spans, strict=True):
+        if span is None or context is None:
+            found.append(None)
+            continue
+        (start, end), own = span, fold(term)
+        text, before = passages[context, start // _PASSAGE], context[max(start - 1_000, 0) : start]
+        heading = next(map(fold, reversed(_HEADING.findall(before))), None)
+        around = _SENTENCE_END.split(before[-100:])[-1].split()[-_NEARBY_WORDS:]
+        around += _SENTENCE_END.split(context[end : end + 100])[0].split()[:_NEARBY_WORDS]
+        nearby = sorted(set(stems(fold(" ".join([heading or "", *around])))))
+        # The mention itself, and any part of it, says nothing new.
+        others = [key for key in named[text] if key not in own]
+        is_bracketed = f" ({own}" in text or f"{own} (" in text
+        besides = [
+            key for key in others if is_bracketed and (f"{key} ({own}" in text or f"{own} ({key}" in text)
+        ]
+        found.append(Surroundings(heading, nearby, others, max(besides, key=len, default=None)))
+    return found
 
 
-def assertions(db: Database, mentions: pl.DataFrame) -> pl.DataFrame:
-    """`term_id`, the columns of ASSERTION and their `reason`, for each mention that has a context."""
-    rows = []
-    placed = mentions.filter(col("context").str.contains(r"\S"), col("refusal").is_null())
-    triggers = triggers_of(db)
-    for (context,), group in placed.group_by("context"):
-        layout = Layout(str(context))
-        for term_id, term, start, end in group.select("term_id", "term", "start", "end").rows():
-            # A context that lacks the term is read as the heading or question before it.
-            span = locate(term.strip(), layout.text, start, end)
-            around = layout if span else Layout(f"{layout.text[-1_000:]}\n{term}")
-            span = span or (len(around.text) - len(term), len(around.text))
-            rows.append((term_id, *assert_mention(around, *span, triggers)))
-    return pl.DataFrame(rows, {"term_id": pl.Int64, **ASSERTION, "reason": pl.String}, orient="row")
+def _span(mention: Placed, context: str) -> tuple[int, int]:
+    span = locate(mention.term.strip(), context, mention.start, mention.end)
+    return span or (len(context), len(context))
 
 
-def _surroundings(db: Database, mentions: pl.DataFrame) -> pl.DataFrame:
-    context, start = col("context"), col("start")
-    unplaced = pl.when(start.is_null()).then(context).str.to_lowercase()
-    leading = unplaced.str.split_exact(col("term").str.to_lowercase(), 1).struct[0].str.len_chars()
-    before = context.str.slice((start - 1_000).clip(0), start.clip(0, 1_000))
-    after = context.str.slice(col("end"), 100)
-    windows = (
-        mentions.lazy()
-        .with_columns(start=pl.coalesce(start, leading).clip(0))
-        .with_columns(end=pl.coalesce("end", start + col("term").str.len_chars()))
-        .select(
-            "term_id",
-            "term",
-            heading=before.str.extract_all(_HEADING).list.last().str.strip_chars(" \t:"),
-            before=before.str.tail(100).str.extract(rf"((?:[^\s.]+[ \t]*){{0,{_NEARBY_WORDS}}})$"),
-            after=after.str.extract(rf"^((?:[ \t]*[^\s.]+){{0,{_NEARBY_WORDS}}})"),
-            passage=context.str.slice(start // _PASSAGE * _PASSAGE, _PASSAGE),
-        )
-        .with_columns(passage_id=col("term_id").min().over("passage"))
-        .collect()
-    )
-    db.put("passages", windows.select("passage_id", "passage").unique("passage_id"))
-    db.put("windows", windows.drop("passage"))
-    return db.run("normalize/surroundings")
+def _runs(text: str) -> set[str]:
+    runs = set(word_runs(_PHRASE_WORD.findall(text)))
+    for before in text.split(" (")[
+        :-1
+    ]:  # a name before a bracket may have signs of its own, as a chemical's does
+        runs.update(word_runs(before.rsplit(" ", 3)[-3:]))
+    return {run for run in runs if len(run) > 4}
+
+
+def assertions(mentions: Sequence[Placed], db: Database) -> list[Assertion | None]:
+    """What its context asserts of each mention that has one."""
+    layouts = {
+        context: Layout(context)
+        for context in {each.context for each in mentions}
+        if context and context.strip()
+    }
+    found: list[Assertion | None] = []
+    for term, context, start, end in mentions:
+        layout = layouts.get(context or "")
+        if layout is None:
+            found.append(None)
+            continue
+        # A context that lacks the term is read as the heading or question before it.
+        span = locate(term.strip(), layout.text, start, end)
+        around = layout if span else Layout(f"{layout.text[-1_000:]}\n{term}")
+        span = span or (len(around.text) - len(term), len(around.text))
+        found.append(assert_mention(around, *span, triggers_of(db)))
+    return found

@@ -1,99 +1,211 @@
-"""Explain: put into words how a term became a name, what weighed for and against it, and why others lost."""
+"""Explain: make an answer of the best choice, and say in facts about the words how the term became the name."""
 
-import numpy as np
-import polars as pl
-from numpy.typing import NDArray
-from polars import col
+from collections.abc import Iterator
 
-from cterm.db.session import Database
-from cterm.normalize.features import FEATURES
+from cterm.normalize.answer import Answer, Listed
+from cterm.normalize.compare import Comparison
+from cterm.normalize.ranker import Choice
+from cterm.normalize.rewrites import Rewrite
+from cterm.normalize.terms import Term, Wording
+from cterm.records import SEPARATOR
+from cterm.text.words import content_words, split_words
 
-_MEANINGS = pl.Series([f"{whose}{each.meaning}" for whose in ("", "for the loser, ") for each in FEATURES])
-# The stage has already said whether the term is a name.
-_TELLING = np.array([feature.name not in ("exact", "inexact") for feature in FEATURES])
-_SHOWN = 3
+_LINKS = {
+    "slip": '"{}" is one slip from "{}"',
+    "typo": '"{}" is one letter from "{}"',
+    "form": '"{}" is a form of "{}"',
+    "joined": '"{}" is written apart from, or together with, its neighbour in "{}"',
+    "ending": '"{}" starts like "{}"',
+    "look-alike": '"{}" only looks like "{}"',
+    "contrast": '"{}" only looks like "{}"',
+    "half": '"{}" holds "{}"',
+    "swap": '"{}" stands for "{}"',
+    "weak swap": '"{}" sometimes stands for "{}"',
+}
 _NAME_RELATIONS = {
     "broader": "The vocabulary gives the name as one that the concept covers, not as its synonym",
     "narrower": "The vocabulary gives the name as broader than the concept",
     "related": "The vocabulary gives the name as only related to the concept",
 }
+_SENSES = {
+    "definition": "as the text defines it",
+    "site": "by your list of short forms",
+    "training": "by labelled short forms",
+}
+_TEACHERS = {"vocabulary": "the vocabulary", "training": "labelled mentions", "starter": "the starter"}
 
 
-def explained(db: Database, ranked: pl.DataFrame, parts: NDArray[np.float64]) -> pl.DataFrame:
-    """Complete the `evidence` of the ranker's candidates.
-
-    `parts` is what each feature added to each score.
-    """
-    rank = ranked["rank"].to_numpy()
-    places = np.arange(len(rank))
-    has_next = np.append(rank[1:] == 1, False)[: len(rank)]
-    # The best is compared with the next, and each other one with the best.
-    winner, loser = parts[places - rank], parts[places + has_next]
-    own = parts * _TELLING * (rank == 0)[:, None]
-    is_first = col("rank") == 0
-    reached = ranked.filter(
-        is_first, col("swaps") + col("slips") + col("typos") + col("near_words") + col("look_alikes") > 0
-    )
-    changes = pl.DataFrame(schema={"term_id": pl.Int64, "word_changes": pl.String})
-    if reached.height:
-        db.put("reached", reached.select("term_id", "reading_id", "bag"))
-        changes = db.run("normalize/word_changes")
-    reasons = {
-        "pros": _weightiest(own, "+"),
-        "cons": _weightiest(-own, "-"),
-        "leads": _weightiest(winner - loser, "+", is_losers=winner < -loser),
-    }
-    evidence = pl.concat_str(
-        pl.when("is_written_out").then(pl.format('Read as "{}"', "text")),
-        "evidence",
-        pl.when(is_first, col("stage") == "approximate").then("It reads " + col("word_changes")),
-        col("name_relation").replace_strict(_NAME_RELATIONS, default=None),
-        pl.when(col("mentions") > 0).then(pl.format("Training mentions so labelled: {}", "mentions")),
-        "For: " + col("pros"),
-        "Against: " + col("cons"),
-        pl.when(is_first, col("broadening").is_not_null(), col("unmatched_word_mask") > 0).then(
-            pl.format(
-                "Without such words a name is an ancestor's {}% of the time",
-                (100 * col("broadening")).round().cast(pl.Int64),
-            )
-        ),
-        pl.when("is_fallback").then(pl.lit("No nearer candidate is sure enough")),
-        pl.when(is_first).then(pl.lit("Ahead of the next on: ")).otherwise(pl.lit("Behind the best on: "))
-        + col("leads"),
-        pl.when(is_first, chosen_by="order").then(pl.lit("Tied with the next candidate")),
-        "Held back: " + col("doubt"),
-        separator=". ",
-        ignore_nulls=True,
-    )
-    return (
-        ranked.with_columns(**reasons)
-        .join(changes, on="term_id", how="left", maintain_order="left")
-        .with_columns(
-            evidence=evidence, stage=pl.when("is_written_out").then(pl.lit("shortform")).otherwise("stage")
+def answer(choices: list[Choice], top: int) -> Answer:
+    """The answer that a mention's ranked choices give."""
+    if not choices:
+        return Answer()
+    listed = [
+        Listed(
+            concept.id,
+            concept.name,
+            concept.types,
+            _stage(each),
+            each.confidence,
+            _spelling(each),
+            evidence(each),
         )
+        for each in choices[:top]
+        if (concept := each.candidate.concept)
+    ]
+    best = choices[0]
+    candidate, unmatched = best.candidate, _unmatched(best)
+    if candidate.concept is None:
+        return Answer(
+            evidence(best),
+            [],
+            None,
+            _stage(best),
+            best.chosen_by,
+            best.confidence,
+            None,
+            _spelling(best),
+            [],
+            listed,
+        )
+    *_, stage, confidence, spelling, reason = listed[0]
+    relation = "broader" if unmatched and best.relation == "same" else best.relation
+    ids = candidate.name.label.split(SEPARATOR)
+    return Answer(
+        reason,
+        ids,
+        candidate.concept,
+        stage,
+        best.chosen_by,
+        confidence,
+        relation,
+        spelling,
+        unmatched,
+        listed,
     )
 
 
-def _weightiest(
-    parts: NDArray[np.float64], sign: str, is_losers: NDArray[np.bool_] | None = None
-) -> pl.Series:
-    """For each row, the features that add most, with what they add; null if none adds much."""
-    parts, places, columns = parts.copy(), np.arange(len(parts)), []
-    for number in range(_SHOWN):
-        best = parts.argmax(axis=1)
-        columns += [
-            _MEANINGS.gather(
-                best if is_losers is None else best + len(FEATURES) * is_losers[places, best]
-            ).alias(f"m{number}"),
-            pl.Series(f"w{number}", parts[places, best].round(1)),
-        ]
-        parts[places, best] = 0
-    texts = (
-        pl.when(col(f"w{number}") >= 0.2).then(pl.format(f"{{}} ({sign}{{}})", f"m{number}", f"w{number}"))
-        for number in range(_SHOWN)
-    )
-    return (
-        pl.DataFrame(columns)
-        .select(pl.concat_str(texts, separator="; ", ignore_nulls=True).replace("", None))
-        .to_series()
-    )
+def _stage(choice: Choice) -> str:
+    return "shortform" if choice.term.is_written_out else choice.candidate.stages[0]
+
+
+def _spelling(choice: Choice) -> str:
+    """The name as the term spells it, if some source does."""
+    name, text = choice.candidate.name, choice.term.text.strip()
+    return text if text in name.spellings else name.spellings[0] if name.spellings else name.key
+
+
+def _unmatched(choice: Choice) -> list[str]:
+    wording, parts = choice.term.wording, choice.candidate.parts
+    if wording and choice.comparison:
+        return [wording.written[place] for place in choice.comparison.term_only]
+    if not parts:
+        return []
+    shared = split_words(" ".join(parts))
+    return [word for word in content_words(choice.term.loose) if word not in shared]
+
+
+def evidence(choice: Choice) -> str:
+    """Why a candidate is one, and what holds it back."""
+    term, candidate, name = choice.term, choice.candidate, choice.candidate.name
+    sentences = []
+    if term.is_written_out and term.mention.written_out:
+        sentences.append(
+            f'Read as "{term.text}", {_SENSES.get(term.mention.written_out.origin, "its likeliest sense")}'
+        )
+    what = "this concept's preferred name" if name.is_preferred else "a name of this concept"
+    if candidate.stages[0] != "exact":
+        facts = "; ".join(_facts(choice))
+        sentences.append(
+            f'{"Matches the name" if name.spellings else "Matches the labelled mention"} "{_spelling(choice)}": {facts}'
+        )
+    elif name.spellings:
+        subject = "That" if term.is_written_out else "The term"
+        sentences.append(
+            f"{subject} is {what}{', apart from articles, signs or words such as NOS' * candidate.is_loose}"
+        )
+    if name.relation != "same":
+        sentences.append(_NAME_RELATIONS[name.relation])
+    if candidate.mentions:
+        label = "this concept" if candidate.concept else "no concept"
+        sentences.append(
+            f'"{name.key}" is labelled with {label} in {_counted(candidate.mentions, "training mention")}'
+        )
+    if choice.is_in_document and "document" not in candidate.stages:
+        sentences.append("The document names this concept elsewhere")
+    if choice.twins:
+        sentences.append(f"{' and '.join(choice.twins)} {'mean' if choice.twins[1:] else 'means'} the same")
+    if choice.chosen_by == "order":
+        sentences.append("It is tied with the next candidate")
+    if choice.doubt:
+        sentences.append(f"Held back: {choice.doubt}")
+    return ". ".join(sentences) + "."
+
+
+def _facts(choice: Choice) -> Iterator[str]:
+    term, candidate = choice.term, choice.candidate
+    if candidate.rewrites:
+        yield "the term is rewritten to it by " + " and then ".join(map(_pattern, candidate.rewrites))
+    elif candidate.parts:
+        yield f"both have the subconcepts {_quoted(list(candidate.parts))}"
+    if term.wording and choice.comparison:
+        facts = list(_word_facts(term, term.wording, choice, choice.comparison))
+        yield from (
+            facts
+            if facts or candidate.rewrites
+            else ['it has the same words, apart from signs and words such as "of"']
+        )
+    if "document" in candidate.stages and term.mention.around:
+        is_beside = candidate.name.key == term.mention.around.beside
+        yield (
+            "the document has it beside the term, in brackets"
+            if is_beside
+            else "the document has it, and the term could be short for it"
+        )
+
+
+def _word_facts(term: Term, wording: Wording, choice: Choice, comparison: Comparison) -> Iterator[str]:
+    name = choice.candidate.name
+    spelled = dict(zip(name.stems, content_words(name.key), strict=True))
+    for place, (word, written) in enumerate(zip(wording.words, wording.written, strict=True)):
+        if place in comparison.pairs:
+            other, kind = comparison.pairs[place]
+            if kind in ("swap", "weak swap"):
+                positives, negatives = word.swaps[other]
+                yield f"{_LINKS[kind].format(written, spelled[other])} (in {positives:,} of {_counted(positives + negatives, 'pair')} of names)"
+            elif kind != "pattern":
+                yield _LINKS[kind].format(written, _spelling(choice) if kind == "joined" else spelled[other])
+        elif (theirs := spelled.get(word.stem, written)) != written:
+            is_number = (
+                theirs[: len(written) - 1] == written[:-1] or written[: len(theirs) - 1] == theirs[:-1]
+            )
+            yield f'"{written}" is a {"form" if is_number else "spelling"} of "{theirs}"'
+    lacking = [place for place in comparison.unmet if place not in comparison.pairs]
+    extra = [word for word, similarity in comparison.unshared if not similarity]
+    if said := [wording.written[place] for place in lacking if place in comparison.term_only]:
+        yield f"only the term has {_quoted(said)}"
+    if said := [spelled[word.stem] for word in extra if word in comparison.name_only]:
+        yield f"only the name has {_quoted(said)}"
+    defaults = [wording.written[place] for place in lacking if place not in comparison.term_only]
+    if defaults := defaults + [spelled[word.stem] for word in extra if word not in comparison.name_only]:
+        yield f"names mostly mean the same with or without {_quoted(defaults)}"
+    if [each for each in wording.places if each in spelled] != [
+        each for each in spelled if each in wording.places
+    ]:
+        yield "the words are in another order"
+
+
+def _pattern(rewrite: Rewrite) -> str:
+    """A rewrite as `cterm patterns` shows it, with its counts."""
+    marks = str.maketrans({"\x02": "^", "\x03": "$"})
+    old, new = (each.translate(marks) for each in (rewrite.needle, rewrite.replacement))
+    pairs = _counted(rewrite.positives + rewrite.negatives, "pair")
+    return f'"{old}" → "{new}" (a synonym in {rewrite.positives:,} of {pairs} in {_TEACHERS[rewrite.origin]})'
+
+
+def _quoted(words: list[str]) -> str:
+    quoted = [f'"{word}"' for word in words]
+    return f"{', '.join(quoted[:-1])} and {quoted[-1]}" if quoted[1:] else quoted[0]
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

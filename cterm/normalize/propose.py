@@ -1,96 +1,126 @@
-"""Propose: the one loop that runs the stages.
+"""Propose: run the stages, and turn the keys that they guess into candidates.
 
-A stage proposes keys for the readings that are still pending. In Kate's system every stage settles the
-readings that it finds candidates for. Otherwise `exact` does, so that no similar name outranks a synonym;
-the later stages pool their candidates for the ranker, and a reading skips the costly ones once it has
-a name that is all but the term itself.
+In Kate's system every stage settles the terms that it finds candidates for. Otherwise `exact` does, so that no
+similar name outranks a synonym. The later stages pool their candidates, and if `edit`, `reorder` or `slip` finds
+a close match, the slower stages are skipped.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-import polars as pl
+from rapidfuzz.distance import Levenshtein
 
-from cterm.db.session import Database
-from cterm.normalize import rewriting
-from cterm.settings import STAGES, Settings
-
-NEAREST_NAMES = 35
-
-TERMS = pl.Schema(
-    {
-        "term_id": pl.Int64(),
-        "term": pl.String(),
-        "tidy": pl.String(),  # the term without NOS and the like, if it has any
-        "types": pl.List(pl.String),
-        "cv_split": pl.Int64(),
-        "long_form": pl.String(),
-        "long_form_origin": pl.String(),
-        "long_form_confidence": pl.Float64(),
-        "heading": pl.String(),
-        "nearby": pl.List(pl.String),
-        "named": pl.List(pl.String),
-        "beside": pl.String(),
-    }
-)
-
-_NEAR = ("edit", "reorder", "slip")
-_STAGES: dict[str, Callable[[Database, Settings], object]] = {
-    "exact": lambda db, _: db.run("normalize/exact"),
-    "edit": rewriting.edit,
-    "reorder": lambda db, _: db.run("normalize/reorder"),
-    "double_edit": rewriting.double_edit,
-    "slip": lambda db, _: db.run("normalize/slip"),
-    "subconcept": lambda db, _: db.run("normalize/subconcept"),
-    "approximate": lambda db, settings: db.run(
-        "normalize/approximate", nearest=NEAREST_NAMES, training=settings.use_training
-    ),
-    "document": lambda db, _: db.run("normalize/document"),
-}
+from cterm.normalize.links import link_look_alikes, word_terms
+from cterm.normalize.restrictions import Restrictions
+from cterm.normalize.rewrites import rewrites_of
+from cterm.normalize.stages import approximate, document, edit, exact, reorder, slip, subconcept
+from cterm.normalize.tables import Tables
+from cterm.normalize.terms import Candidate, Proposal, Term
+from cterm.records import SEPARATOR
+from cterm.settings import Settings
 
 
-def as_terms(rows: pl.DataFrame) -> pl.DataFrame:
-    """The rows with just the columns of TERMS; those that they lack are null."""
-    return rows.select(
-        (pl.col(name) if name in rows.columns else pl.lit(None)).cast(kind).alias(name)
-        for name, kind in TERMS.items()
-    )
+class Proposer:
+    """The stages of some settings."""
+
+    def __init__(self, tables: Tables, settings: Settings, restrictions: Restrictions) -> None:
+        self._tables, self._settings, self._restrictions = tables, settings, restrictions
+
+    def propose(self, terms: Sequence[Term]) -> None:
+        """Give the terms their candidates."""
+        tables, stages = self._tables, self._settings.stages
+        left = [term for term in terms if term.key]
+        self._by_keys("exact", left, exact.propose)
+        left = [term for term in left if not term.candidates and not _is_defined(term)]
+        self._by_keys(
+            "edit",
+            left,
+            lambda some, keys: edit.propose(some, rewrites_of(tables, self._settings).once(keys)),
+        )
+        if self._settings.is_paper:
+            left = [term for term in left if not term.candidates]
+            self._run("subconcept", left, lambda some: subconcept.propose(some, tables))
+            return
+        word_terms(left, tables)
+        self._run("reorder", left, reorder.propose)
+        left = [term for term in left if not _has(term, "reorder")]
+        link_look_alikes([term.wording for term in left if term.wording], tables, known=False)
+        self._run("slip", left, slip.propose)
+        left = [term for term in left if not _is_close(term)]
+        if {"double_edit", "subconcept", "approximate"}.intersection(stages):
+            link_look_alikes([term.wording for term in left if term.wording], tables, known=True)
+        self._by_keys(
+            "double_edit",
+            left,
+            lambda some, keys: edit.propose(some, rewrites_of(tables, self._settings).twice(keys)),
+        )
+        self._run("subconcept", left, lambda some: subconcept.propose(some, tables))
+        self._run("approximate", left, lambda some: approximate.propose(some, tables))
+        self._run("document", left, document.propose)
+
+    def _run(self, stage: str, terms: list[Term], propose: Callable[[list[Term]], list[Proposal]]) -> None:
+        if terms and stage in self._settings.stages:
+            self._resolve(stage, propose(terms), is_loose=False)
+
+    def _by_keys(
+        self, stage: str, terms: list[Term], propose: Callable[[list[Term], list[str]], list[Proposal]]
+    ) -> None:
+        """Run a stage on the terms' keys and, where those miss, on their loose keys."""
+        if terms and stage in self._settings.stages:
+            found = self._resolve(stage, propose(terms, [term.key for term in terms]), is_loose=False)
+            if again := [term for term in terms if term not in found and term.loose != term.key]:
+                self._resolve(stage, propose(again, [term.loose for term in again]), is_loose=True)
+
+    def _resolve(self, stage: str, proposals: list[Proposal], *, is_loose: bool) -> set[Term]:
+        """Add the candidates that some proposals lead to, and return the terms that got any."""
+        rows = self._tables.names([each.checksum for each in proposals])
+        named = [
+            (each, name, name.label.partition(SEPARATOR)[0])
+            for each in proposals
+            for name in rows[each.checksum]
+            if each.key is None or each.key == name.key
+        ]
+        concepts = self._tables.concepts([concept_id for _, _, concept_id in named if concept_id])
+        origins = self._settings.exact_origins if stage == "exact" else ("training", "vocabulary")
+        in_training, in_vocabulary = "training" in origins, "vocabulary" in origins
+        allows, found = self._restrictions.allows, set()
+        for (term, _, _, rewrites, parts), name, concept_id in named:
+            mentions, hidden, concept = (
+                name.mentions * in_training,
+                term.mention.hidden,
+                concepts.get(concept_id),
+            )
+            if mentions and hidden:
+                mentions -= hidden.names[name.key, name.label]
+            # "No concept" is a label for the very term, and for nothing that resembles it.
+            is_allowed = (
+                allows(concept, term.mention.types) if concept else stage == "exact" and not name.label
+            )
+            if not is_allowed or not (mentions or (in_vocabulary and name.spellings)):
+                continue
+            found.add(term)
+            candidate = term.candidates.get((name.key, name.label))
+            if candidate is None:
+                term.candidates[name.key, name.label] = Candidate(
+                    name, concept, [stage], mentions, is_loose, rewrites, parts
+                )
+            elif stage not in candidate.stages:
+                candidate.stages.append(stage)
+        return found
 
 
-def propose(
-    db: Database, terms: pl.DataFrame, settings: Settings
-) -> tuple[pl.DataFrame, pl.DataFrame | None]:
-    """The candidates for some TERMS, and how the words of the inexact ones align with the term's."""
-    db.put("terms", terms)
-    db.run("normalize/start")
-    training = settings.use_training
-    left = terms.height
-    pooled = [stage for stage in STAGES if stage in _STAGES and stage in settings.stages]
-    while left and pooled and (settings.is_paper or pooled[0] == "exact"):
-        _run(db, [pooled.pop(0)], settings)
-        left = db.run("normalize/settle").item()
-    alignments = None
-    if left and pooled:
-        concepts = int(db.meta()["concept_count"])
-        db.run("normalize/reading_words", concepts=concepts, training=training)
-        db.run("normalize/word_links", training=training)
-        near = [stage for stage in pooled if stage in _NEAR]
-        _run(db, near, settings)
-        if db.run("normalize/settle_near").item():
-            _run(db, [stage for stage in pooled if stage not in near], settings)
-        alignments = db.run("normalize/align", concepts=concepts, training=training)
-    described = db.run(
-        "normalize/evidence", to=list(settings.to) or None, stages=list(STAGES), training=training
-    )
-    return described, alignments
+def _is_defined(term: Term) -> bool:
+    """Whether the document defines the term's short form, so that only its long form is worth guessing at."""
+    written_out = term.mention.written_out
+    return not term.is_written_out and written_out is not None and written_out.origin == "definition"
 
 
-def _run(db: Database, stages: list[str], settings: Settings) -> None:
-    for stage in stages:
-        _STAGES[stage](db, settings)
-    origins = settings.exact_origins if stages == ["exact"] else ("training", "vocabulary")
-    db.run(
-        "normalize/resolve",
-        in_vocabulary="vocabulary" in origins,
-        in_training="training" in origins and settings.use_training,
-        is_bounded=bool(settings.within),
+def _has(term: Term, stage: str) -> bool:
+    return any(stage in each.stages for each in term.candidates.values())
+
+
+def _is_close(term: Term) -> bool:
+    """Whether a candidate is one mended word, or in a long term one letter, away."""
+    return _has(term, "slip") or (
+        len(term.loose) > 8
+        and any(Levenshtein.distance(key, term.key, score_cutoff=1) <= 1 for key, _ in term.candidates)
     )

@@ -1,167 +1,278 @@
-"""Choose: score the candidates, and turn the scores into probabilities.
+"""Rank: score the candidates, and turn the scores into probabilities.
 
-The candidates of a term compete with each other and with "no concept", whose score is 0. A candidate's
-confidence is its share of exp(score): a conditional logit model. For one that leaves words of the term
-over, it comes from the odds that the concept is truly broader.
+A candidate's score is the sum of its features times their weights. A mention's candidates compete with each
+other and with "no concept", whose score is 0, and each gets its share of exp(score): a conditional logit model.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from math import exp, log
+from operator import mul
+from typing import NamedTuple
 
-import numpy as np
-import polars as pl
-from numpy.typing import NDArray
-from polars import col
-
-from cterm.db.session import Database
-from cterm.normalize.description import word_overlap
-from cterm.normalize.features import BROADER_FEATURES, COULD_BE_BROADER, FEATURES, Feature, matrix
-from cterm.normalize.guards import IS_EXPLAINED, guarded
+from cterm.normalize import rules
+from cterm.normalize.compare import Comparison, compare
+from cterm.normalize.features import Features, Known, beginnings, concept_mentions, features
+from cterm.normalize.tables import Code, Tables
+from cterm.normalize.terms import Candidate, Mention, Term
+from cterm.records import SEPARATOR
 from cterm.settings import Settings
-
-Array = NDArray[np.float64]
+from cterm.shortforms.ordinary import ordinary_words
+from cterm.text.words import checksum, stems
 
 # With `to`, a candidate without a wanted code yields to one with, if that scores within this of it.
 _CODE_PREFERENCE = 3.0
-# A broader concept is looked for among this many of the best candidates.
-_FALLBACKS = 8
-# A wrong concept is worse than none, so a broader one needs these odds to reach a confidence of 0.5. Where
-# the words left over all but always broaden a name, as those of severity do, the odds count in its favour.
-_BROADER_ODDS = 8.0
-_AGAINST_BROADER = (
-    pl.when(col("broadening") >= 0.9)
-    .then(0.3)
-    # After a side comes a site: "right lower lobe pneumonia".
-    .when(col("term_key").str.contains("^(left|right|bilateral) "), col("term_key").str.ends_with(col("key")))
-    .then(1.0)
-    .otherwise(_BROADER_ODDS)
-)
-# Near the precision of each kind of untrained answer on the training splits, at its surest.
-_EXACT_CEILING, _INEXACT_CEILING, _BROADER_CEILING = 0.96, 0.92, 0.8
+# The rules are applied to this many of the best candidates, or to as many as are listed.
+_JUDGED = 6
+# A wrong concept is worse than none, so a broader one needs these odds to reach a confidence of 0.5.
+BROADER_ODDS = 2.0
 
 
-def stored_weights(db: Database, *, trained: bool) -> dict[str, float]:
-    """The weights in the database, over the priors."""
-    rows = db.query("SELECT feature, weight, origin FROM chooser ORDER BY origin DESC")
-    usable = {name: weight for name, weight, origin in rows.iter_rows() if trained or origin != "training"}
-    return {feature.name: feature.prior for feature in (*FEATURES, *BROADER_FEATURES)} | usable
+@dataclass(slots=True)
+class Choice:
+    """A label with its best name, and how likely it is."""
+
+    term: Term
+    candidate: Candidate
+    comparison: Comparison | None
+    odds: float
+    share: float = 0.0
+    confidence: float = 0.0
+    relation: str | None = None
+    chosen_by: str = "chooser"
+    doubt: str | None = None
+    is_in_document: bool = False
+    is_wrong: bool = False
+    twins: tuple[str, ...] = ()  # the rivals that mean the same, whose shares it has taken
 
 
-def weighed(rows: pl.DataFrame, features: list[Feature], weights: Mapping[str, float]) -> Array:
-    """What each feature adds to each candidate's score."""
-    parts: Array = matrix(rows, features) * np.array([weights[feature.name] for feature in features])
-    return parts
+class Described(NamedTuple):
+    """A term's candidates with their features, and the log of the term's own probability."""
+
+    term: Term
+    compared: list[tuple[Candidate, Comparison | None]]
+    features: list[Features]
+    prior: float
+    known: Known
 
 
-def best_names(rows: pl.DataFrame, scores: Array) -> pl.DataFrame:
-    """For each reading and label, the name that scores best, with its `score` and its `index` in the rows."""
-    scored = rows.with_columns(score=scores.round(6)).with_row_index()
-    order = scored.select("index", "reading_id", "label", "score", "key")
-    best = order.sort("score", "key", descending=[True, False]).unique(["reading_id", "label"], keep="first")
-    return scored[best["index"].sort()]
+def describe(mentions: Sequence[list[Term]], tables: Tables) -> Iterator[list[Described]]:
+    """For each mention's terms, all that the ranker weighs."""
+    compared = iter(compare([term for terms in mentions for term in terms], tables))
+    keys = {
+        key: checksum(stems(key))
+        for key in {
+            key for terms in mentions if terms[0].mention.around for key in terms[0].mention.around.named
+        }
+    }
+    names, nothing = tables.names(keys.values()), Known(tables.taught, set(), set())
+    for terms in mentions:
+        mention, known = terms[0].mention, nothing
+        if mention.around or mention.written_out:
+            hidden = mention.hidden.names if mention.hidden else {}
+            in_document = {
+                name.label
+                for key in (mention.around.named if mention.around else ())
+                for name in names[keys[key]]
+                if name.key == key and (name.spellings or name.mentions > hidden.get((key, name.label), 0))
+            }
+            as_written = {label for _, label in terms[0].candidates} if terms[0].wording is None else set()
+            known = Known(tables.taught, in_document, as_written)
+        described = []
+        for term in terms:
+            own = next(compared)
+            described.append(Described(term, own, features(term, own, known), _prior(term, terms), known))
+        yield described
 
 
-def choose(
-    rows: pl.DataFrame, weights: Mapping[str, float], settings: Settings
-) -> tuple[pl.DataFrame, Array, pl.DataFrame]:
-    """The best labels of each term in order, with `rank`, `confidence` and `chosen_by`; their weighed
-    features; and the `share` of every label.
+def _prior(term: Term, terms: list[Term]) -> float:
+    """The log of the probability that a mention is to be taken as written, or written out."""
+    written_out = term.mention.written_out
+    if written_out is None:
+        return 0.0
+    if term.is_written_out:
+        return log(max(written_out.confidence, 0.01))
+    if written_out.origin == "definition":
+        return log(1 - written_out.confidence)
+    # A short form's commonest sense says nothing against a name or label, unless it too leads to a concept.
+    if any(each.mentions for each in term.candidates.values()) and not term.mention.around:
+        return 0.0
+    is_rivalled = terms[1].wording is None or term.mention.around
+    return log(1 - 0.95 * written_out.confidence) if is_rivalled else 0.0
 
-    Ties go to the smallest concept id.
+
+class Ranker:
+    """The weights of a database, and the settings that choosing depends on."""
+
+    def __init__(self, tables: Tables, settings: Settings) -> None:
+        self._tables, self._settings = tables, settings
+
+    def rank(self, mentions: Sequence[list[Term]]) -> list[list[Choice]]:
+        """For each mention's terms, the labels in order. Ties go to the smallest."""
+        tables, terms = self._tables, [term for each in mentions for term in each]
+        codes: dict[str, list[Code]] = {}
+        if self._settings.to:
+            codes = tables.codes(
+                [label for term in terms for _, label in term.candidates if SEPARATOR not in label]
+            )
+        is_word = tables.whole_words(
+            [term.key for term in terms if term.candidates and len(term.key) <= 6 and term.key.isalpha()]
+        )
+        return [self._rank(described, codes, is_word) for described in describe(mentions, tables)]
+
+    def _rank(
+        self, described: list[Described], codes: dict[str, list[Code]], is_word: dict[str, bool]
+    ) -> list[Choice]:
+        choices = self._choices(described)
+        if len(choices) > 1:
+            wanted = {
+                label: {code[:2] for code in codes.get(label, ()) if code.source in self._settings.to}
+                for label in (each.candidate.name.label for each in choices if codes)
+            }
+            if wanted:
+                _prefer_coded(choices, wanted)
+            choices.sort(key=_order)
+            _add_twins(choices[:_JUDGED], wanted)
+            choices.sort(key=_order)
+        total = 1 + sum([each.odds for each in choices])
+        for choice in choices:
+            choice.share = choice.odds / total
+        for choice in choices[: max(_JUDGED, self._settings.top)]:
+            key = choice.term.key
+            self._judge(
+                choice, choices, described[0].known, is_word.get(key, False) or key in ordinary_words()
+            )
+        if len(choices) > 1:
+            self._settle(choices)
+        return choices
+
+    def _choices(self, described: list[Described]) -> list[Choice]:
+        """Each label with its best name. Where two readings of a mention lead to it, their odds add up."""
+        weight, choices = self._tables.weights.__getitem__, {}
+        for term, compared, rows, prior, _ in described:
+            best: dict[str, Choice] = {}
+            for (candidate, comparison), row in zip(compared, rows, strict=True):
+                odds, name = (
+                    exp(round(prior + sum(map(mul, map(weight, row), row.values())), 6)),
+                    candidate.name,
+                )
+                rival = best.get(name.label)
+                if rival is None or (odds, rival.candidate.name.key) > (rival.odds, name.key):
+                    best[name.label] = Choice(term, candidate, comparison, odds)
+            for label, choice in best.items():
+                if other := choices.get(label):
+                    best[label] = max(other, choice, key=lambda each: each.odds)
+                    best[label].odds = other.odds + choice.odds
+            choices |= best
+        return list(choices.values())
+
+    def _judge(self, choice: Choice, choices: list[Choice], known: Known, is_word: bool) -> None:
+        """Give a choice its relation and its confidence."""
+        term, candidate, label = choice.term, choice.candidate, choice.candidate.name.label
+        is_taught = bool(known.taught.mentions) and concept_mentions(term, label, known.taught) > 0
+        choice.is_in_document = label in known.in_document
+        choice.relation, confidence = rules.relation(candidate, choice.comparison), choice.share
+        if choice.comparison and choice.relation == "broader":
+            # If a kind of it is right, it is still broader than the term.
+            confidence += sum(
+                [
+                    each.share
+                    for each in choices[:_JUDGED]
+                    if each.candidate.concept and label in each.candidate.concept.ancestors
+                ]
+            )
+            confidence = min(confidence, 1)
+            confidence /= confidence + (1 if is_taught else BROADER_ODDS) * (1 - confidence)
+        if term.mention.written_out:
+            confidence = min(confidence, _by_sense(term.mention, choice, known))
+        if doubt := rules.doubt(
+            term, candidate, choice.comparison, rules.Support(is_taught, choice.is_in_document, is_word)
+        ):
+            confidence, choice.doubt, choice.is_wrong = (
+                min(confidence, doubt.cap),
+                doubt.reason,
+                doubt.cap == rules.WRONG,
+            )
+        choice.confidence = round(confidence, 2)
+
+    def _settle(self, choices: list[Choice]) -> None:
+        """Where the best is under the threshold, a broader concept that passes it comes first."""
+        threshold = self._settings.threshold
+        if choices[0].confidence < threshold:
+            surest = max(range(min(_JUDGED, len(choices))), key=lambda place: choices[place].confidence)
+            if choices[surest].confidence >= threshold:
+                choices.insert(0, choices.pop(surest))
+        if choices[0].odds == choices[1].odds:
+            choices[0].chosen_by = "order"
+        for choice in choices[
+            1:
+        ]:  # it may well be broader, but it is no likelier to be the answer than its share
+            choice.confidence = min(choice.confidence, round(choice.share, 2))
+
+
+def _order(choice: Choice) -> tuple[float, str]:
+    return -choice.odds, choice.candidate.name.label
+
+
+def _prefer_coded(choices: list[Choice], codes: dict[str, set[tuple[str, str]]]) -> None:
+    rival = max([each.odds for each in choices if codes[each.candidate.name.label]], default=0)
+    for choice in choices:
+        if (
+            rival
+            and not codes[choice.candidate.name.label]
+            and abs(log(choice.odds / rival)) <= _CODE_PREFERENCE
+        ):
+            choice.odds *= exp(-_CODE_PREFERENCE)
+
+
+def _add_twins(choices: list[Choice], codes: dict[str, set[tuple[str, str]]]) -> None:
+    """Rivals that mean the same do not split the vote: the best of them takes the others' odds."""
+    for place, choice in enumerate(choices):
+        for rival in choices[place + 1 :]:
+            if choice.odds and rival.odds and _means_the_same(choice, rival, codes):
+                choice.odds, rival.odds = choice.odds + rival.odds, 0.0
+                choice.twins += (rival.candidate.name.label,)
+
+
+def _means_the_same(one: Choice, other: Choice, codes: dict[str, set[tuple[str, str]]]) -> bool:
+    """Whether two concepts of a kind have one preferred name, or one has the other's as a synonym; or whether they
+    have the name that was reached and one target code. Labelled mentions that tell them apart overrule that.
     """
-    parts = weighed(rows, FEATURES, weights)
-    best = best_names(rows, parts.sum(axis=1))
-    shares = _shares(best)
-    first = shares.filter(col("rank") < max(settings.top, _FALLBACKS))
-    ranked = best[first["place"]].hstack(first.select("share", "rank"))
-    against = ranked.select(_AGAINST_BROADER).to_series().to_numpy()
-    is_broader = 1 / (1 + against * np.exp(-weighed(ranked, BROADER_FEATURES, weights).sum(axis=1)))
-    chosen = _confident(ranked.with_columns(is_broader=is_broader), settings)
-    return chosen, parts[chosen["index"].to_numpy()], shares
+    ours, theirs = one.candidate, other.candidate
+    if (
+        not (ours.concept and theirs.concept)
+        or theirs.mentions
+        or SEPARATOR in ours.name.label + theirs.name.label
+    ):
+        return False
+    groups = [set(each.concept.groups.split(SEPARATOR)) for each in (ours, theirs) if each.concept]
+    if groups[0].isdisjoint(groups[1]):
+        return False
+    if ours.concept.name.lower() == theirs.concept.name.lower():
+        return True
+    if sorted(ours.name.stems) != sorted(theirs.name.stems) or {ours.name.relation, theirs.name.relation} != {
+        "same"
+    }:
+        return False
+    if (own := codes.get(ours.name.label)) and own == codes[theirs.name.label]:
+        return True
+    return len(ours.name.key) > 5 and (ours.name.is_preferred or theirs.name.is_preferred)
 
 
-def _shares(best: pl.DataFrame) -> pl.DataFrame:
-    score = col("score")
-    rival = score.filter("has_code").max().over("term_id")
-    yields = ~col("has_code") & (score - rival).is_between(-_CODE_PREFERENCE, _CODE_PREFERENCE)
-    odds = (score - pl.when(yields).then(_CODE_PREFERENCE).otherwise(0)).exp()
-    share = col("odds").sum().over("term_id", "label") / (1 + col("odds").sum().over("term_id"))
+def _by_sense(mention: Mention, choice: Choice, known: Known) -> float:
+    """A short form's concept is no surer than its sense, unless the short form itself names that concept. A concept
+    that has only the short form in common with a likely sense gets what that leaves.
+    """
+    candidate, written_out = choice.candidate, mention.written_out
+    if written_out is None or candidate.concept is None:
+        return 1.0
+    if choice.term.is_written_out:
+        return 1.0 if candidate.name.label in known.as_written else written_out.confidence
+    is_other = beginnings(written_out.long_form).isdisjoint(beginnings(candidate.concept.name))
+    is_unbacked = mention.around or (candidate.concept.is_rare and not candidate.name.is_preferred)
+    is_itself = beginnings(candidate.concept.name) <= beginnings(mention.text) and not mention.around
     return (
-        best.lazy()
-        .select(
-            "term_id", "label", "score", "reading_id", "is_placed", odds=odds, place=pl.int_range(pl.len())
-        )
-        .with_columns(share=share.round(9))
-        .sort(
-            "term_id", "share", "label", "score", "reading_id", descending=[False, True, False, True, False]
-        )
-        .unique(["term_id", "label"], keep="first", maintain_order=True)
-        .with_columns(rank=pl.int_range(pl.len()).over("term_id"))
-        .collect()
+        1 - written_out.confidence
+        if is_other and is_unbacked and not (candidate.mentions or is_itself)
+        else 1.0
     )
-
-
-def _confident(ranked: pl.DataFrame, settings: Settings) -> pl.DataFrame:
-    """Add `confidence`.
-
-    Where the best is under the threshold, a broader concept that passes it comes first.
-    """
-    is_written_out, has_long_form = col("is_written_out"), col("long_form").is_not_null()
-    names_other = word_overlap(col("long_form").str.to_lowercase(), col("name").str.to_lowercase()) == 0
-    # A short form's concept is no surer than its sense, unless the short form itself names that concept;
-    # and a concept that has only the short form in common with a likely sense gets what that leaves.
-    sense = (
-        pl.when(is_written_out & ~col("is_named_as_written"))
-        .then("long_form_confidence")
-        .when(~is_written_out, has_long_form, names_other, ~col("is_preferred"), col("is_rare"), mentions=0)
-        .then(1 - col("long_form_confidence"))
-    )
-    # The majority label always comes first, but it is no surer than its share of the mentions.
-    agreed = pl.when(col("stage") == "exact", col("mentions") > 0).then(
-        (col("mentions") + 0.5) / (col("all_mentions") + 0.5)
-    )
-    mask = pl.when(~IS_EXPLAINED | (col("lost_markers") > 0)).then("unmatched_word_mask")
-    # Labelled mentions show how far a site lets a concept that it uses stand for a longer term.
-    taught = pl.when(col("concept_mentions") > 0).then("share")
-    share = (
-        pl.when(COULD_BE_BROADER, mask > 0).then(pl.max_horizontal("is_broader", taught)).otherwise("share")
-    )
-    is_tied = (col("share") == col("share").shift(-1)) & (col("term_id") == col("term_id").shift(-1))
-    confidence, passes = col("confidence"), col("confidence") >= settings.threshold
-    fallback = passes & (confidence == confidence.max().over("term_id")) & ~passes.first().over("term_id")
-    return (
-        guarded(ranked.lazy())
-        .with_columns(
-            confidence=_tempered(pl.min_horizontal(share, "cap", sense, agreed), mask).round(4),
-            chosen_by=pl.when(is_tied).then(pl.lit("order")).otherwise(pl.lit("chooser")),
-            unmatched_word_mask=mask,
-        )
-        .with_columns(is_fallback=fallback)
-        .sort("term_id", "is_fallback", "rank", descending=[False, True, False])
-        .with_columns(rank=pl.int_range(pl.len()).over("term_id"))
-        # A runner-up may well be broader, but it is no likelier to be the answer than its share.
-        .with_columns(
-            confidence=pl.when(rank=0)
-            .then(confidence)
-            .otherwise(confidence.clip(None, col("share").round(4)))
-        )
-        .filter(col("rank") < max(settings.top, 2))
-        .collect()
-    )
-
-
-def _tempered(share: pl.Expr, mask: pl.Expr) -> pl.Expr:
-    """Being the only candidate is not being right: the vocabulary may lack the concept, or hold it twice.
-
-    So the upper half of the scale is shrunk to what such answers reach, unless labelled mentions vouch for
-    the concept.
-    """
-    ceiling = (
-        pl.when(col("concept_mentions") > 0)
-        .then(1.0)
-        .when(stage="exact")
-        .then(_EXACT_CEILING)
-        .when(mask > 0)
-        .then(_BROADER_CEILING)
-        .otherwise(_INEXACT_CEILING)
-    )
-    return pl.min_horizontal(share, 0.5 + (share - 0.5) * (2 * ceiling - 1))

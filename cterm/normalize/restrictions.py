@@ -1,20 +1,20 @@
 """Check the semantic types, sources and concepts that a query names against those of the database."""
 
 from dataclasses import replace
+from functools import cached_property
 
 import polars as pl
-from polars import col
 
 from cterm.db.session import Database
 from cterm.errors import CtermError
-from cterm.normalize.code import look_up_codes
+from cterm.normalize.stages.code import look_up_codes
+from cterm.normalize.tables import Concept
 from cterm.settings import Settings
 
 
 def checked(db: Database, settings: Settings) -> Settings:
     """The settings with the ids that `within` and `rollup` mean. What the database lacks is refused."""
-    if settings.types:
-        _types_meant(db, pl.Series(settings.types))
+    types_meant(db, settings.types)
     if settings.to:
         known = db.query("SELECT source FROM sources WHERE codes > 0 ORDER BY source")["source"].to_list()
         spelled = dict(db.run("normalize/sources_meant", sources=list(settings.to)).rows())
@@ -41,59 +41,53 @@ def concepts_meant(db: Database, ids: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(owners[each] for each in ids))
 
 
-def allow_within(db: Database, settings: Settings) -> None:
-    """Fill the temporary table `allowed` with the concepts at or under those of `within`."""
-    if settings.within:
-        db.run("normalize/within", roots=list(settings.within))
+def concepts_under(db: Database, roots: tuple[str, ...]) -> frozenset[str]:
+    """The concepts at or under some."""
+    with db.reused() as work:
+        return frozenset(work.run("normalize/within", roots=list(roots))["concept_id"])
 
 
-def permitted(
-    db: Database, answers: pl.DataFrame | None, mentions: pl.DataFrame, settings: Settings
-) -> pl.DataFrame | None:
-    """Those answers of a stage outside the cascade that have an allowed type and lie within the bounds."""
-    if answers is None or answers.is_empty():
+def types_meant(db: Database, texts: tuple[str, ...]) -> frozenset[str] | None:
+    """The semantic types that some texts stand for, by id, name or group, in any case. None for no text."""
+    if not texts:
         return None
-    typed = answers.join(mentions.select("term_id", "types"), on="term_id")
-    fits = col("types").is_null() | (col("types").list.set_intersection("semantic_types").list.len() > 0)
-    if settings.within:
-        db.put("answered", answers.select("concept_id"))
-        inside = db.query("FROM answered SEMI JOIN allowed USING (concept_id)")["concept_id"]
-        fits &= col("concept_id").is_in(inside.implode())
-    return typed.filter(col("concept_id").is_null() | fits).drop("types")
+    sql = "SELECT semantic_type, name, semantic_group FROM semantic_types ORDER BY ALL"
+    known = db.kept(sql, lambda: db.read(sql))
 
+    def meant(text: str) -> set[str]:
+        return {row[0] for row in known if text.strip().lower() in (each.lower() for each in row if each)}
 
-def with_types(db: Database, terms: pl.DataFrame, settings: Settings) -> pl.DataFrame:
-    """Turn `types` from a term's own comma-separated text into the list of types allowed, or null."""
-    own = col("types").str.strip_chars()
-    asked = pl.when(own != "").then(own).otherwise(pl.lit(",".join(settings.types) or None, pl.String))
-    terms = terms.with_columns(types=asked)
-    texts = terms["types"].drop_nulls().unique()
-    if texts.is_empty():
-        return terms.with_columns(types=pl.lit(None, pl.List(pl.String)))
-    meant = _types_meant(db, texts)
-    if settings.types:
-        meant = meant.join(_types_meant(db, pl.Series(settings.types)), on="semantic_type", how="semi")
-    allowed = meant.group_by("types").agg("semantic_type")
-    joined = terms.join(allowed, on="types", how="left", maintain_order="left")
-    lists = pl.when(col("types").is_not_null()).then(col("semantic_type").fill_null([]))
-    return joined.with_columns(types=lists).drop("semantic_type")
-
-
-def _types_meant(db: Database, texts: pl.Series) -> pl.DataFrame:
-    """The `semantic_type`s that each of `types` stands for, by id, name or group, in any case."""
-    known = db.query("FROM semantic_types ORDER BY semantic_type")
-    aliases = known.select("semantic_type", alias=pl.concat_list(pl.all())).explode("alias").drop_nulls()
-    aliases = aliases.with_columns(col("alias").str.to_lowercase())
     # A type's name may hold a comma, so the whole text is tried first.
-    is_whole = col("types").str.to_lowercase().is_in(aliases["alias"].implode())
-    parts = pl.when(is_whole).then(pl.concat_list("types")).otherwise(col("types").str.split(","))
-    asked = texts.to_frame("types").with_columns(asked=parts).explode("asked")
-    meant = asked.with_columns(alias=col("asked").str.strip_chars().str.to_lowercase()).join(
-        aliases, on="alias", how="left"
-    )
-    for unknown in meant.filter(col("semantic_type").is_null())["asked"].sort():
-        names = [*known["semantic_group"].drop_nulls().unique().sort(), *known["semantic_type"]]
+    parts = [part for text in texts for part in ([text] if meant(text) else text.split(","))]
+    for unknown in sorted(part for part in parts if not meant(part)):
+        names = [*sorted({group for _, _, group in known if group}), *(row[0] for row in known)]
         raise CtermError(
             f'The database has no semantic type or group "{unknown}". It has: {", ".join(names) or "none"}.'
         )
-    return meant.select("types", "semantic_type").unique()
+    return frozenset().union(*map(meant, parts))
+
+
+class Restrictions:
+    """Which concepts some checked settings allow."""
+
+    def __init__(self, db: Database, settings: Settings) -> None:
+        self._db, self._roots = db, settings.within
+        self._types = types_meant(db, settings.types)
+
+    @cached_property
+    def within(self) -> frozenset[str]:
+        """The concepts at or under those of `within`."""
+        return concepts_under(self._db, self._roots)
+
+    def types(self, own: str | None) -> frozenset[str] | None:
+        """The types allowed for a term that has its own comma-separated ones, or None for all."""
+        meant = types_meant(self._db, (own.strip(),)) if own and own.strip() else None
+        if meant is None or self._types is None:
+            return self._types if meant is None else meant
+        return meant & self._types
+
+    def allows(self, concept: Concept, types: frozenset[str] | None) -> bool:
+        """Whether a concept has one of a term's types, and lies within the bounds."""
+        return (types is None or not types.isdisjoint(concept.types)) and (
+            not self._roots or concept.id in self.within
+        )

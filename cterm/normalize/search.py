@@ -7,7 +7,7 @@ import polars as pl
 from cterm.db.session import Database
 from cterm.errors import CtermError
 from cterm.normalize import restrictions
-from cterm.normalize.code import coded_answers
+from cterm.normalize.stages.code import coded_answers
 from cterm.settings import MAX_TERM_LENGTH, Settings
 
 _COLUMNS = ("concept_id", "name", "semantic_types", "matched_name")

@@ -1,78 +1,63 @@
-"""Put beside each answer its codes in the wanted sources, and the wanted concepts that it lies under."""
+"""Put beside each answer its codes in the wanted sources."""
+
+import re
+from collections.abc import Sequence
 
 import polars as pl
 from polars import col
 
 from cterm.db.session import Database
-from cterm.records import CODE, CODE_NAME, CODES
-from cterm.settings import ICD10CM, Settings
+from cterm.normalize.answer import Answer, Coded
+from cterm.normalize.tables import Code, Tables, tables_of
+from cterm.records import CODE
 
-_ANSWER = ["concept_ids", "matched_name"]
 # A block or chapter of ICD-10 is no code to record.
-_RANGE = r"[A-Z]\w\w(\.\w+)?-[A-Z]"
+_RANGE = re.compile(r"[A-Z]\w\w(\.\w+)?-[A-Z]")
 
 
-def with_targets(db: Database, results: pl.DataFrame, settings: Settings) -> pl.DataFrame:
-    """Add the columns that `to` and `rollup` ask for.
-
-    The results have the diagnosis coder's `icd_` columns.
-    """
-    if settings.to:
-        db.put("answers", results.select(_ANSWER).unique())
-        codes = db.run("export/codes", sources=list(settings.to))
-    for source in settings.to:
-        found = codes.filter(source=source).drop("source")
-        code, name, listed = col("code"), col("code_name"), col("codes").fill_null([])
-        if source.startswith("ICD10"):
-            code, name = (pl.when(~code.str.contains(_RANGE)).then(each) for each in (code, name))
-        if source == ICD10CM:
-            # Where the coder has read the term, only it speaks: a concept's own code may be another side's.
-            is_coded = col("icd_code").is_not_null()
-            code, name = (
-                pl.when(is_coded).then(col(own).replace("", None)).otherwise(other)
-                for own, other in [("icd_code", code), ("icd_name", name)]
+def add_codes(answers: Sequence[Answer], tables: Tables, sources: tuple[str, ...]) -> None:
+    """Give the answers their codes. The best one that a stage or a reviewer has settled on stays."""
+    ids = [concept_id for answer in answers for concept_id in answer.concept_ids]
+    codes, concepts = tables.codes(ids), tables.concepts(ids)
+    for answer in answers:
+        settled, answer.coded = answer.coded or {}, {}
+        for source in sources:
+            own = {
+                each: [code for code in codes[each] if code.source == source] for each in answer.concept_ids
+            }
+            best = [
+                (code.code, code.title or concept.name)
+                for each, listed in own.items()
+                if (code := _best(listed, answer.matched_name)) and (concept := concepts[each])
+            ]
+            chosen = ["|".join(each) for each in zip(*best, strict=True)]
+            if not chosen or (source.startswith("ICD10") and _RANGE.search(chosen[0])):
+                chosen = []
+            code_and_title = settled[source][1:] if source in settled else chosen or (None, None)
+            answer.coded[source] = Coded(
+                sorted({code.code for listed in own.values() for code in listed}), *code_and_title
             )
-        results = (
-            results.join(found, on=_ANSWER, how="left", nulls_equal=True, maintain_order="left")
-            .with_columns(**{CODES + source: listed, CODE + source: code, CODE_NAME + source: name})
-            .drop("codes", "code", "code_name")
-        )
-    if settings.to and (results["decided_codes"].list.len() > 0).any():
-        results = _with_decided_codes(db, results, settings.to)
-    if settings.rollup:
-        db.put("answered", results.select("concept_ids").unique())
-        rolled = db.run("normalize/rollup", roots=list(settings.rollup))
-        results = results.join(rolled, on="concept_ids", how="left", maintain_order="left")
-        results = results.with_columns(col("rollup_ids").fill_null([]))
-    return results
 
 
-def _with_decided_codes(db: Database, results: pl.DataFrame, sources: tuple[str, ...]) -> pl.DataFrame:
-    """A reviewer who saw or chose a code gets that one, and not another of the concept's."""
-    db.put("decided_codes", results.select("term_id", "decided_codes").drop_nulls())
-    decided = db.run("export/decided_codes")
-    for source in sources:
-        results = (
-            results.join(
-                decided.filter(source=source).drop("source"), on="term_id", how="left", maintain_order="left"
-            )
-            .with_columns(
-                pl.coalesce(own, each + source).alias(each + source)
-                for own, each in [("code", CODE), ("title", CODE_NAME)]
-            )
-            .drop("code", "title")
-        )
-    return results
+def _best(codes: list[Code], name: str | None) -> Code | None:
+    """That of the name reached, else that of the preferred name, else one that the source itself names."""
+    return min(
+        codes,
+        key=lambda each: (each.code != name, name not in each.spellings, -each.preference, each.code),
+        default=None,
+    )
 
 
 def concept_codes(db: Database, concepts: pl.DataFrame, sources: tuple[str, ...]) -> pl.Series:
     """For each `concept_id`, reached by its `matched_name`, the best code in each source, as SOURCE:code."""
-    asked = concepts.select("matched_name", concept_ids=pl.concat_list("concept_id"))
-    blank = dict.fromkeys(["icd_code", "icd_name"], pl.lit(None, pl.String))
-    coded = with_targets(
-        db, asked.with_columns(**blank, decided_codes=pl.lit(None, pl.List(pl.String))), Settings(to=sources)
+    rows = concepts.select("concept_id", "matched_name").rows()
+    answers = [Answer(concept_ids=[concept_id], matched_name=name) for concept_id, name in rows]
+    add_codes(answers, tables_of(db), sources)
+    listed = (
+        "|".join(f"{source}:{coded.code}" for source, coded in (each.coded or {}).items() if coded.code)
+        for each in answers
     )
-    return coded.with_columns(codes=prefixed_codes(sources))["codes"]
+    return pl.Series("codes", [each or None for each in listed], pl.String)
 
 
 def prefixed_codes(sources: tuple[str, ...]) -> pl.Expr:

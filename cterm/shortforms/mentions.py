@@ -2,118 +2,131 @@
 
 import math
 import re
+from collections.abc import Callable, Container, Sequence
 from typing import NamedTuple
 
-import polars as pl
+from ahocorasick_rs import AhoCorasick
 
-from cterm.db.session import Database
+from cterm.db.session import Database, literal
 from cterm.shortforms.choosing import Choice, choose
 from cterm.shortforms.context import Context, Note
 from cterm.shortforms.cues import case_fit, evidence
 from cterm.shortforms.definitions import DEFINED_CONFIDENCE
 from cterm.shortforms.finding import Found, find_forms, look_up
-from cterm.shortforms.forms import LONGEST_FORM
+from cterm.shortforms.forms import heads_in
 from cterm.shortforms.ordinary import ordinary_words
 from cterm.shortforms.senses import ORIGINS, Lexicon
-
-WRITTEN_OUT = pl.Schema({"long_form": pl.String(), "confidence": pl.Float64(), "origin": pl.String()})
+from cterm.text.words import stem
 
 # Locants, codes and the words of molecules: in "2,4-D amine", "PD 98059" and "crp protein, E coli"
 # the letters are part of a name. "3-year-old" has no locant.
-_MOLECULE = (
+_MOLECULE = re.compile(
     r"\d-(?:[a-ce-lnp-vxz(]|[dmwyo](?:[^aeio]|$))[a-z]|\d,\d'?[-,]|[a-z)]-\d+-|[a-z][ -]?\d{4}|"
     r"\S\(\S+\)\S|\b99m\b|\b(?:proteins?|genes?|[mrt]?rna|antigens|receptors?|peptides?|subunits?|"
     r"compounds?|cpds?|\w{3,}[^e]ases?)\b"
 )
 # A term may define its own short form: "deep vein thrombosis (DVT)". One letter is more often a side.
-_BRACKET_AT_END = r"\S \([^()]{2,}\)\s*$"
+_BRACKET_AT_END = re.compile(r"\S \([^()]{2,}\)$")
+_PIECE, _CAPITALS = re.compile(r"[^\s,;:/]+"), re.compile(r"\b[A-Z]{2,5}\b")
 _EDGE = " \t\n,;:/"
 
 
-class _Mention(NamedTuple):
+class WrittenOut(NamedTuple):
+    """A term with its short forms written out."""
+
+    long_form: str
+    confidence: float
+    origin: str  # definition, or where the sense is from
+
+
+class Placed(NamedTuple):
+    """A term, and any context with its place there."""
+
     term: str
-    start: int | None
-    end: int | None
-    is_name: bool  # its words are not to be written out one by one
+    context: str | None = None
+    start: int | None = None
+    end: int | None = None
 
 
-def write_out(db: Database, mentions: pl.DataFrame) -> pl.DataFrame:
-    """One row (term_id, long_form, confidence, origin) for each term that is or holds a short form.
+class _Sieve:
+    """The forms of a database, by which the many terms that hold none are passed over."""
 
-    `mentions` has term_id, term, context, start and end; the last three may be null.
+    def __init__(self, db: Database) -> None:
+        forms = set((db.read("SELECT string_agg(key, chr(31)) FROM senses")[0][0] or "").split("\x1f")) - {""}
+        # A letter or an ordinary word needs capitals, a context, or a cue beside it.
+        self._weak = {form for form in forms if len(form) == 1} | (forms & ordinary_words())
+        self._strong = forms - self._weak
+        cued = db.read(
+            f"SELECT key, unnest(cues) FROM senses WHERE key IN ({','.join(map(literal, ['', *self._weak]))})"
+        )
+        phrases = [f" {form}" for form in forms if " " in form or "/" in form] + [
+            f" {form} {stem(cue[1:])}" if cue[0] == ">" else f" {stem(cue[1:])} {form}"
+            for form, cue in cued
+            if cue.startswith(("<", ">")) and cue[1:].isalpha()
+        ]
+        self._phrases = AhoCorasick(sorted(phrases))
+
+    def holds_form(self, placed: Placed, key: str, *, whole: bool) -> bool:
+        """Whether a term may be a form or, unless `whole`, hold one."""
+        words = [key] if whole else [key, *_PIECE.findall(key)]
+        words += [word[:-1].removesuffix("'") for word in words if word.endswith("s")]
+        if not self._strong.isdisjoint(words):
+            return True
+        if not self._weak.isdisjoint(words) and (placed.context is not None or _CAPITALS.search(placed.term)):
+            return True
+        return not whole and bool(self._phrases.find_matches_as_indexes(f" {key}"))
+
+
+def write_out(
+    db: Database, terms: Sequence[Placed], names_among: Callable[[list[str]], Container[str]]
+) -> list[WrittenOut | None]:
+    """For each term that is or holds a short form, its long form.
+
+    `names_among` says which of some terms are names: their words are not written out one by one.
     """
-    lexicon, marked = _marked(db, mentions.filter(pl.col("term").is_not_null()))
-    suspects = marked.filter(pl.col("holds_form") | pl.col("context").is_not_null())
-    rows = []
-    for (context,), group in suspects.group_by("context", maintain_order=True) if suspects.height else ():
-        note = None if context is None else Note(str(context))
-        for term_id, holds_form, *fields in group.select("term_id", "holds_form", *_Mention._fields).rows():
-            mention = _Mention(*fields)
-            defining = note
-            if not (note or mention.is_name) and re.search(_BRACKET_AT_END, mention.term):
-                defining = Note(mention.term)
-            if defining and (defined := defining.definitions.write_out(mention.term)) != mention.term:
-                rows.append((term_id, defined, DEFINED_CONFIDENCE, "definition"))
-            elif holds_form and (written := _by_senses(lexicon, mention, note)):
-                rows.append((term_id, *written))
-    return pl.DataFrame(rows, {"term_id": mentions.schema["term_id"], **WRITTEN_OUT}, orient="row")
-
-
-def _marked(db: Database, mentions: pl.DataFrame) -> tuple[Lexicon, pl.DataFrame]:
-    """The senses that the terms may need, and the mentions with `holds_form` and `is_name`.
-
-    This is the set-based sieve: only the terms that may hold a form are then read one at a time.
-    """
-    key, words = pl.col("key"), pl.col("words")
-    marked = mentions.with_columns(
-        key=pl.col("term").str.to_lowercase().str.replace_many([".", "’"], ["", "'"]).str.strip_chars()
-    ).with_columns(is_name=key.str.contains(_MOLECULE))
-    pieces = pl.concat_list(
-        key, pl.when("is_name").then(pl.lit("")).otherwise(key).str.extract_all(r"[^\s,;:/]+")
+    sieve, suspects = db.kept(_Sieve, lambda: _Sieve(db)), []
+    for place, placed in enumerate(terms):
+        key = placed.term.lower().replace(".", "").replace("’", "'").strip()
+        holds_form = sieve.holds_form(placed, key, whole=False)
+        is_defining = placed.context is None and key.endswith(")") and bool(_BRACKET_AT_END.search(key))
+        if holds_form or is_defining or placed.context is not None:
+            suspects.append((place, key, holds_form, is_defining, bool(_MOLECULE.search(key))))
+    names = names_among(
+        [
+            terms[place].term
+            for place, key, *marks, is_name in suspects
+            if any(marks) and " " in key and not is_name
+        ]
     )
-    marked = marked.with_columns(
-        words=pieces.list.eval(pl.element().filter(pl.element().str.len_bytes() <= LONGEST_FORM))
-    )
-    marked = marked.with_columns(
-        words=words.list.concat(words.list.eval(pl.element().str.replace("'?s$", "")))
-    )
-    heads = marked["words"].explode().unique().str.extract(r"^(\p{L}+|\d+|\S)").drop_nulls().unique()
-    lexicon = Lexicon(db, heads)
-    # A letter or an ordinary word needs capitals, a context, or a cue beside it.
-    weak = {form for form in lexicon.forms if len(form) == 1 or form in ordinary_words()}
-    phrases = [form for form in lexicon.forms if re.search("[ /]", form)] + [
-        f"{form} {cue[1:]}" if cue[0] == ">" else f"{cue[1:]} {form}"
-        for form in weak
-        for sense in lexicon.senses(form)
-        for cue in sense.places
-        if cue[1:].isalpha()
-    ]
-    is_marked = pl.col("context").is_not_null() | pl.col("term").str.contains(r"\b[A-Z]{2,5}\b")
-    marked = marked.with_columns(
-        holds_form=_holds(lexicon.forms - weak)
-        | (is_marked & _holds(weak))
-        | (pl.col("context").is_null() & ~pl.col("is_name") & key.str.contains(_BRACKET_AT_END))
-        | (~pl.col("is_name") & (" " + key).str.contains_any([f" {each}" for each in phrases] or ["\0"]))
-    )
-    if longer := marked.filter("holds_form", key.str.contains(" "))["term"].unique().to_list():
-        names = db.run("shortforms/names_among", terms=longer)["term"]
-        marked = marked.with_columns(pl.col("is_name") | pl.col("term").is_in(names.implode()))
-    return lexicon, marked
+    written: list[WrittenOut | None] = [None] * len(terms)
+    notes: dict[str, Note] = {}
+    left = []
+    for place, key, holds_form, is_defining, is_name in suspects:
+        placed = terms[place]
+        is_name = is_name or placed.term in names
+        if placed.context is not None and placed.context not in notes:
+            notes[placed.context] = Note(placed.context)
+        note = None if placed.context is None else notes[placed.context]
+        defining = Note(placed.term) if is_defining and not is_name else note
+        if defining and (defined := defining.definitions.write_out(placed.term)) != placed.term:
+            written[place] = WrittenOut(defined, DEFINED_CONFIDENCE, "definition")
+        elif holds_form and (not is_name or sieve.holds_form(placed, key, whole=True)):
+            left.append((place, note, is_name))
+    lexicon = Lexicon(db, {head for place, _, _ in left for head in heads_in(terms[place].term)})
+    for place, note, is_name in left:
+        written[place] = _by_senses(lexicon, terms[place], note, is_name)
+    return written
 
 
-def _holds(forms: set[str]) -> pl.Expr:
-    return pl.col("words").list.eval(pl.element().is_in(sorted(forms) or ["\0"])).list.any()
-
-
-def _by_senses(lexicon: Lexicon, mention: _Mention, note: Note | None) -> tuple[str, float, str] | None:
+def _by_senses(lexicon: Lexicon, mention: Placed, note: Note | None, is_name: bool) -> WrittenOut | None:
     term = mention.term.strip()
     note, start, end = _placed(term, mention, note)
     whole = look_up(lexicon, term, 0, len(term))
     context = Context(note, start, end) if note else None
     if whole and _is_clearly_short(whole, context):
         sense, confidence = choose(lexicon, whole.written, whole.senses, context)[0]
-        return (sense.long_form, confidence, sense.origin) if sense.long_form != term else None
-    if mention.is_name:
+        return WrittenOut(sense.long_form, confidence, sense.origin) if sense.long_form != term else None
+    if is_name:
         return None
     parts: list[str] = []
     choices: list[Choice] = []
@@ -134,7 +147,9 @@ def _by_senses(lexicon: Lexicon, mention: _Mention, note: Note | None) -> tuple[
     if not choices:
         return None
     origin = max((choice.sense.origin for choice in choices), key=ORIGINS.index)
-    return "".join(parts) + term[done:], math.prod(choice.confidence for choice in choices), origin
+    return WrittenOut(
+        "".join(parts) + term[done:], math.prod(choice.confidence for choice in choices), origin
+    )
 
 
 def _is_likely(found: Found, best: Choice) -> bool:
@@ -159,7 +174,7 @@ def locate(term: str, text: str, start: int | None, end: int | None) -> tuple[in
     return None
 
 
-def _placed(term: str, mention: _Mention, note: Note | None) -> tuple[Note | None, int, int]:
+def _placed(term: str, mention: Placed, note: Note | None) -> tuple[Note | None, int, int]:
     """The term's note and its place there. A context that lacks the term is read as coming before it."""
     if note is None or not note.text or note.text.isspace():
         return None, 0, len(term)

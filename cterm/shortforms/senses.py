@@ -5,12 +5,23 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from cterm.db.session import Database
+from cterm.db.lookup import Lookup, Row
+from cterm.db.session import Database, literal
 from cterm.text.words import stem
 
 ORIGINS = ("site", "training", "inventory", "vocabulary")
-# After this many look-ups of one form's weights, it is quicker to fetch those of all the forms at once.
-_SINGLE_FETCHES = 10
+_FIELDS = (
+    "short_form",
+    "long_form",
+    "origin",
+    "label",
+    "concept_id",
+    "frequency",
+    "examples",
+    "lay_term",
+    "is_word",
+)
+_COLUMNS = ", ".join(["key", "cues", *_FIELDS])
 
 
 @dataclass(frozen=True)
@@ -40,45 +51,50 @@ class Sense:
 
 
 class Lexicon:
-    """The senses of the forms that start with the given heads. Use it from one thread."""
+    """The senses of the forms that start with the given heads."""
 
     def __init__(self, db: Database, heads: Iterable[str]) -> None:
-        self.db = db
-        self._senses: dict[str, list[Sense]] = defaultdict(list)
-        self._weights: dict[tuple[str, str], dict[str, float]] = {}
-        self._fetches = 0
+        self._db = db.root
+        self._senses: dict[str, list[Sense]] = {}
         # For each head, the length of its longest key, which bounds the spans worth trying there.
-        self.longest: dict[str, int] = defaultdict(int)
-        if wanted := sorted(heads):
-            for row in db.run("shortforms/senses_of_heads", heads=wanted).iter_rows(named=True):
-                head, key = row.pop("head"), row.pop("key")
-                self._senses[key].append(Sense(**{**row, "cues": tuple(row["cues"])}))
-                self.longest[head] = max(self.longest[head], len(key))
-
-    @cached_property
-    def forms(self) -> set[str]:
-        """The keys of all the forms fetched."""
-        return set(self._senses)
+        self.longest: dict[str, int] = {}
+        look_up = db.kept(Sense, lambda: Lookup(self._db, "senses", "head", _COLUMNS, _senses_by_key))
+        for head, senses in look_up(heads).items():
+            if senses:
+                self._senses |= senses
+                self.longest[head] = max(map(len, senses))
 
     def senses(self, key: str) -> list[Sense]:
         """The senses of a form, the most frequent first."""
         return self._senses.get(key, [])
 
-    @cached_property
-    def models(self) -> set[str]:
+    @property
+    def models(self) -> list[str]:
         """The models that training has filled."""
-        return set((self.db.value("SELECT value FROM meta WHERE key = 'sense_models'") or "").split())
+        sql = "SELECT value FROM meta WHERE key = 'sense_models'"
+        return self._db.kept(
+            sql, lambda: [model for (listed,) in self._db.read(sql) for model in listed.split()]
+        )
 
     def weights(self, model: str, labels: list[str]) -> list[dict[str, float]]:
         """For each label, its features' weights in a model."""
-        missing = [label for label in labels if (model, label) not in self._weights]
-        self._fetches += bool(missing)
-        if missing and self._fetches > _SINGLE_FETCHES:
-            every = {sense.label for senses in self._senses.values() for sense in senses}.union(missing)
-            missing = sorted(label for label in every if (model, label) not in self._weights)
-        self._weights |= {(model, label): {} for label in missing}
-        if missing and model in self.models:
-            rows = self.db.run("shortforms/weights_of_labels", model=model, labels=missing)
-            for label, feature, weight in rows.iter_rows():
-                self._weights[model, label][feature] = weight
-        return [self._weights[model, label] for label in labels]
+        if model not in self.models:
+            return [{} for _ in labels]
+        rows = f"(FROM sense_weights WHERE model = {literal(model)})"
+        found = self._db.kept(
+            (Sense, model), lambda: Lookup(self._db, rows, "label", "feature, weight", _weights, cached=5_000)
+        )(labels)
+        return [found[label] for label in labels]
+
+
+def _senses_by_key(_: str, rows: list[Row]) -> dict[str, list[Sense]]:
+    senses = defaultdict(list)
+    for _head, key, cues, *fields in rows:
+        senses[key].append(Sense(**dict(zip(_FIELDS, fields, strict=True)), cues=tuple(cues)))
+    return {
+        key: sorted(each, key=lambda sense: (-sense.frequency, sense.label)) for key, each in senses.items()
+    }
+
+
+def _weights(_: str, rows: list[Row]) -> dict[str, float]:
+    return {feature: weight for _label, feature, weight in sorted(rows)}

@@ -72,14 +72,8 @@ class Triggers:
 
 def triggers_of(db: Database) -> Triggers:
     """The triggers that hold in a database."""
-    return _triggers(
-        tuple(db.query("SELECT trigger, kind, direction FROM site_triggers ORDER BY ALL").rows())
-    )
-
-
-@cache
-def _triggers(own: tuple[tuple[str, ...], ...]) -> Triggers:
-    return Triggers(own)
+    sql = "SELECT trigger, kind, direction FROM site_triggers ORDER BY ALL"
+    return db.kept(Triggers, lambda: Triggers(db.read(sql)))
 
 
 def _default_rows() -> list[tuple[str, ...]]:

@@ -19,7 +19,7 @@ import duckdb
 from starter_rrf import Row, atom_row, link_row, type_row
 
 import cterm
-from cterm.normalize.guards import DISORDERS
+from cterm.normalize.kinds import DISORDERS
 from cterm.shortforms.ordinary import ordinary_words
 
 SUBSTANCES = {"T109", "T114", "T116", "T121", "T122", "T123", "T125", "T126", "T129", "T197"}

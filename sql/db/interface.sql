@@ -1,72 +1,57 @@
--- Store the macros with which a plain DuckDB client normalizes terms by the exact and edit stages, and walks the hierarchy.
+-- Store the macros with which a plain DuckDB client looks terms up, and walks the hierarchy.
 -- Reads nothing. Writes macros.
+
+-- The macros have no ranker. So they answer only where it has nothing to weigh: one concept, and no short form.
 CREATE OR REPLACE MACRO normalize_terms(table_name, term_column) AS TABLE
 WITH asked AS MATERIALIZED (
     SELECT term, fold(term) AS key FROM (SELECT DISTINCT term_column::VARCHAR AS term FROM query_table(table_name))
 ),
-attempts AS MATERIALIZED (
-    SELECT term, key, 1 AS attempt FROM asked WHERE key <> ''
-    UNION ALL
-    SELECT term, loosen(key), 2 FROM asked WHERE loosen(key) <> key
-),
 entries AS NOT MATERIALIZED (
-    SELECT key, concept_id AS label, name, is_preferred, 0 AS mentions FROM names
+    SELECT key, concept_id AS label, name, is_preferred, relation FROM names
     UNION ALL
-    SELECT key, label, NULL, false, mentions FROM trained_names
+    SELECT key, label, NULL, false, 'same' FROM trained_names
 ),
-exact_hits AS MATERIALIZED (FROM attempts JOIN entries USING (key)),
-places AS (
-    SELECT term, attempt, marked, letters, unnest(range(1, length(marked) + 1)) AS place
-    FROM (SELECT *, chr(2) || key || chr(3) AS marked, character_checksum(key) AS letters FROM attempts ANTI JOIN exact_hits USING (term))
+forms AS NOT MATERIALIZED (SELECT unnest([key, key || 's']) AS form FROM senses),
+plain AS MATERIALIZED (FROM asked ANTI JOIN reviews USING (key) WHERE replace(key, '.', '') NOT IN (FROM forms)),
+exact_hits AS MATERIALIZED (FROM plain JOIN entries USING (key)),
+worded AS MATERIALIZED (
+    SELECT *, chr(2) || key || chr(3) AS marked, list_transform(regexp_extract_all(key, '[^ -]+'), lambda word: stem(word)) AS stems
+    FROM plain ANTI JOIN exact_hits USING (term)
+    WHERE regexp_full_match(key, '[a-z][a-z -]{4,}[a-z]') AND NOT regexp_matches(term, '[a-z][A-Z]')
+        AND term NOT IN (SELECT term FROM (SELECT term, unnest(string_split(key, ' ')) AS form FROM plain) SEMI JOIN forms USING (form))
 ),
-edited AS (
+edited AS MATERIALIZED (
     -- A rewrite is looked up by its first four characters, then checked whole.
-    SELECT term, attempt, pattern, score, (marked[:place - 1] || replacement || marked[place + length(needle):])[2:-2] AS key
-    FROM (SELECT *, unnest(range(5)) AS size FROM places)
-    JOIN rewrites ON left(needle, 4) = substr(marked, place, size)
-    WHERE substr(marked, place, length(needle)) = needle AND (needle <> '' OR place > 1)
-        AND letters + change IN (SELECT letter_sums.letters FROM letter_sums)
+    SELECT term, stems, pattern, score, (marked[:place - 1] || replacement || marked[place + length(needle):])[2:-2] AS key
+    FROM (SELECT *, unnest(range(1, 5)) AS size FROM (SELECT *, unnest(range(1, length(marked) + 1)) AS place FROM worded))
+    JOIN (FROM rewrites WHERE unit = 'char' AND length(needle) > 1) ON left(needle, 4) = substr(marked, place, size)
+    WHERE substr(marked, place, length(needle)) = needle
 ),
 hits AS (
-    SELECT *, 'exact' AS stage, 1.0::DOUBLE AS score, mentions AS votes FROM exact_hits
+    SELECT *, 'exact' AS stage, 1.0::DOUBLE AS score, length(key) > 5 OR (is_preferred AND name[2:] = lower(name[2:])) AS is_safe FROM exact_hits
     UNION ALL BY NAME
-    SELECT *, 'edit' AS stage, 0 AS votes FROM edited JOIN entries USING (key) WHERE label <> ''
-),
-found AS MATERIALIZED (
-    SELECT
-        term, key, label, stage, max(votes) AS votes, max(score) AS score, bool_or(is_preferred) AS is_preferred,
-        coalesce(bool_or(hits.name = trim(term)), false) AND length(fold(term)) <= 4 AS has_same_case,
-        coalesce(min(hits.name) FILTER (hits.name = trim(term)), min(hits.name), key) AS matched_name,
-        first(pattern ORDER BY score DESC, pattern) AS pattern,
-        any_value(concepts.name) AS name, coalesce(any_value(semantic_types), []) AS semantic_types
-    FROM (FROM hits QUALIFY attempt = min(attempt) OVER (PARTITION BY term)) AS hits
-    LEFT JOIN concepts ON concept_id = split_part(label, chr(31), 1)
-    GROUP BY term, key, label, stage
-),
-ruled AS (
-    SELECT term, first(choose ORDER BY support DESC, len(among) DESC, among, choose) AS choose
-    FROM (SELECT term, flatten(list(semantic_types)) AS shown FROM found GROUP BY term)
-    JOIN type_rules ON list_has_all(shown, among)
-    GROUP BY term
+    -- An edit counts if it changes only plurals, spellings or hyphens.
+    SELECT *, 'edit' AS stage, stems = list_transform(regexp_extract_all(key, '[^ -]+'), lambda word: stem(word)) AS is_safe
+    FROM edited JOIN entries USING (key)
 ),
 chosen AS (
-    FROM found LEFT JOIN ruled USING (term)
+    SELECT term, label, stage, coalesce(name, key) AS matched_name, pattern, score FROM hits
     QUALIFY row_number() OVER (
-        PARTITION BY term
-        ORDER BY votes DESC, coalesce(list_contains(semantic_types, choose), false) DESC, has_same_case DESC,
-            score DESC, is_preferred DESC, label, key
-    ) = 1
+        PARTITION BY term ORDER BY is_safe DESC NULLS LAST, relation DESC, name = trim(term) DESC NULLS LAST, score DESC, name, pattern
+    ) = 1 AND is_safe AND relation = 'same' AND count(DISTINCT label) OVER (PARTITION BY term) = 1
+    UNION ALL
+    SELECT asked.term, concept_ids[1], 'reviewed', reviews.term, NULL, 1 FROM asked JOIN reviews USING (key)
 )
-SELECT term, nullif(split_part(label, chr(31), 1), '') AS concept_id, name, stage, matched_name, pattern, score
-FROM asked LEFT JOIN chosen USING (term)
+SELECT term, concept_id, name, stage, matched_name, pattern, score
+FROM asked LEFT JOIN (FROM chosen JOIN concepts ON concept_id = split_part(label, chr(31), 1)) USING (term)
 WHERE term IS NOT NULL
 ORDER BY term;
 COMMENT ON MACRO TABLE normalize_terms IS
-    'One row for each distinct term in a column of a table, as cterm query --stages exact,edit answers it.';
+    'One row for each distinct term in a column of a table: the concept that cterm query gives it, or none.';
 
 CREATE OR REPLACE MACRO normalize_term(text) AS TABLE
 WITH one_term AS (SELECT text AS written) FROM normalize_terms('one_term', written);
-COMMENT ON MACRO TABLE normalize_term IS 'The answer for one term, as cterm query --stages exact,edit gives it.';
+COMMENT ON MACRO TABLE normalize_term IS 'The concept that cterm query gives one term, or none.';
 
 CREATE OR REPLACE MACRO ancestors(id) AS TABLE
 WITH RECURSIVE walk (concept_id, distance) USING KEY (concept_id) AS (

@@ -10,6 +10,8 @@ above AS (
 )
 SELECT concept_id, ancestors, children, is_rare
 FROM ranged LEFT JOIN (
-    SELECT concept_id, list_sort(list_distinct(list(ancestor_id))) AS ancestors FROM above WHERE ancestor_id <> concept_id GROUP BY ALL
+    SELECT concept_id, list_sort(list(distance || ancestor_id)) AS ancestors
+    FROM (SELECT concept_id, ancestor_id, min(distance) AS distance FROM above WHERE ancestor_id <> concept_id GROUP BY ALL)
+    GROUP BY ALL
 ) USING (concept_id)
 ORDER BY concept_id;

@@ -44,7 +44,7 @@ literal AS (
     FROM edged
 )
 SELECT
-    needle, replacement, character_checksum(replacement) - character_checksum(needle) AS change, old_text = '' AS is_insertion,
+    needle, replacement, old_text = '' AS is_insertion,
     pattern, unit, origin, positives, negatives, score
 FROM literal
 ORDER BY needle, replacement, unit, pattern;

@@ -1,5 +1,5 @@
 -- Count the stems of one $origin, with what dropping each one does.
--- Reads bag_concepts, word_swaps, contrasts. Writes words.
+-- Reads word_swaps, contrasts; reads and drops bag_concepts. Writes words.
 INSERT INTO words BY NAME
 WITH used AS (
     SELECT stem, count(DISTINCT hash(concept_id)) AS concepts, count(DISTINCT hash(bag)) AS bags
@@ -26,3 +26,5 @@ SELECT
     coalesce(positives, 0) AS harmless_drops, coalesce(negatives, 0) AS harmful_drops
 FROM used FULL JOIN dropped USING (stem)
 ORDER BY stem;
+
+DROP TABLE bag_concepts;

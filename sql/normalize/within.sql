@@ -1,6 +1,5 @@
 -- List the concepts at or under $roots.
--- Reads parents. Writes allowed.
-CREATE OR REPLACE TEMP TABLE allowed AS
+-- Reads parents. Writes nothing.
 WITH RECURSIVE below AS (
     SELECT unnest($roots) AS concept_id
     UNION

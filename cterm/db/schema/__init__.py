@@ -1,6 +1,16 @@
 """The tables of today's format, in SQLAlchemy Core."""
 
-from cterm.db.schema import derived, parts, review, senses, training, vocabulary
+from cterm.db.schema import derived, lookups, parts, review, senses, training, vocabulary
 from cterm.db.schema.base import given_tables, metadata
 
-__all__ = ["derived", "given_tables", "metadata", "parts", "review", "senses", "training", "vocabulary"]
+__all__ = [
+    "derived",
+    "given_tables",
+    "lookups",
+    "metadata",
+    "parts",
+    "review",
+    "senses",
+    "training",
+    "vocabulary",
+]

@@ -43,7 +43,6 @@ table(
     needle=(Text, "What to find in a key that has chr(2) before it and chr(3) after it."),
     replacement=(Text, "What to put in its place."),
     pattern=(Text, "The pattern in Kate's notation."),
-    change=(BigInteger, "What it adds to a key's character_checksum."),
     is_insertion=(Boolean, "Whether it only adds text."),
     unit=_UNIT,
     origin=_ORIGIN,
@@ -83,7 +82,7 @@ table(
     "lineages",
     "Internal: each linked concept's place in the hierarchy, sorted by concept_id.",
     concept_id=(Text, "The concept."),
-    ancestors=(TEXTS, "Its parents and theirs, and theirs."),
+    ancestors=(TEXTS, "Its parents and theirs, and theirs, each after a digit that says how far up it is."),
     children=(BigInteger, "How many children it has."),
     is_rare=(Boolean, "Whether a catalogue of rare or inherited diseases lists it."),
 )
@@ -98,19 +97,11 @@ table(
 )
 
 table(
-    "letter_sums",
-    "Internal: the keys by the characters that they have, sorted by letters.",
-    letters=(BigInteger, "character_checksum(key)."),
-    digest=(BigInteger, "Half of the key's MD5."),
-    origin=_ORIGIN,
-)
-
-table(
     "bags",
     "Internal: the keys by their sorted stems, sorted by bag.",
     bag=(Text, "The sorted stems of a key, without function words."),
     key=(Text, "The key."),
-    checksum=(BigInteger, "word_checksum of its stems, by which a note's spans are looked up."),
+    checksum=(BigInteger, "The checksum of its stems."),
     origin=_ORIGIN,
 )
 
@@ -126,40 +117,10 @@ table(
 )
 
 table(
-    "word_trigrams",
-    "Internal: each stem under its rarest trigrams, sorted by trigram.",
-    trigram=(Text, "Three letters, where a blank marks an end of the word; or its first five."),
-    stem=(Text, "The stem."),
-    origin=_ORIGIN,
-)
-
-table(
-    "postings",
-    "Internal: for each stem, the bags that it weighs most in, sorted by stem.",
-    stem=(Text, "The stem."),
-    bag=(Text, "The bag."),
-    share=(Integer, "The stem's part of the bag's weight, in thousandths."),
-    place=(Integer, "The bag's rank among the stem's, by share."),
-    origin=_ORIGIN,
-)
-
-table(
     "chooser",
     "The weights by which a candidate's features add up to its score.",
     feature=(Text, "The feature."),
     weight=(Double, "What one unit of it adds to the log-odds."),
     origin=(Text, "vocabulary, or training once labelled mentions have refined the weights."),
     meaning=(Text, "What the feature says about a candidate."),
-)
-
-table(
-    "exact_answers",
-    "Internal: the answer for each key that names one concept and needs no context, sorted by key.",
-    key=(Text, "The key."),
-    concept_id=(Text, "The concept."),
-    name=(Text, "Its preferred name."),
-    semantic_types=(TEXTS, "Its types."),
-    spellings=(TEXTS, "The sorted names that have the key."),
-    confidence=(Double, "The ranker's confidence."),
-    evidence=(Text, "Its reasons."),
 )

@@ -88,11 +88,3 @@ class CoreFinder:
     def knows(self, word: str) -> bool:
         """Whether some core has a word of the texts."""
         return word in self._weights
-
-
-def blocking_words(db: Database, words: set[str]) -> set[str]:
-    """Those of some words that negate a term or make it something else, such as "allergy"."""
-    if not words:
-        return words
-    db.put("left_words", pl.DataFrame({"word": sorted(words)}))
-    return set(db.query("FROM left_words WHERE word_role(stem(word)) IN ('changes', 'negates')")["word"])

@@ -4,11 +4,12 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import polars as pl
 
 from cterm.db.session import Database
+from cterm.normalize.answer import Answer
 from cterm.normalize.parts.cores import CoreFinder, Found, Reading
 from cterm.normalize.parts.lexicon import lexicon, read_table, tokens
 from cterm.normalize.parts.tree import Bag, Code, Descent, descend
@@ -50,10 +51,13 @@ class _Start(NamedTuple):
     covered: Bag
 
 
-def read_diagnoses(db: Database, texts: list[str], answers: list[dict[str, Any]]) -> list[Coding | None]:
+def read_diagnoses(db: Database, texts: list[str], answers: list[Answer]) -> list[Coding | None]:
     """The coding of each text, given its answer as a whole."""
     finder, terms = CoreFinder(db, "diagnoses"), [read_term(text) for text in texts]
-    db.put("diagnosed", pl.Series("concept_id", [row["concept_id"] for row in answers], pl.String).to_frame())
+    db.put(
+        "diagnosed",
+        pl.Series("concept_id", [row.concept.id for row in answers if row.concept], pl.String).to_frame(),
+    )
     concepts = {id: (names, tuple(codes)) for id, names, codes in db.run("parts/concept_wordings").rows()}
     ways = [_ways(text, row, concepts) for text, row in zip(texts, answers, strict=True)]
     worded = sorted({way.whole for each in ways for way in each})
@@ -74,16 +78,14 @@ def read_diagnoses(db: Database, texts: list[str], answers: list[dict[str, Any]]
     return [_coding(term, each, categories, finder) for term, each in zip(terms, starts, strict=True)]
 
 
-def _ways(
-    text: str, row: dict[str, Any], concepts: dict[str, tuple[list[str], tuple[str, ...]]]
-) -> list[_Way]:
+def _ways(text: str, answer: Answer, concepts: dict[str, tuple[list[str], tuple[str, ...]]]) -> list[_Way]:
     ways = [_Way(text, 1.0)]
-    if row["long_form"]:
-        ways.append(_Way(row["long_form"], 0.97))
-    is_one = row["concept_id"] in concepts and len(row["concept_ids"]) == 1
-    if is_one and row["confidence"] >= 0.5 and row["relation"] in ("same", "broader"):
-        names, codes = concepts[row["concept_id"]]
-        extra = " ".join(row["unmatched_words"] or ())
+    if answer.long_form:
+        ways.append(_Way(answer.long_form, 0.97))
+    is_one = len(answer.concept_ids) == 1 and answer.concept_ids[0] in concepts
+    if is_one and answer.is_sure and answer.relation in ("same", "broader"):
+        names, codes = concepts[answer.concept_ids[0]]
+        extra = " ".join(answer.unmatched_words)
         ways += [
             _Way(name, 0.85 if place else 0.9, () if place else codes, extra)
             for place, name in enumerate(names)

@@ -1,12 +1,11 @@
 """A cell of diagnoses may be a list. Each item is coded alone, so words never cross items."""
 
 import re
-from typing import Any
 
 from cterm.db.session import Database
+from cterm.normalize.answer import Answer
+from cterm.normalize.matching import Matcher
 from cterm.normalize.parts.diagnoses import Coding, read_diagnoses
-from cterm.normalize.whole import answer_texts
-from cterm.settings import Settings
 
 _SURE = re.compile(r"[;\n\\|]")
 _MAYBE = re.compile(
@@ -16,7 +15,7 @@ _MOST_ITEMS = 20
 
 
 def code_cells(
-    db: Database, texts: list[str], answers: list[dict[str, Any]], settings: Settings
+    db: Database, texts: list[str], answers: list[Answer], matcher: Matcher
 ) -> list[Coding | None]:
     """The coding of each text, as a whole or, where that reads better, item by item."""
     wholes = read_diagnoses(db, texts, answers)
@@ -32,11 +31,11 @@ def code_cells(
     asked = sorted({item for each in ways for way in each for item in way})
     if not asked:
         return wholes
-    rows = answer_texts(db, asked, settings).drop("candidates").to_dicts()
+    rows = matcher.match_texts(asked)
     coded = dict(zip(asked, read_diagnoses(db, asked, rows), strict=True))
     for row, coding in zip(rows, coded.values(), strict=True):
         if coding and keeps_concept(row, coding):
-            coding.concept_ids = row["concept_ids"]
+            coding.concept_ids = row.concept_ids
     return [
         max(
             filter(None, [whole, *(_joined(way, coded) for way in each)]),
@@ -47,11 +46,10 @@ def code_cells(
     ]
 
 
-def keeps_concept(row: dict[str, Any], coding: Coding) -> bool:
+def keeps_concept(answer: Answer, coding: Coding) -> bool:
     """Whether the term's own concept stands beside the code, rather than the code's."""
-    is_sure = row["concept_id"] is not None and row["relation"] == "same" and row["confidence"] >= 0.5
-    is_one = is_sure and len(row["concept_ids"]) == 1 and "|" not in coding.code
-    return is_one and (row["stage"] == "exact" or not coding.has_own_concept)
+    is_one = len(answer.concept_ids) == 1 and "|" not in coding.code and not coding.has_own_concept
+    return answer.is_same and (is_one or answer.stage == "exact")
 
 
 def _items(separator: re.Pattern[str], text: str) -> list[str]:

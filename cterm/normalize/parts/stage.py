@@ -1,183 +1,191 @@
 """Read terms by their parts, and decide where that reading replaces the answer for the whole."""
 
 from collections.abc import Sequence
-from typing import Any
 
-import polars as pl
-from polars import col
-
+from cterm.db.lookup import Lookup, Row
 from cterm.db.session import Database
-from cterm.normalize import restrictions
-from cterm.normalize.guards import DOUBTFUL, WRONG
-from cterm.normalize.parts.cores import Reading, blocking_words
+from cterm.normalize.answer import Answer, Coded
+from cterm.normalize.matching import Matcher
+from cterm.normalize.parts.cores import Reading
 from cterm.normalize.parts.diagnoses import Coding
 from cterm.normalize.parts.drugs import read_drugs
 from cterm.normalize.parts.items import code_cells, keeps_concept
 from cterm.normalize.parts.labs import read_labs
-from cterm.normalize.parts.substances import order_pattern, read_substances
+from cterm.normalize.parts.substances import may_be_order, read_substances
 from cterm.normalize.parts.wordings import read_term
-from cterm.normalize.whole import whole_answers
-from cterm.records import CANDIDATE, RESULT
-from cterm.settings import ICD10CM, Settings
+from cterm.normalize.rules import DOUBTFUL, WRONG
+from cterm.settings import ICD10CM
+from cterm.text.markers import role_of
+from cterm.text.words import stem
 
-_PAIRS = pl.List(pl.Struct({"key": pl.String, "value": pl.String}))
-PARTED = pl.Schema({"attributes": _PAIRS, "icd_code": pl.String(), "icd_name": pl.String()})
 _SOURCES = {"drugs": {"RXNORM"}, "labs": {"LOINC", "LNC"}, "diagnoses": {ICD10CM}}
-_REPLACED = ("concept_ids", "matched_name", "confidence", "evidence", "relation", "unmatched_words")
-_DECIDED = pl.Schema({"term_id": pl.Int64(), **PARTED} | {name: RESULT[name] for name in _REPLACED})
 # No order, test or list of diagnoses is longer.
 _LONGEST = 400
 
-Row = dict[str, Any]
 Readings = list[tuple[str, Reading]]
 
 
-def answers_with_parts(db: Database, mentions: pl.DataFrame, settings: Settings) -> pl.DataFrame:
-    """As `whole_answers`, with the columns of PARTED."""
-    answers = whole_answers(db, mentions, settings)
-    held = dict(db.run("parts/held").rows())
+def with_parts(
+    terms: Sequence[str],
+    details: Sequence[str | None],
+    types: Sequence[frozenset[str] | None],
+    answers: list[Answer],
+    matcher: Matcher,
+) -> None:
+    """Add to some terms' answers what their parts say, or replace them."""
+    held, to = _held(matcher.tables.db), set(map(str.upper, matcher.settings.to))
     # A kind is asked for by --to, or by a database that is mostly that vocabulary.
-    asked = {
-        kind for kind, is_most in held.items() if is_most or _SOURCES[kind] & set(map(str.upper, settings.to))
-    }
-    is_same = ((col("confidence") >= 0.5) & (col("relation") == "same")).fill_null(False)
-    is_name = is_same & col("stage").eq_missing("exact")
-    wanted = ~is_name
-    if not held.keys() & {"drugs", "labs"}:
-        has_words_left = (col("relation") == "broader") & (col("confidence") >= 0.5)
-        wanted &= col("term").str.to_lowercase().str.contains(order_pattern()) | has_words_left
-    rows = (
-        answers.drop("candidates")
-        .join(mentions.select("term_id", "term", "details"), on="term_id")
-        .filter(wanted | col("details").is_not_null() | bool(asked), col("term").str.len_chars() <= _LONGEST)
-        .with_columns(col("details").str.head(_LONGEST), is_name=is_name, is_same=is_same)
-        .to_dicts()
+    asked = {kind for kind, is_most in held.items() if is_most or _SOURCES[kind] & to}
+    takes_any = not held.keys().isdisjoint({"drugs", "labs"})
+    places = [
+        place
+        for place, (term, answer) in enumerate(zip(terms, answers, strict=True))
+        if asked
+        or details[place] is not None
+        or (
+            not _is_name(answer)
+            and (takes_any or (answer.relation == "broader" and answer.is_sure) or may_be_order(term))
+        )
+        if len(term) <= _LONGEST
+    ]
+    if not places:
+        return
+    cells = [(details[place] or "")[:_LONGEST] or None for place in places]
+    readings = _readings(
+        [terms[place] for place in places], cells, [answers[place] for place in places], asked, matcher
     )
-    if not rows:
-        return answers
-    readings = _readings(db, rows, set(held), asked, settings)
-    left = {word for each in readings for _, reading in each for word in reading.unmatched_words}
-    blocking = blocking_words(db, left)
-    decided = [_decided(row, each, asked, blocking) for row, each in zip(rows, readings, strict=True)]
-    return _merged(db, answers, pl.DataFrame(decided, _DECIDED), mentions, settings)
+    concepts = matcher.tables.concepts([reading.concept_ids[0] for each in readings for _, reading in each])
+    for place, cell, each in zip(places, cells, readings, strict=True):
+        whole = answers[place]
+        best = _replacement(whole, each, asked, has_details=cell is not None)
+        concept = concepts[best.concept_ids[0]] if best else None
+        if best and concept and matcher.restrictions.allows(concept, types[place]):
+            answers[place] = Answer(
+                best.evidence,
+                best.concept_ids,
+                concept,
+                "parts",
+                "parts",
+                round(best.confidence, 2),
+                best.relation,
+                best.matched_name,
+                best.unmatched_words,
+                long_form=whole.long_form,
+                attributes=best.attributes,
+                coded={ICD10CM: Coded([], best.code, best.matched_name)}
+                if isinstance(best, Coding)
+                else whole.coded,
+            ).listing_itself(matcher.settings.top, whole.candidates)
+        if ICD10CM not in to:
+            answers[place].coded = None
+
+
+def _held(db: Database) -> dict[str, bool]:
+    """The kinds of term that the database can take apart, and whether it is mostly that one vocabulary."""
+
+    def read() -> dict[str, bool]:
+        with db.reused() as work:
+            return dict(work.run("parts/held").rows())
+
+    return db.kept(_held, read)
+
+
+def _is_name(answer: Answer) -> bool:
+    return answer.stage == "exact" and answer.is_same
 
 
 def _readings(
-    db: Database, rows: list[Row], held: set[str], asked: set[str], settings: Settings
+    terms: list[str], details: list[str | None], answers: list[Answer], asked: set[str], matcher: Matcher
 ) -> list[Readings]:
-    terms, details = [row["term"] for row in rows], [row["details"] for row in rows]
     texts = [
         " ".join([term, *(detail or "").split("|")]).strip()
         for term, detail in zip(terms, details, strict=True)
     ]
+    held = _held(matcher.tables.db)
     found: dict[str, Sequence[Reading | None]] = {}
-    if "diagnoses" in asked:
-        found["diagnoses"] = code_cells(db, texts, rows, settings)
-    if "labs" in held:
-        found["labs"] = read_labs(db, terms, details)
-    if "drugs" in held:
-        found["drugs"] = read_drugs(db, texts)
-    elif "labs" not in asked:
+    with matcher.tables.db.reused() as db:
+        if "diagnoses" in asked:
+            found["diagnoses"] = code_cells(db, texts, answers, matcher)
+        if "labs" in held:
+            found["labs"] = read_labs(db, terms, details)
+        if "drugs" in held:
+            found["drugs"] = read_drugs(db, texts)
+    if "drugs" not in held and "labs" not in asked:
         orders = [
-            "" if row["is_name"] and not row["details"] else text
-            for row, text in zip(rows, texts, strict=True)
+            "" if _is_name(answer) and not detail else text
+            for answer, detail, text in zip(answers, details, texts, strict=True)
         ]
-        found["drugs"] = read_substances(db, orders, [row["is_same"] for row in rows], settings)
+        found["drugs"] = read_substances(orders, [answer.is_same for answer in answers], matcher)
     return [
         [(kind, reading) for kind, each in found.items() if (reading := each[place])]
-        for place in range(len(rows))
+        for place in range(len(terms))
     ]
 
 
-def _decided(row: Row, readings: Readings, asked: set[str], blocking: set[str]) -> Row:
-    """What the parts add to a term's answer. With `concept_ids`, they replace it."""
+def _replacement(whole: Answer, readings: Readings, asked: set[str], *, has_details: bool) -> Reading | None:
+    """The reading that replaces a term's answer. If there is none, the answer gets what the parts add to it."""
     for kind, reading in readings:
-        if word := next((word for word in reading.unmatched_words if word in blocking), None):
-            reading.confidence = min(reading.confidence, WRONG)
-            reading.evidence += f' Held back: "{word}" makes the term something else.'
-        # Among all kinds of term, "warfarin toxicity" is no order and "calcium" no test, for all that they
-        # name.
+        for word in reading.unmatched_words:
+            if role_of(stem(word)) in ("changes", "negates"):
+                reading.confidence = min(reading.confidence, WRONG)
+                reading.evidence += f' Held back: "{word}" makes the term something else.'
+                break
+        # Among all kinds of term, "warfarin toxicity" is no order and "calcium" no test, for all that they name.
         is_marked = reading.attributes.keys() & {"strength", "dose", "form", "specimen", "unit"}
         if kind not in asked and not is_marked and (reading.unmatched_words or kind == "labs"):
             reading.confidence = min(reading.confidence, DOUBTFUL)
-    is_sure = row["concept_id"] is not None and row["confidence"] >= 0.5
-    result: Row = {"term_id": row["term_id"], "icd_code": "" if "diagnoses" in asked else None}
-    attributes = read_term(" ".join(row["unmatched_words"] or ())).attributes() if is_sure else {}
-    if readings:
-        kind, best = max(
-            readings, key=lambda each: (each[1].confidence >= 0.5, each[0] in asked, each[1].confidence)
-        )
-        is_good = best.confidence >= 0.5
-        if isinstance(best, Coding):
-            stays = keeps_concept(row, best) or (is_sure and not is_good and row["relation"] == "same")
-            result |= {"icd_code": best.code, "icd_name": best.matched_name} if is_good or not stays else {}
-            why = best.evidence.removeprefix(f'Read as "{row["long_form"]}". ')
-            result["evidence"] = why if is_good else f"No code is sure; the nearest is {best.code}. {why}"
-        else:
-            is_detailed = row["details"] is not None and is_good and row["concept_ids"] != best.concept_ids
-            is_better = not is_good or (is_sure and best.relation != "same" and row["relation"] == "same")
-            stays = (row["is_name"] and not is_detailed) or (
-                row["concept_id"] is not None and kind not in asked and is_better
+    if (
+        "diagnoses" in asked
+    ):  # where the coder has read the term, only it speaks: a concept's own code may be another side's
+        whole.coded = {ICD10CM: Coded([], None, None)}
+    if whole.is_sure and whole.unmatched_words:
+        whole.attributes = read_term(" ".join(whole.unmatched_words)).attributes()
+    if not readings:
+        if (
+            asked in ({"drugs"}, {"labs"})
+            and whole.is_sure
+            and not _is_name(whole)
+            and whole.stage != "shortform"
+        ):
+            whole.confidence = DOUBTFUL
+            whole.evidence += " Held back: a name that only looks like the term may be another's."
+        return None
+    kind, best = max(
+        readings, key=lambda each: (each[1].confidence >= 0.5, each[0] in asked, each[1].confidence)
+    )
+    is_good = best.confidence >= 0.5
+    if isinstance(best, Coding):
+        if not (keeps_concept(whole, best) or (whole.is_same and not is_good)):
+            return best
+        why = best.evidence.removeprefix(f'Read as "{whole.long_form}". ')
+        whole.evidence += f" {why}" if is_good else f" No code is sure; the nearest is {best.code}. {why}"
+        if is_good:
+            whole.coded, whole.attributes = (
+                {ICD10CM: Coded([], best.code, best.matched_name)},
+                best.attributes,
             )
-        if not stays:
-            result |= {name: getattr(best, name) for name in _REPLACED}
-        if not stays or row["concept_ids"] == best.concept_ids or (isinstance(best, Coding) and is_good):
-            attributes = best.attributes
-    elif asked in ({"drugs"}, {"labs"}) and is_sure and not row["is_name"] and row["stage"] != "shortform":
-        result |= {
-            "confidence": DOUBTFUL,
-            "evidence": "Held back: a name that only looks like the term may be another's.",
-        }
-    return result | {"attributes": [{"key": key, "value": value} for key, value in attributes.items()]}
+    else:
+        is_detailed = has_details and is_good and whole.concept_ids != best.concept_ids
+        is_better = not is_good or (whole.is_same and best.relation != "same")
+        if not ((_is_name(whole) and not is_detailed) or (whole.concept and kind not in asked and is_better)):
+            return best
+    if whole.concept_ids == best.concept_ids:
+        whole.attributes = best.attributes
+    return None
 
 
-def _merged(
-    db: Database, answers: pl.DataFrame, decided: pl.DataFrame, mentions: pl.DataFrame, settings: Settings
-) -> pl.DataFrame:
-    additions = decided.filter(col("concept_ids").is_null()).select(
-        "term_id", *PARTED, more="evidence", cap="confidence"
-    )
-    kept = (
-        answers.join(additions, on="term_id", how="left")
-        .with_columns(
-            confidence=pl.coalesce("cap", "confidence"),
-            evidence=pl.concat_str("evidence", "more", separator=" ", ignore_nulls=True).replace("", None),
-        )
-        .drop("more", "cap")
-    )
-    replacing = decided.drop_nulls("concept_ids").with_columns(concept_id=col("concept_ids").list.first())
-    if replacing.height:
-        db.put("answered", replacing.select("concept_id"))
-        described = db.query(
-            "SELECT concept_id, name, semantic_types FROM concepts SEMI JOIN answered USING (concept_id)"
-        )
-        replacing = replacing.join(described, on="concept_id")
-    allowed = restrictions.permitted(db, replacing, mentions, settings)
-    if allowed is None or allowed.is_empty():
-        return kept
-    allowed = allowed.with_columns(stage=pl.lit("parts"), chosen_by=pl.lit("parts"))
-    rivals = answers.join(allowed.select("term_id", own="concept_id"), on="term_id").explode("candidates")
-    listed = (
-        pl.concat(
-            [
-                allowed.select("term_id", candidates=pl.struct(field.name for field in CANDIDATE.fields)),
-                rivals.filter(col("candidates").struct["concept_id"] != col("own")).select(
-                    "term_id", "candidates"
-                ),
-            ]
-        )
-        .group_by("term_id")
-        .agg(col("candidates").head(settings.top))
-    )
-    allowed = allowed.join(listed, on="term_id").join(answers.select("term_id", "long_form"), on="term_id")
-    return pl.concat([kept.join(allowed, on="term_id", how="anti"), allowed], how="diagonal_relaxed")
-
-
-def with_ingredients(db: Database, answers: pl.DataFrame) -> pl.DataFrame:
+def add_ingredients(answers: Sequence[Answer], db: Database) -> None:
     """Give the answers that are drugs of RxNorm, and have no attributes yet, their ingredients."""
-    if not db.value("SELECT 1 FROM drugs LIMIT 1"):
-        return answers
-    db.put("answered", answers.select("concept_id"))
-    own = pl.when(col("attributes").list.len() > 0).then("attributes")
-    joined = answers.join(db.run("parts/ingredients"), on="concept_id", how="left")
-    return joined.with_columns(attributes=pl.coalesce(own, "made_of")).drop("made_of")
+    if "drugs" in _held(db):
+        look_up = db.kept(
+            _ingredients,
+            lambda: Lookup(db, "drugs", "concept_id", "ingredients, ingredient_key", _ingredients),
+        )
+        found = look_up([each.concept.id for each in answers if each.concept])
+        for answer in answers:
+            if answer.concept and not answer.attributes:
+                answer.attributes = found[answer.concept.id]
+
+
+def _ingredients(_: str, rows: list[Row]) -> dict[str, str]:
+    return {"ingredients": "|".join(rows[0][1]), "ingredient_ids": rows[0][2]} if rows else {}

@@ -4,45 +4,53 @@ rest.
 
 import re
 from functools import cache
-from typing import Any
 
-from cterm.db.session import Database
-from cterm.normalize.guards import MEDICINES
+from cterm.normalize.answer import Answer
+from cterm.normalize.kinds import MEDICINES
+from cterm.normalize.matching import Matcher
 from cterm.normalize.parts.cores import Reading
 from cterm.normalize.parts.lexicon import lexicon, tokens
 from cterm.normalize.parts.orders import SHOWN, attributes_of, read_order, stated
 from cterm.normalize.parts.strengths import is_amount
-from cterm.normalize.whole import answer_texts
-from cterm.settings import Settings
 
 _PIECES = re.compile(r" ?[/+] ?|(?<=[a-z]{3})-(?=[a-z]{3})| and ")
 _ASIDE = re.compile(r" [(\[]([a-zA-Z][^()\[\]]*)[)\]]$")
 # "Colace 100" and "lisinopril-HCTZ 20/12.5" leave the unit out.
 _BARE_STRENGTH = re.compile(r"[a-zA-Z]{4} (\d*\.?\d+(?:[/-]\d*\.?\d+)*)$")
+_AMOUNT = re.compile(r"\d ?(?:mg|mcg|g|gm|ml|meq|units?|iu|%)(?:\W|$)")
 # Alone, these are hardly signs of an order: "sodium channel", "interleukin 40".
 _WEAK = {"salt", "dose"}
 _FAR = ("subconcept", "approximate", "document")
 _CHEMICAL = "SELECT semantic_type FROM semantic_types WHERE semantic_group = 'CHEM' OR name = 'Drug'"
 
 
-@cache
-def order_pattern() -> str:
-    """A regular expression that every text with an order's attribute holds, to spare the others the
-    reading.
-    """
-    lists = lexicon("drugs").spellings
-    words = {
-        each for name in (*SHOWN, "means", "salt") for spellings in lists[name].values() for each in spellings
-    }
-    return (
-        rf"\d ?(?:mg|mcg|g|gm|ml|meq|units?|iu|%)(?:\W|$)|[a-z] "
-        rf"(?:{'|'.join(sorted(words))})(?: |$)|{_ASIDE.pattern}|{_BARE_STRENGTH.pattern}"
+def may_be_order(text: str) -> bool:
+    """Whether a text has any of an order's attributes. This spares the others the reading."""
+    text = text.lower()
+    if " " not in text and not _AMOUNT.search(text):
+        return False
+    openings, marks = _order_marks()
+    return bool(
+        (not openings.isdisjoint(text.split(" ")[1:]) and marks.search(text))
+        or _AMOUNT.search(text)
+        or (text[-1] in ")]" and _ASIDE.search(text))
+        or (text[-1].isdigit() and _BARE_STRENGTH.search(text))
     )
 
 
-def read_substances(
-    db: Database, texts: list[str], is_matched: list[bool], settings: Settings
-) -> list[Reading | None]:
+@cache
+def _order_marks() -> tuple[set[str], re.Pattern[str]]:
+    """The first words of the phrases that state an order's attributes, and a pattern for the whole phrases."""
+    lists = lexicon("drugs").spellings
+    phrases = {
+        each for name in (*SHOWN, "means", "salt") for spellings in lists[name].values() for each in spellings
+    }
+    return {each.split(" ")[0] for each in phrases}, re.compile(
+        rf"[a-z] (?:{'|'.join(map(re.escape, sorted(phrases)))})(?: |$)"
+    )
+
+
+def read_substances(texts: list[str], is_matched: list[bool], matcher: Matcher) -> list[Reading | None]:
     """The reading of each text that is the name of a substance, or several, with an order's attributes.
 
     One that `is_matched` as a whole needs a surer sign of an order than a salt or a number.
@@ -54,15 +62,15 @@ def read_substances(
     asked = sorted({name for ways, _ in parted for way in ways for name in way})
     if not asked:
         return [None] * len(texts)
-    chemical = set(db.query(_CHEMICAL).to_series())
+    db = matcher.tables.db
+    chemical = db.kept(_CHEMICAL, lambda: {each for (each,) in db.read(_CHEMICAL)})
     # A drug whose name only resembles the order's is another drug.
-    near = settings.without(_FAR)
-    answers = dict(zip(asked, answer_texts(db, asked, near).drop("candidates").to_dicts(), strict=True))
+    answers = dict(zip(asked, matcher.without(_FAR).match_texts(asked), strict=True))
 
-    def is_substance(row: dict[str, Any], attributes: dict[str, str]) -> bool:
+    def is_substance(answer: Answer, attributes: dict[str, str]) -> bool:
         kinds = set(MEDICINES) if attributes.keys() <= _WEAK else chemical
-        is_typed = kinds.intersection(row["semantic_types"] or ()) if chemical else "strength" in attributes
-        return bool(is_typed and row["relation"] == "same" and row["confidence"] >= 0.5)
+        types = answer.concept.types if answer.concept else ()
+        return answer.is_same and bool(kinds.intersection(types) if chemical else "strength" in attributes)
 
     def reading(ways: list[list[str]], attributes: dict[str, str]) -> Reading | None:
         way = next((way for way in ways if all(is_substance(answers[name], attributes) for name in way)), [])
@@ -70,15 +78,16 @@ def read_substances(
         if not rows:
             return None
         return Reading(
-            concept_ids=list(dict.fromkeys(id for row in rows for id in row["concept_ids"])),
-            matched_name=rows[0]["matched_name"],
+            concept_ids=list(dict.fromkeys(id for row in rows for id in row.concept_ids)),
+            matched_name=rows[0].matched_name or "",
             relation="broader" if "note" in attributes else "same",
             confidence=min(
-                0.7 if attributes.keys() & {"note", "dose"} else 0.95, *(row["confidence"] for row in rows)
+                0.7 if attributes.keys() & {"note", "dose"} else 0.95, *(row.confidence for row in rows)
             ),
             evidence="Read as a drug order. "
-            + " ".join(f'"{name}": {answers[name]["evidence"]}' for name in way),
-            attributes={"ingredients": "|".join(row["name"] for row in rows)} | attributes,
+            + " ".join(f'"{name}": {answers[name].evidence}' for name in way),
+            attributes={"ingredients": "|".join(row.concept.name for row in rows if row.concept)}
+            | attributes,
         )
 
     return [reading(*each) for each in parted]

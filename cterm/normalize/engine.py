@@ -1,0 +1,190 @@
+"""The one engine behind every door: each distinct question once, a bounded number at a time."""
+
+from collections.abc import Sequence
+from copy import copy
+from functools import cached_property
+
+import polars as pl
+
+from cterm.db.lookup import Cache
+from cterm.db.session import Database
+from cterm.normalize.answer import Answer, as_frame
+from cterm.normalize.context import assertions
+from cterm.normalize.matching import Matcher
+from cterm.normalize.parts.stage import add_ingredients, with_parts
+from cterm.normalize.restrictions import checked, concepts_under
+from cterm.normalize.stages.code import coded_answers
+from cterm.normalize.stages.reviewed import decided_keys, reviewed_answers
+from cterm.normalize.targets import add_codes
+from cterm.normalize.terms import Question
+from cterm.settings import MAX_NOTE_LENGTH, MAX_TERM_LENGTH, Settings
+from cterm.shortforms.mentions import Placed
+
+QUESTION = pl.Schema(
+    {
+        "term": pl.String(),
+        "context": pl.String(),
+        "start": pl.Int64(),
+        "end": pl.Int64(),
+        "types": pl.String(),
+        "details": pl.String(),
+    }
+)
+TERMS_AT_ONCE = 5_000
+# How many answers to single calls are kept, and the longest context that one may have.
+_REMEMBERED, _REMEMBERED_CONTEXT = 20_000, 1_000
+_ENGINES_KEPT = 32
+
+
+class Engine:
+    """Answers questions about one database under some checked settings. Threads may share it."""
+
+    def __init__(self, db: Database, settings: Settings) -> None:
+        self.db, self.settings = db.root, settings
+        self._matcher = Matcher(self.db, settings)
+        self._tables, self._restrictions = self._matcher.tables, self._matcher.restrictions
+        self._remembered: Cache[Question, Answer] = Cache(_REMEMBERED)
+
+    def answer(self, question: Question) -> Answer:
+        """The answer to one question. It may be shared: do not change it."""
+        if len(question.context or "") > _REMEMBERED_CONTEXT or decided_keys(
+            [question.term or ""], self._tables
+        ):
+            return self.answers([question])[0]
+        answer = self._remembered.get(question)
+        if answer is None:
+            answer = self.answers([question])[0]
+            self._remembered.keep({question: answer})
+        return answer
+
+    def frame(self, questions: pl.DataFrame) -> pl.DataFrame:
+        """One result row for each row of QUESTION's columns."""
+        parts = []
+        for some in questions.iter_slices(TERMS_AT_ONCE) if questions.height else [questions]:
+            asked = questions_of(some)
+            parts.append(as_frame([each.term for each in asked], self.answers(asked), self.settings))
+        return pl.concat(parts)
+
+    def answers(self, questions: Sequence[Question]) -> list[Answer]:
+        """The answer to each question."""
+        types = {each: self._restrictions.types(each) for each in {question.types for question in questions}}
+        refusals = list(map(_refusal, questions))
+        asked = [each for each, refusal in zip(questions, refusals, strict=True) if refusal is None]
+        placed = [Placed(each.term or "", each.context, each.start, each.end) for each in asked]
+        found = self._best(placed, [types[each.types] for each in asked], [each.details for each in asked])
+        threshold = self.settings.threshold
+        found = [
+            _withdrawn(each, threshold) if each.confidence < threshold and each.concept else each
+            for each in found
+        ]
+        for answer, assertion in zip(found, assertions(placed, self.db), strict=True):
+            answer.assertion = assertion
+            if assertion and assertion.reason:
+                answer.evidence += f" In its context: {assertion.reason}."
+        remaining = iter(found)
+        answers = [next(remaining) if refusal is None else Answer(refusal) for refusal in refusals]
+        if self.settings.to:
+            add_codes(answers, self._tables, self.settings.to)
+        for answer in answers if self.settings.rollup else ():
+            answer.rollup_ids = [
+                root for root, under in self._rolled_up.items() if not under.isdisjoint(answer.concept_ids)
+            ]
+        return answers
+
+    def _best(
+        self, placed: list[Placed], types: list[frozenset[str] | None], details: list[str | None]
+    ) -> list[Answer]:
+        """First the stages that only look a term up, then the others on what those leave."""
+        stages, tables, terms = self.settings.stages, self._tables, [each.term for each in placed]
+        coded = coded_answers(terms, tables, self.settings.to) if "code" in stages else {}
+        keys = decided_keys(terms, tables) if "reviewed" in stages else {}
+        reviewed = reviewed_answers(keys, tables, self.settings.to) if keys else {}
+        found: dict[int, Answer] = {}
+        for place, term in enumerate(terms if coded or reviewed else ()):
+            if term in reviewed:
+                found[place] = copy(reviewed[term])
+            elif (
+                (answer := coded.get(term))
+                and answer.concept
+                and self._restrictions.allows(answer.concept, types[place])
+            ):
+                found[place] = copy(answer)
+        left = [place for place in range(len(placed)) if place not in found]
+        if found:
+            placed, types, details, terms = (
+                [each[place] for place in left] for each in (placed, types, details, terms)
+            )  # type: ignore[assignment]
+        answers = self._matcher.match(placed, types)
+        if "parts" in stages:
+            with_parts(terms, details, types, answers, self._matcher)
+        found.update(zip(left, answers, strict=True))
+        answers = [found[place] for place in range(len(found))]
+        if "parts" in stages:
+            add_ingredients(answers, self.db)
+        return answers
+
+    @cached_property
+    def _rolled_up(self) -> dict[str, frozenset[str]]:
+        return {root: concepts_under(self.db, (root,)) for root in self.settings.rollup}
+
+
+def engine_of(db: Database, settings: Settings) -> Engine:
+    """The engine for some settings, which are checked against the database."""
+    engines: Cache[Settings, Engine] = db.kept(Engine, lambda: Cache(_ENGINES_KEPT))
+    engine = engines.get(settings)
+    if engine is None:
+        with db.root.reused() as work:
+            engine = Engine(db, checked(work, settings))
+        engines.keep({settings: engine, engine.settings: engine})
+    return engine
+
+
+def distinct(mentions: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
+    """The distinct questions of some rows, with all QUESTION's columns, and each row's place among them."""
+    given = [name for name in QUESTION if name in mentions.columns]
+    rows = mentions.select(
+        (pl.col(name) if name in given else pl.lit(None)).cast(kind).alias(name)
+        for name, kind in QUESTION.items()
+    )
+    first = rows.with_row_index().select(pl.col("index").min().over(given)).to_series()
+    return rows.filter(first.is_first_distinct()), first.rank("dense") - 1
+
+
+def normalize(db: Database, mentions: pl.DataFrame, settings: Settings) -> pl.DataFrame:
+    """One result row for each mention, which has `term` and any other of QUESTION's columns."""
+    questions, places = distinct(mentions)
+    return engine_of(db, settings).frame(questions)[places]
+
+
+def questions_of(rows: pl.DataFrame) -> list[Question]:
+    """Rows with some of QUESTION's columns, as questions."""
+    columns = [rows.get_column(name, default=pl.repeat(None, rows.height, eager=True)) for name in QUESTION]
+    values = [_shared(each) if each.name == "context" else each.to_list() for each in columns]
+    return list(map(Question._make, zip(*values, strict=True)))
+
+
+def _shared(contexts: pl.Series) -> list[str | None]:
+    """Many terms may stand in one long document, which is then one string and not many."""
+    runs = contexts.rle().struct.unnest().rows()
+    return [context for size, context in runs for _ in range(size)]
+
+
+def _refusal(question: Question) -> str | None:
+    if not question.term or question.term.isspace():
+        return "There is no term."
+    if len(question.term) > MAX_TERM_LENGTH:
+        return f"The term is longer than the limit of {MAX_TERM_LENGTH:,} characters."
+    if len(question.context or "") > MAX_NOTE_LENGTH:
+        return f"The context is longer than the limit of {MAX_NOTE_LENGTH:,} characters."
+    return None
+
+
+def _withdrawn(answer: Answer, threshold: float) -> Answer:
+    """An answer that is under the threshold has no concept, and keeps its candidates."""
+    name = answer.concept.name if answer.concept else ""
+    reason = (
+        f"The best candidate, {name}, is under the minimum confidence of {threshold:g}. {answer.evidence}"
+    )
+    return Answer(
+        reason, confidence=answer.confidence, candidates=answer.candidates, long_form=answer.long_form
+    )

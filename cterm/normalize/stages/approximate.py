@@ -1,0 +1,60 @@
+"""The `approximate` stage: the names that share most weight with the term, by its words and their links."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from cterm.normalize.tables import Postings, Tables
+from cterm.normalize.terms import Proposal, Term, Wording
+
+NEAREST_NAMES = 35
+# A long term is found by its weightiest words.
+_STEMS_A_TERM = 24
+
+# A stem, its similarity to a word of the term, and that word's share of the term's weight.
+_Lead = tuple[str, float, float]
+
+
+def propose(terms: Sequence[Term], tables: Tables) -> list[Proposal]:
+    """The nearest names of each term."""
+    leads = [_leads(term.wording) if term.wording else [] for term in terms]
+    postings = tables.postings(stem for each in leads for stem, _, _ in each)
+    return [
+        Proposal(term, checksum)
+        for term, each in zip(terms, leads, strict=True)
+        if each
+        for checksum in _nearest(each, postings)
+    ]
+
+
+def _leads(wording: Wording) -> list[_Lead]:
+    total = sum([word.weight**2 for word in wording.words])
+    shares = [word.weight**2 / total for word in wording.words]
+    leads = {word.stem: (1.0, share) for word, share in zip(wording.words, shares, strict=True)}
+    for other, links in wording.links.items():
+        for place, (kind, similarity) in links:
+            if kind != "contrast" and (similarity, shares[place]) > leads.get(other, (0, 0)):
+                leads[other] = similarity, shares[place]
+    ranked = sorted(
+        [(-(similarity**4) * share, stem, similarity, share) for stem, (similarity, share) in leads.items()]
+    )
+    return [each[1:] for each in ranked[:_STEMS_A_TERM]]
+
+
+def _nearest(leads: list[_Lead], postings: dict[str, Postings]) -> list[int]:
+    checksums, of_name, of_term, sizes = [], [], [], []
+    for stem, similarity, share in leads:
+        listed, size = postings[stem], int(20 + 2000 * share * similarity**4)
+        checksums.append(listed.checksums[:size])
+        of_name.append(listed.shares[:size])
+        of_term.append((similarity, 1000 * similarity * share))
+        sizes.append(len(checksums[-1]))
+    bags, places = np.unique(np.concatenate(checksums), return_inverse=True)
+    if not len(bags):
+        return []
+    similarities, shares = np.repeat(np.array(of_term).T, sizes, axis=1)
+    name_cover = np.bincount(places, np.concatenate(of_name) * similarities).clip(max=1000)
+    nearness = name_cover * (np.bincount(places, shares).clip(max=1000) + 100)
+    near = np.flatnonzero(8 * nearness >= nearness.max())
+    nearest: list[int] = bags[near[np.argsort(-nearness[near], kind="stable")[:NEAREST_NAMES]]].tolist()
+    return nearest

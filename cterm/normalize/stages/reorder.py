@@ -1,0 +1,13 @@
+"""The `reorder` stage: a name has the term's words in another order, or with other function words or plurals."""
+
+from collections.abc import Sequence
+
+from cterm.normalize.terms import Proposal, Term
+from cterm.text.words import checksum
+
+
+def propose(terms: Sequence[Term]) -> list[Proposal]:
+    """Every name with a term's checksum."""
+    return [
+        Proposal(term, checksum(term.wording.stems)) for term in terms if term.wording and term.wording.stems
+    ]

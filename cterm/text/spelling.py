@@ -1,0 +1,65 @@
+"""The speller: which words look like a word, and how two words that look alike differ."""
+
+from collections.abc import Sequence
+from os.path import commonprefix
+from typing import Literal
+
+from rapidfuzz.distance import OSA, JaroWinkler
+from rapidfuzz.process import extract
+
+_LOOK_ALIKES = 8
+_INFLECTIONS = frozenset(["", "e", "d", "ed", "ing", "ly"])
+
+
+def is_spelled(stem: str) -> bool:
+    """Whether a stem is a word that can be misspelled, and no number or few letters."""
+    return 4 <= len(stem) <= 40 and stem[-1] > "9"
+
+
+def trigrams(word: str) -> list[str]:
+    """Every three letters in a row, with a blank at each end of the word."""
+    padded = f" {word} "
+    return [padded[place : place + 3] for place in range(len(word))]
+
+
+def look_alikes(word: str, words: Sequence[str]) -> list[str]:
+    """The few of some words that are spelled most like a word, the nearest first. `words` may have repeats."""
+    near = extract(word, words, scorer=JaroWinkler.similarity, score_cutoff=0.8, limit=None)
+    shortest, longest = len(word) * 2 // 3 - 1, len(word) * 4 // 3 + 2
+    ranked = sorted({(-score, other) for other, score, _ in near if shortest <= len(other) <= longest})
+    return [other for _, other in ranked if other != word][:_LOOK_ALIKES]
+
+
+def shared_ends(one: str, other: str) -> tuple[int, int]:
+    """How many letters two words share at their start, and at their end."""
+    return len(commonprefix([one, other])), len(commonprefix([one[::-1], other[::-1]]))
+
+
+def overlap(one: str, other: str) -> float:
+    """The share of their trigrams that two words have in common."""
+    return 2 * len(set(trigrams(one)).intersection(trigrams(other))) / (len(one) + len(other))
+
+
+def is_inflection(one: str, other: str, start: int) -> bool:
+    """Whether two words that share `start` letters differ as "dilate", "dilated" and "dilating" do."""
+    return (
+        start >= 4
+        and _INFLECTIONS.issuperset([one[start:], other[start:]])
+        and abs(len(one) - len(other)) + ("d" in (one[-1], other[-1])) > 1
+    )
+
+
+def mistake(typed: str, meant: str, start: int) -> Literal["slip", "typo"] | None:
+    """How one stroke of the keys could have made a word of another that shares `start` letters with it.
+
+    Two letters turned round, or one doubled, is a slip: that hardly ever makes another word. One letter more,
+    less or wrong is a typo. Another first or last letter, or another in a short word, mostly is another word.
+    """
+    if not start or len(typed) < 5 or OSA.distance(typed, meant, score_cutoff=1) != 1:
+        return None
+    if len(typed) != len(meant):
+        longer = max(typed, meant, key=len)
+        return "slip" if longer[start] == longer[start - 1] else "typo"
+    if typed[start + 1 :] != meant[start + 1 :]:
+        return "slip"
+    return "typo" if len(typed) >= 7 and start + 1 < len(typed) else None
