@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 import starter_rrf
 from starter_additions import Release, add_drugs, add_icd10cm, add_supplement
+from starter_duplicates import merge_duplicates
 from starter_merge import merge
 from starter_sources import Entry, read_hpo, read_mesh, read_mondo
 
@@ -87,11 +88,13 @@ def main() -> None:
         add_supplement(release)
         add_drugs(release, checked_wheel(wheels, "drug_named_entity_recognition"))
         add_icd10cm(release, checked_wheel(wheels, "simple_icd_10_cm"))
+    survivors = merge_duplicates(release)
     arguments.output.mkdir(parents=True, exist_ok=True)
     starter_rrf.write(arguments.output / "MRCONSO.RRF.gz", sorted(release.names, key=lambda row: row[0]))
     starter_rrf.write(arguments.output / "MRSTY.RRF.gz", sorted(set(release.types)))
     starter_rrf.write(arguments.output / "MRREL.RRF.gz", sorted(set(release.links)))
     starter_rrf.write(arguments.output / "MRSAB.RRF.gz", starter_rrf.mrsab())
+    starter_rrf.write(arguments.output / "MRCUI.RRF.gz", starter_rrf.mrcui(survivors))
     for what, count in counts(release.names).items():
         print(f"| {what} | {count:,} |")
 

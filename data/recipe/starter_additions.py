@@ -19,9 +19,9 @@ import duckdb
 from starter_rrf import Row, atom_row, link_row, type_row
 
 import cterm
-from cterm.normalize.guards import DISORDERS
 from cterm.shortforms.ordinary import ordinary_words
 
+DISORDERS = {"T019", "T020", "T033", "T037", "T046", "T047", "T048", "T184", "T190", "T191"}
 SUBSTANCES = {"T109", "T114", "T116", "T121", "T122", "T123", "T125", "T126", "T129", "T197"}
 # A drug that one of these describes for the public is in use. Nothing of their texts is taken.
 IN_USE = ("medline_plus_id", "nhs_url", "wikipedia_url")
@@ -125,7 +125,7 @@ def add_icd10cm(release: Release, wheel: Path) -> None:
             ).fetchall()
             names = icd.sql("SELECT code, name, term_type, relation FROM names ORDER BY ALL").fetchall()
             links = icd.sql("SELECT concept_id, parent_id FROM parents ORDER BY ALL").fetchall()
-    owners, anything = release.owners(set(DISORDERS)), release.owners()
+    owners, anything = release.owners(DISORDERS), release.owners()
     # A title that several categories have is read under its heading, and names none of them alone.
     uses = Counter(title for title, _ in {(key(title), code[:3]) for code, title, _ in codes})
     concept_of, is_new = {}, {}

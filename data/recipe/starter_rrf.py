@@ -161,6 +161,12 @@ def mrsty(concepts: dict[str, Concept]) -> Iterator[Row]:
             yield type_row(concept_id, tui)
 
 
+def mrcui(survivors: dict[str, str]) -> Iterator[Row]:
+    """Each id that was merged away, and the id that it now has."""
+    for lost, survivor in survivors.items():
+        yield (lost, "", "SY", "", "", survivor, "Y")
+
+
 def mrsab() -> Iterator[Row]:
     """The sources and their versions, in MRSAB's 25 columns."""
     for source, name, version in SOURCES:
