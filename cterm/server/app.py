@@ -11,12 +11,12 @@ from starlette.exceptions import HTTPException
 
 import cterm
 from cterm.api.live import LiveDatabase
-from cterm.api.upload_mapping import Mapper
-from cterm.api.uploads import Uploads
 from cterm.errors import CtermError
 from cterm.server import fhir, job_pages, json_api, pages, reconcile, review_pages
 from cterm.server.faults import explain_fault
 from cterm.server.guard import Guard
+from cterm.server.upload_mapping import Mapper
+from cterm.server.uploads import Uploads
 
 
 def make_app(live: LiveDatabase, *, token: str | None = None, hosts: Iterable[str] = ()) -> FastAPI:

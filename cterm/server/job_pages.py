@@ -12,12 +12,12 @@ from starlette.background import BackgroundTask
 
 from cterm.api.browse import code_sources
 from cterm.api.mapping import Export
-from cterm.api.upload_mapping import write_upload
-from cterm.api.upload_review import Review
-from cterm.api.uploads import Upload
 from cterm.errors import CtermError, NotFoundError
 from cterm.files.output import as_text
 from cterm.server.common import MAX_UPLOAD_BYTES, Live, page
+from cterm.server.upload_mapping import write_upload
+from cterm.server.upload_review import Review
+from cterm.server.uploads import Upload
 from cterm.settings import listed
 
 router = APIRouter(prefix="/jobs", include_in_schema=False)

@@ -8,11 +8,11 @@ from fastapi import APIRouter, Depends, Form, Query, Request, Response
 from fastapi.responses import RedirectResponse
 from pydantic import BaseModel, Field
 
-from cterm.api.upload_review import FILTERS, PAGE_ROWS, Review, Row, wilson_interval
 from cterm.errors import CtermError, NotFoundError
 from cterm.server.common import MAX_PAGE, page, reviewer_of
 from cterm.server.faults import status_of
 from cterm.server.job_pages import Mapped
+from cterm.server.upload_review import FILTERS, PAGE_ROWS, Review, Row, wilson_interval
 from cterm.settings import MAX_TERM_LENGTH
 
 router = APIRouter(prefix="/jobs/{id}", include_in_schema=False)

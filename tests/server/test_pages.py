@@ -9,8 +9,8 @@ import pytest
 
 import cterm
 from cterm.api.live import LiveDatabase
-from cterm.api.upload_review import wilson_interval
 from cterm.db.journal import journal_of
+from cterm.server.upload_review import wilson_interval
 
 
 def field(page, name):

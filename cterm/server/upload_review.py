@@ -12,11 +12,11 @@ from typing import Any
 import polars as pl
 
 from cterm.api.live import LiveDatabase
-from cterm.api.uploads import Upload
 from cterm.db.session import Database
 from cterm.files.output import replacing
 from cterm.normalize.search import search
 from cterm.normalize.targets import concept_codes, prefixed_codes
+from cterm.server.uploads import Upload
 from cterm.settings import STAGES
 
 Row = dict[str, Any]

@@ -24,9 +24,9 @@ from cterm.api.distinct import distinct_terms
 from cterm.api.job import Job
 from cterm.api.mapping import Export, write_results
 from cterm.api.normalizer import Normalizer
-from cterm.api.uploads import Upload
 from cterm.errors import CtermError
 from cterm.files.terms import QUESTION, Batch
+from cterm.server.uploads import Upload
 
 # Small enough that progress shows, large enough that little time is lost.
 _ROWS_AT_ONCE = 8_000
