@@ -54,13 +54,11 @@ def annotate_in_batches(
 ) -> Iterator[tuple[list[NoteText], pl.DataFrame]]:
     """Each batch of notes with its rows, whose `note` counts within the batch. There is always a batch."""
     for batch in in_batches(notes):
-        rows = find_mentions(
-            normalizer._db, [note.text for note in batch], normalizer._settings, nested=nested
-        )
+        rows = find_mentions(normalizer.db, [note.text for note in batch], normalizer.settings, nested=nested)
         yield batch, rows.with_columns(STATUS)
 
 
 def semantic_groups(normalizer: Normalizer) -> dict[str, str]:
     """The group of each semantic type that has one."""
-    with normalizer._db.reused() as db:
+    with normalizer.db.reused() as db:
         return dict(db.query("SELECT semantic_type, semantic_group FROM semantic_types").drop_nulls().rows())

@@ -86,7 +86,7 @@ def patterns_in(
 
 def code_sources(normalizer: Normalizer) -> list[str]:
     """The sources that `to` may name."""
-    with normalizer._db.reused() as db:
+    with normalizer.db.reused() as db:
         return db.query("SELECT source FROM sources WHERE codes > 0 ORDER BY source")["source"].to_list()
 
 
@@ -123,8 +123,8 @@ def search(
 
 def search_with(normalizer: Normalizer, text: str, limit: int) -> pl.DataFrame:
     """The same on a database that is open."""
-    with normalizer._db.reused() as db:
-        return find_concepts(db, text, normalizer._settings, limit)
+    with normalizer.db.reused() as db:
+        return find_concepts(db, text, normalizer.settings, limit)
 
 
 def sql(path: StrPath | None, query: str) -> Iterator[pl.DataFrame]:

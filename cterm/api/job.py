@@ -64,7 +64,7 @@ class Job:
     _counts: Counter[tuple[str, str | None]] = field(default_factory=Counter)
 
     def __post_init__(self) -> None:
-        self.db, self.settings = self.normalizer._db, self.normalizer._settings
+        self.db, self.settings = self.normalizer.db, self.normalizer.settings
         self._logged = time.monotonic()
 
     def about(self) -> dict[str, str]:

@@ -49,7 +49,7 @@ class LiveDatabase:
         Each row also has `seen`, the last event on its term that the reviewer saw, and may decide to `flag`.
         """
         cells = cells.with_row_index("row")
-        with self.normalizer()._db.scratch() as db:
+        with self.normalizer().db.scratch() as db:
             decided, faults = read_decisions(db, cells.filter(pl.col("decision") != "flag"))
             db.put("flags", cells.filter(decision="flag"))
             flags = db.query(
@@ -62,7 +62,7 @@ class LiveDatabase:
 
     def undo(self, action: str, reviewer: str | None) -> str:
         """Bring back what held before an action. That is an action too."""
-        with self.normalizer()._db.scratch() as db:
+        with self.normalizer().db.scratch() as db:
             earlier = db.run("review/earlier", action=action)
         return self._save(earlier, reviewer)
 
@@ -83,7 +83,7 @@ class LiveDatabase:
             copy_database(self.normalizer().path, self.path)
         events = journal.as_events(decided, reviewer)
         with journal.locked(self.path):
-            with self.normalizer()._db.scratch() as db:
+            with self.normalizer().db.scratch() as db:
                 db.put("arriving", decided.select("key", pl.col("seen").cast(pl.String)))
                 overtaken = db.run("review/overtaken")
             for last in overtaken.iter_rows(named=True):
@@ -108,10 +108,10 @@ class LiveDatabase:
         with self._lock:
             while self._stamps != (stamps := self._stamp()):
                 if self._stamps[:1] == stamps[:1]:
-                    journal.overlay(self._base._db, journal.read(self.path))
+                    journal.overlay(self._base.db, journal.read(self.path))
                 else:  # requests that still hold the former one finish on it
                     self._base: Normalizer = Normalizer(self._given)
-                self._varied: Callable[..., Normalizer] = lru_cache(_SETTINGS_KEPT)(self._base._varied)
+                self._varied: Callable[..., Normalizer] = lru_cache(_SETTINGS_KEPT)(self._base.varied)
                 self._stamps = stamps
 
 

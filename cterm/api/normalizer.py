@@ -44,7 +44,7 @@ class Normalizer:
         rollup: Ids or codes of concepts; `rollup_ids` says which of them each answer is or lies under.
     """
 
-    _db: Database
+    db: Database
 
     def __init__(
         self,
@@ -68,40 +68,40 @@ class Normalizer:
             rollup=listed(rollup),
         )
         self.__setstate__((database_to_read(path).absolute(), settings))
-        with self._db.reused() as work:
-            self._settings = checked(work, settings)
+        with self.db.reused() as work:
+            self.settings = checked(work, settings)
 
     def normalize(self, term: str, context: str | None = None, *, details: str | None = None) -> Match:
         """The answer for one term.
 
         `context` is the sentence or document that it stands in; `details`, a specimen, unit or the like.
         """
-        return Match.from_row(self._answer(term, context, details))
+        return Match.from_row(self.answer_row(term, context, details))
 
-    def _answer(self, term: str, context: str | None, details: str | None) -> dict[str, Any]:
+    def answer_row(self, term: str, context: str | None, details: str | None) -> dict[str, Any]:
         """The row of one term, with its `status`. It may be shared: do not change it."""
         is_small = isinstance(term, str) and (context is None or len(str(context)) <= _REMEMBERED_CONTEXT)
         return (self._remembered if is_small else self._row)(term, context, details)
 
     def _row(self, term: str, context: str | None, details: str | None) -> dict[str, Any]:
         if self._is_plain and isinstance(term, str) and context is None and details is None:
-            with self._db.reused() as work:
+            with self.db.reused() as work:
                 row = stored_answer(work, term)
-            if row and row["confidence"] >= self._settings.threshold:
+            if row and row["confidence"] >= self.settings.threshold:
                 return row | {"status": "matched"}
         return (
             self.normalize_batch([term], [context], details=[details]).with_columns(STATUS).row(0, named=True)
         )
 
-    def _varied(self, **changes: Any) -> Self:
+    def varied(self, **changes: Any) -> Self:
         """One with other settings on the same open database. Closing either closes both."""
         other = object.__new__(type(self))
-        with self._db.reused() as work:
-            other._adopt(self.path, self._db, checked(work, replace(self._settings, **changes)))
+        with self.db.reused() as work:
+            other._adopt(self.path, self.db, checked(work, replace(self.settings, **changes)))
         return other
 
     def _adopt(self, path: Path, db: Database, settings: Settings) -> None:
-        self.path, self._db, self._settings = path, db, settings
+        self.path, self.db, self.settings = path, db, settings
         self._is_plain = has_stored_answers(settings) and not settings.rollup
         self._remembered = lru_cache(_REMEMBERED)(self._row)
 
@@ -140,12 +140,12 @@ class Normalizer:
                         f"There are {len(columns[0])} terms but {len(columns[-1])} values for {name}. "
                         "Give one for each term."
                     )
-        return normalize(self._db, pl.DataFrame(columns), self._settings)
+        return normalize(self.db, pl.DataFrame(columns), self.settings)
 
     def close(self) -> None:
         """Let go of the database file."""
         self._remembered.cache_clear()
-        self._db.connection.close()
+        self.db.connection.close()
 
     def __enter__(self) -> Self:
         return self
@@ -154,7 +154,7 @@ class Normalizer:
         self.close()
 
     def __getstate__(self) -> tuple[Path, Settings]:
-        return self.path, self._settings
+        return self.path, self.settings
 
     def __setstate__(self, state: tuple[Path, Settings]) -> None:
         path, settings = state

@@ -77,7 +77,7 @@ def export_review(
             raise CtermError(
                 f"{target} exists, and may hold decisions. Name another file, or pass --replace."
             )
-        job = Job(opened._varied(top=CANDIDATES), terms)
+        job = Job(opened.varied(top=CANDIDATES), terms)
         distinct = distinct_terms(job, job.answers(lambda results: results))
         doubtful, about = (
             with_candidate_codes(job, distinct.filter(pl.col("open_rows") > 0)[:limit]),

@@ -48,17 +48,17 @@ class Database:
 
     def __init__(self, connection: duckdb.DuckDBPyConnection, parent: "Database | None" = None) -> None:
         self.connection = connection
-        self._search_path: str = parent._search_path if parent else CATALOG
+        self.search_path: str = parent.search_path if parent else CATALOG
         # The keys on which the journal has spoken since the file was written. All its cursors share them.
         self.journaled: set[str] = parent.journaled if parent else set()
         self._variables: dict[str, Any] = {}
         self._idle: list[Database] = []
-        connection.execute(f"SET search_path = '{self._search_path}'")
+        connection.execute(f"SET search_path = '{self.search_path}'")
 
     def shadow(self) -> None:
         """From now on, a table in memory hides the file's table of its name."""
-        self._search_path = f"memory,{CATALOG}"
-        self.connection.execute(f"SET search_path = '{self._search_path}'")
+        self.search_path = f"memory,{CATALOG}"
+        self.connection.execute(f"SET search_path = '{self.search_path}'")
 
     @contextmanager
     def scratch(self) -> Iterator["Database"]:

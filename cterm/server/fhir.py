@@ -34,7 +34,7 @@ router = APIRouter(prefix="/fhir", tags=["FHIR"], default_response_class=_FhirRe
 @router.get("/metadata")
 def metadata(request: Request, live: Live, mode: str = "") -> dict[str, Any]:
     """The CapabilityStatement or, with `mode=terminology`, the code systems."""
-    with live.normalizer()._db.reused() as db:
+    with live.normalizer().db.reused() as db:
         date, systems = db.meta().get("built_at", "")[:10], Terminology(db).systems
     common = {
         **{"status": "active", "kind": "instance", "date": date},
@@ -71,7 +71,7 @@ def _route(operation: Callable[[Terminology, Parameters], Resource]) -> Callable
         body = await request.body() if request.method == "POST" else None
 
         def work() -> _FhirResponse:
-            with live.normalizer()._db.scratch() as db:
+            with live.normalizer().db.scratch() as db:
                 asked = Parameters.read(request.query_params.multi_items(), body)
                 try:
                     return _FhirResponse(operation(Terminology(db), asked))

@@ -59,7 +59,7 @@ def upload(request: Request, file: UploadFile) -> Response:
 def job(request: Request, job: Job, live: Live) -> Response:
     if job.state == "new":
         return columns(request, job, live)
-    with live.normalizer()._db.reused() as db:
+    with live.normalizer().db.reused() as db:
         is_stale = job.build_id != db.meta().get("build_id")
     totals = Review(live, job).totals() if job.state == "done" else None
     return page(request, "job", job=job, totals=totals, is_stale=is_stale)
@@ -102,7 +102,7 @@ def start(
     if job.state in ("waiting", "running"):
         raise CtermError(f"{job.name} is being mapped. Wait for that, or delete it.")
     asked = live.normalizer(to=listed(to), types=listed(types), within=listed(within))
-    settings = {name: list(getattr(asked._settings, name)) for name in ("to", "types", "within")}
+    settings = {name: list(getattr(asked.settings, name)) for name in ("to", "types", "within")}
     roles = {"term": column, "context": context or None}
     request.app.state.mapper.submit(
         job.saved(sheet=sheet or None, columns=roles, details=details, settings=settings), asked.path

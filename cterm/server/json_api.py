@@ -102,7 +102,7 @@ def normalize(body: Terms, live: Live) -> JSONResponse:
     """One row for each term, in order."""
     normalizer = live.normalizer(**body.settings())
     if len(body.terms) == 1 and body.terms[0] and body.contexts is None and body.details is None:
-        return _results([normalizer._answer(body.terms[0], body.context, None)])
+        return _results([normalizer.answer_row(body.terms[0], body.context, None)])
     contexts = body.contexts if body.context is None else [body.context] * len(body.terms)
     return _results(
         normalizer.normalize_batch(body.terms, contexts, details=body.details).with_columns(STATUS)
@@ -120,7 +120,7 @@ def annotate(body: NotesToAnnotate, live: Live) -> JSONResponse:
 @router.post("/expand", response_model=Results)
 def expand(body: NotesToExpand, live: Live) -> JSONResponse:
     """One row for each short form."""
-    with live.normalizer()._db.scratch() as db:
+    with live.normalizer().db.scratch() as db:
         return _results(expand_notes(db, body.texts(), body.method, body.lay))
 
 
@@ -139,6 +139,6 @@ def search(
 @router.get("/concepts/{id:path}")
 def concept(id: str, live: Live) -> dict[str, Any]:
     """A concept's names, codes, parents and children. `others` are the further concepts that share a code."""
-    with live.normalizer()._db.reused() as db:
+    with live.normalizer().db.reused() as db:
         first, *others = concept_in(db, id).to_dicts()
     return first | {"others": [each["concept_id"] for each in others]}

@@ -38,7 +38,7 @@ def attempt(
         "try",
         sources=code_sources(normalizer),
         asked={"term": term, "context": context, "note": note, "to": to},
-        answer=normalizer._answer(term, context or None, None) if term.strip() else None,
+        answer=normalizer.answer_row(term, context or None, None) if term.strip() else None,
         mentions=annotate_with(normalizer, numbered_notes(note), nested=False).to_dicts()
         if note.strip()
         else None,
@@ -53,13 +53,13 @@ def search(request: Request, live: Live, q: Text = "") -> Response:
 
 @router.get("/concepts/{id:path}")
 def concept(request: Request, live: Live, id: str) -> Response:
-    with live.normalizer()._db.reused() as db:
+    with live.normalizer().db.reused() as db:
         return page(request, "concept", concepts=concept_in(db, id).to_dicts())
 
 
 @router.get("/patterns")
 def patterns(request: Request, live: Live, q: Text = "", unit: Text = "", refused: bool = False) -> Response:
-    with live.normalizer()._db.reused() as db:
+    with live.normalizer().db.reused() as db:
         found = patterns_in(db, q, unit=unit, min_score=0.0 if refused else None, limit=100)
     return page(request, "patterns", q=q, unit=unit, refused=refused, found=found.to_dicts())
 

@@ -136,7 +136,7 @@ def properties(live: Live) -> Json:
 
 @router.get("/preview", include_in_schema=False)
 def preview(request: Request, live: Live, id: str) -> Response:
-    with live.normalizer()._db.reused() as db:
+    with live.normalizer().db.reused() as db:
         return page(request, "preview", concept=concept_in(db, id).row(0, named=True))
 
 
@@ -151,7 +151,7 @@ def _parsed(shape: TypeAdapter[T], text: str) -> T:
 
 
 def _types(live: LiveDatabase) -> list[dict[str, str]]:
-    with live.normalizer()._db.reused() as db:
+    with live.normalizer().db.reused() as db:
         known = db.query("FROM semantic_types ORDER BY semantic_type")
     groups = [
         {"id": group, "name": f"Group {group}"}
@@ -210,7 +210,7 @@ def _extended(live: LiveDatabase, asked: _Extension) -> Json:
     rows: Json = {id: {} for id in asked.ids}
     for each in asked.properties:
         normalizer = live.normalizer(to=(each.id,))
-        with normalizer._db.reused() as db:
-            for id, code in zip(asked.ids, concept_codes(db, concepts, normalizer._settings.to), strict=True):
+        with normalizer.db.reused() as db:
+            for id, code in zip(asked.ids, concept_codes(db, concepts, normalizer.settings.to), strict=True):
                 rows[id][each.id] = [{"str": code.partition(":")[2]}] if code else []
     return {"meta": [{"id": each.id, "name": f"{each.id} code"} for each in asked.properties], "rows": rows}

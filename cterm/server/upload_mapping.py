@@ -117,7 +117,7 @@ def map_upload(upload: Upload, normalizer: Normalizer) -> None:
     try:
         terms = upload.terms()
         upload = upload.saved(state="running", rows=terms.rows, done=0)
-        job = _KeptJob(normalizer._varied(**upload.restrictions), terms, upload=upload)
+        job = _KeptJob(normalizer.varied(**upload.restrictions), terms, upload=upload)
 
         def answers() -> Iterator[tuple[Batch, pl.DataFrame]]:
             for batch, results in job.answers(lambda results: results):

@@ -80,7 +80,7 @@ class Review:
         stages = tuple(stage for stage in STAGES if stage != "reviewed")
         eager = self.live.normalizer(**self.upload.restrictions, stages=stages, min_confidence=0)
         found = self._coded(
-            pl.DataFrame(eager._answer(term["term"], term["context"], term["details"])["candidates"])
+            pl.DataFrame(eager.answer_row(term["term"], term["context"], term["details"])["candidates"])
         )
         if not term["concept_ids"] or term["stage"] == "reviewed":
             return found
@@ -96,24 +96,22 @@ class Review:
         `codes`.
         """
         normalizer = self.live.normalizer(**self.upload.restrictions)
-        with normalizer._db.reused() as db:
-            found = self._coded(search(db, text, normalizer._settings, _FOUND))
+        with normalizer.db.reused() as db:
+            found = self._coded(search(db, text, normalizer.settings, _FOUND))
         if (
-            not normalizer._settings.to
+            not normalizer.settings.to
             or not found
             or found[0]["matched_name"].lower() != text.strip().lower()
         ):
             return found
         # A whole name is also coded as a term would be: its concept may have no code, or no billable one.
-        answer = normalizer.normalize_batch([text]).with_columns(
-            codes=prefixed_codes(normalizer._settings.to)
-        )
+        answer = normalizer.normalize_batch([text]).with_columns(codes=prefixed_codes(normalizer.settings.to))
         first = answer.drop_nulls(["concept_id", "codes"]).select("concept_id", "name", "codes").to_dicts()
         return [*first, *(each for each in found if [each["codes"]] != [one["codes"] for one in first])]
 
     def history(self, term: Row) -> list[Row]:
         """What was decided on a term, newest first."""
-        with self.live.normalizer()._db.reused() as db:
+        with self.live.normalizer().db.reused() as db:
             return db.query(
                 "FROM review_history WHERE key = $key ORDER BY sequence DESC LIMIT 20", key=term["key"]
             ).to_dicts()
@@ -143,14 +141,12 @@ class Review:
         if concepts.is_empty():
             return []
         normalizer = self.live.normalizer(**self.upload.restrictions)
-        with normalizer._db.reused() as db:
-            return concepts.with_columns(
-                codes=concept_codes(db, concepts, normalizer._settings.to)
-            ).to_dicts()
+        with normalizer.db.reused() as db:
+            return concepts.with_columns(codes=concept_codes(db, concepts, normalizer.settings.to)).to_dicts()
 
     @contextmanager
     def _queue(self) -> Iterator[Database]:
-        with self.live.normalizer()._db.scratch() as db:
+        with self.live.normalizer().db.scratch() as db:
             db.run("review/queue", file=str(self.upload.folder / "terms.parquet"))
             yield db
 

@@ -49,7 +49,7 @@ def test_a_failure_logs_no_term(client, monkeypatch, caplog):
     def fail(self, term, *_):
         raise RuntimeError(term)
 
-    monkeypatch.setattr("cterm.api.normalizer.Normalizer._answer", fail)
+    monkeypatch.setattr("cterm.api.normalizer.Normalizer.answer_row", fail)
     assert client.post("/api/normalize", json={"terms": ["private words"]}).status_code == 500
     assert "RuntimeError" in caplog.text and "private words" not in caplog.text
 
