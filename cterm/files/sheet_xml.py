@@ -1,15 +1,15 @@
-"""What the workbook reader does not tell of an .xlsx file: its merged cells, bare formulas and far
-corners.
+"""What the workbook reader does not tell of an .xlsx file: its merged cells, bare formulas and far corners.
+
+openpyxl tells of merged cells only once it holds every cell as an object, so the sheets are streamed.
 """
 
 import io
-import re
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
-import polars as pl
+from xlsxwriter.utility import xl_rowcol_to_cell
 
 from cterm.errors import CtermError
 
@@ -40,36 +40,51 @@ def sheet_facts(data: bytes, path: Path) -> dict[str, SheetFacts]:
             member, name = "xl/" + target.removeprefix("/").removeprefix("xl/"), sheet.get("name", "")
             if book.getinfo(member).file_size > _LARGEST_SHEET:
                 raise CtermError(f'{path}, sheet "{name}" is over 2 GB unpacked. Save it as CSV.')
-            facts[name] = _facts(book.read(member).decode(errors="replace"), f'{path}, sheet "{name}"')
+            try:
+                with book.open(member) as xml:
+                    facts[name] = _facts(xml, f'{path}, sheet "{name}"')
+            except ValueError as error:  # a place that is no cell's
+                raise ElementTree.ParseError(member) from error
         return facts
 
 
-def _facts(xml: str, place: str) -> SheetFacts:
-    cells = (
-        pl.Series([xml]).str.extract_all(r'[<:]c r="[A-Z]{1,3}\d{1,7}"(?:[^>]*[^/])?>').explode().drop_nulls()
-    )
-    rows, letters = cells.str.extract(r"(\d+)").cast(pl.Int64), cells.str.extract(r'"([A-Z]+)')
-    width = max(map(_column, letters.unique()), default=0) + 1
-    if cells.len() and rows.sort()[-1] * width > _SPARSE_CELLS + 50 * cells.len():
-        far = int(
-            (rows * letters.replace_strict({each: _column(each) + 1 for each in letters.unique()})).arg_max()
-            or 0
-        )
+def _facts(xml: IO[bytes], origin: str) -> SheetFacts:
+    facts, cells, row = SheetFacts([], []), 0, -1
+    ends: list[tuple[int, int]] = []  # the last filled cell of each row
+    for _event, element in ElementTree.iterparse(xml):
+        if element.tag.endswith("}mergeCell"):
+            first, _colon, last = element.attrib["ref"].partition(":")
+            (top, column), (bottom, _) = _place(first), _place(last or first)
+            if bottom > top:
+                facts.merged.append((column, top, bottom))
+        elif element.tag.endswith("}row"):
+            # Rows and cells need not say where they are: then each follows the one before.
+            row, space = int(element.get("r", row + 2)) - 1, element.tag.removesuffix("row")
+            filled = {
+                cell.get("r") or xl_rowcol_to_cell(row, place): cell
+                for place, cell in enumerate(element)
+                if len(cell)
+            }
+            cells += len(filled)
+            ends += map(_place, list(filled)[-1:])
+            facts.bare_formulas.extend(name for name, cell in filled.items() if _is_bare(cell, space))
+            element.clear()
+    if ends and (max(ends)[0] + 1) * (max(column for _, column in ends) + 1) > _SPARSE_CELLS + 50 * cells:
+        far = xl_rowcol_to_cell(*max(ends, key=lambda end: (end[0] + 1) * (end[1] + 1)))
         raise CtermError(
-            f"{place}: the cell {letters[far]}{rows[far]} lies far outside the table, "
-            f"and may only look empty. "
+            f"{origin}: the cell {far} lies far outside the table, and may only look empty. "
             "Delete its row and column, or save the table as CSV."
         )
-    merges = re.findall(r'mergeCell ref="([A-Z]{1,3})(\d{1,7}):[A-Z]+(\d{1,7})"', xml)
-    bare = (
-        re.findall(r'<c r="(\w+)"(?![^>]*t="str")[^>]*><f\b[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>', xml)
-        if "<f" in xml
-        else []
-    )
-    return SheetFacts(
-        [(_column(each), int(top) - 1, int(end) - 1) for each, top, end in merges if top != end], bare
-    )
+    return facts
 
 
-def _column(letters: str) -> int:
-    return sum((ord(letter) - 64) * 26**place for place, letter in enumerate(reversed(letters))) - 1
+def _is_bare(cell: ElementTree.Element, space: str) -> bool:
+    """Whether it has a formula and no result. Empty text is a result."""
+    return cell.find(f"{space}f") is not None and cell.get("t") != "str" and not cell.findtext(f"{space}v")
+
+
+def _place(cell: str) -> tuple[int, int]:
+    """The row and column of a cell such as B7."""
+    letters = cell.rstrip("0123456789")
+    column = sum((ord(letter) - 64) * 26**power for power, letter in enumerate(reversed(letters.upper())))
+    return int(cell.removeprefix(letters)) - 1, column - 1

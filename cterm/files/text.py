@@ -1,5 +1,6 @@
 """Turn a file's bytes into text."""
 
+import codecs
 import gzip
 import zlib
 from pathlib import Path
@@ -7,6 +8,10 @@ from pathlib import Path
 import polars as pl
 
 from cterm.errors import CtermError
+
+# Nothing is judged by how it looks: clinical text is too full of symbols, and detectors misread it.
+_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
+_UNMARKED = ("utf-8", "cp1252")
 
 
 def read_bytes(path: Path) -> bytes:
@@ -28,31 +33,24 @@ def decode(data: bytes, origin: object, encoding: str | None = None) -> str:
             f"End a workbook's name in .xlsx, "
             "or save the file as text."
         )
-    if encoding is not None:
+    marked = [name for mark, name in _MARKS.items() if data.startswith(mark)]
+    for name in [encoding] if encoding is not None else marked or _UNMARKED:
         try:
-            return data.decode(encoding).removeprefix("\ufeff")
+            text = data.decode(name).removeprefix("\ufeff")
         except LookupError as error:
-            raise CtermError(
-                f'There is no encoding "{encoding}". Name one such as utf-8 or cp1250.'
-            ) from error
+            raise CtermError(f'There is no encoding "{name}". Name one such as utf-8 or cp1250.') from error
         except UnicodeError as error:
-            raise CtermError(
-                f"{origin} is not {encoding} text ({error}). Pass another --encoding."
-            ) from error
-    from charset_normalizer import from_bytes
-
-    # The order is the preference: clinical text is too full of symbols to be judged by how it looks.
-    found = from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1e9, preemptive_behaviour=False
+            if encoding is not None:
+                raise CtermError(
+                    f"{origin} is not {name} text ({error}). Pass another --encoding."
+                ) from error
+        else:
+            # Many nulls mean binary, or UTF-16 without its mark.
+            if encoding is not None or 8 * text[:200].count("\0") <= len(text[:200]):
+                return text
+    raise CtermError(
+        f"{origin} is not text in UTF-8, UTF-16 or Windows-1252. Name its encoding with --encoding."
     )
-    readings = {name: each for each in found for name in each.could_be_from_charset}
-    best = readings.get("utf_8") or readings.get("utf_16") or readings.get("cp1252")
-    text = "" if best is None else str(best)
-    if best is None or 8 * text[:200].count("\0") > len(text[:200]):  # binary, or UTF-16 without its mark
-        raise CtermError(
-            f"{origin} is not text in UTF-8, UTF-16 or Windows-1252. Name its encoding with --encoding."
-        )
-    return text.removeprefix("\ufeff")
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:

@@ -2,6 +2,8 @@
 
 import csv
 import io
+import re
+from zipfile import ZipFile
 
 import openpyxl
 import pytest
@@ -41,13 +43,37 @@ def test_rows_between_stray_quotes_are_kept_or_reported(query, tmp_path):
     assert "fever" in run.terms or "quote" in run.err
 
 
-def test_merged_cells_and_formulas_without_a_result(query, tmp_path):
+def respelled(path, change):
+    """The workbook with its sheet's XML as another program would write it."""
+    with ZipFile(path) as book:
+        members = {name: book.read(name).decode() for name in book.namelist()}
+    with ZipFile(path, "w") as book:
+        for name, xml in members.items():
+            book.writestr(name, change(xml) if name.endswith("sheet1.xml") else xml)
+    return path
+
+
+SPELLINGS = {
+    "plain": lambda xml: xml,
+    "single quotes": lambda xml: xml.replace('"', "'"),
+    "prefixes": lambda xml: re.sub(r"<(/?)(?=\w)", r"<\1x:", xml).replace("xmlns=", "xmlns:x="),
+    "no places": lambda xml: re.sub(r' r="\w+"', "", xml),
+}
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_merged_cells_and_formulas_without_a_result(query, tmp_path, spelling):
     rows = [["id", "dx"], [1, "fever"], [2, None], [3, "=B2"]]
-    run = query(
-        workbook(tmp_path / "m.xlsx", rows, lambda sheet: sheet.merge_cells("B2:B3")), "--column", "dx"
-    )
+    path = workbook(tmp_path / "m.xlsx", rows, lambda sheet: sheet.merge_cells("B2:B3"))
+    run = query(respelled(path, SPELLINGS[spelling]), "--column", "dx")
     assert run.terms[:2] == ["fever", "fever"]
-    assert "formula" in run.err
+    assert "1 formulas, the first in B4" in run.err
+
+
+def test_a_sheet_that_names_no_real_cell_is_called_damaged(query, tmp_path):
+    path = workbook(tmp_path / "m.xlsx", [["dx"], ["fever"]], lambda sheet: sheet.merge_cells("A2:A3"))
+    run = query(respelled(path, lambda xml: xml.replace("A2:A3", "?:?")))
+    assert (run.code, "damaged" in run.err) == (1, True)
 
 
 def test_a_far_cell_is_named_or_passed_over(query, tmp_path):

@@ -202,10 +202,7 @@ def test_a_cold_query_imports_nothing_heavy(mini_db):
     ]
     run = subprocess.run(command, capture_output=True, text=True, check=True)
     imported = {line.split("|")[-1].strip().split(".")[0] for line in run.stderr.splitlines()}
-    heavy = (
-        "alembic charset_normalizer fastapi fastexcel jinja2 openpyxl pandas pyarrow "
-        "rich sqlalchemy xlsxwriter"
-    )
+    heavy = "alembic fastapi fastexcel jinja2 openpyxl pandas pyarrow rich sqlalchemy xlsxwriter"
     assert "duckdb" in imported and not imported & set(heavy.split())
 
 
