@@ -65,8 +65,12 @@ def patterns_in(
     types: tuple[str, ...] = (),
     min_score: float | None = None,
     limit: int = 0,
+    variants: bool = False,
 ) -> pl.DataFrame:
-    """The used patterns or, with `min_score`, all that score so much. No types: those over all types."""
+    """The used patterns or, with `min_score`, all that score so much. No types: those over all types.
+
+    `variants` keeps those that repeat a better supported one, reversed or with other context.
+    """
     known = db.value(
         "SELECT list_sort(list_distinct(list(semantic_type) || list(semantic_group))) FROM semantic_types"
     )
@@ -81,6 +85,7 @@ def patterns_in(
         min_score=min_score or 0.0,
         with_refused=min_score is not None,
         most=limit,
+        variants=variants,
     )
 
 

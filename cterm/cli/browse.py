@@ -59,6 +59,9 @@ def patterns(
         float | None, typer.Option(min=0, max=1, help="All that score this much, refused ones too.")
     ] = None,
     limit: Annotated[int, typer.Option(min=0, help="How many to show; 0 for all.")] = 20,
+    variants: Annotated[
+        bool, typer.Option("--variants", help="Also list each rule's reversed and narrower forms.")
+    ] = False,
     format: RowFormatOption = RowFormat.table,
 ) -> None:
     """List the learned edit patterns, the best supported first, with examples."""
@@ -70,6 +73,7 @@ def patterns(
             types=listed(joined(types)),
             min_score=min_score,
             limit=limit,
+            variants=variants,
         )
     if found.is_empty():
         log.warning("No pattern passes these filters. With --min-score 0, refused ones are listed too.")
@@ -189,8 +193,9 @@ def _pattern_text(row: dict[str, Any]) -> str:
         + ("" if row["is_used"] else ", refused"),
         row["pattern"],
         *(f"for      {example}" for example in row["positive_examples"]),
-        *(f"against  {example}" for example in row["negative_examples"]),
     ]
+    for example, concepts in zip(row["negative_examples"], row["negative_concepts"], strict=True):
+        lines += [f"against  {example}", *([f"         two concepts: {concepts}"] if concepts else [])]
     return "\n    ".join(lines)
 
 

@@ -53,6 +53,20 @@ def test_patterns(cli, db):
     assert "T033" in cli("patterns", "--type", "T999", "--db", db).err
 
 
+def test_patterns_shows_a_rule_once_and_names_the_concepts_against_it(cli, tmp_path):
+    words = [f"{side} {stem}" for stem in STEMS for side in ("left", "right")]
+    taught = [(f"P{place}", "T033", [f"{word}emia", f"{word}aemia"]) for place, word in enumerate(words)]
+    apart = [("X1", "T033", ["Glow", "zemia"]), ("X2", "T033", ["Hum", "zaemia"])]
+    db = cterm.build(write_rrf(tmp_path, [*taught, *apart]), db=tmp_path / "x.duckdb", borrow=False).path
+    distinct, every = (
+        records(cli("patterns", "--unit", "char", "--db", db, "--format", "jsonl", *more))
+        for more in ([], ["--variants"])
+    )
+    assert len(distinct) == 1 < len(every)
+    shown = cli("patterns", "--db", db).out
+    assert re.search(r"two concepts: (Glow \(X1\) and Hum \(X2\)|Hum \(X2\) and Glow \(X1\))", shown)
+
+
 def test_concept(cli, db):
     shown = cli("concept", "C01", "--db", db).out
     for part in ("Myocardial Infarction", "Heart Attack  (TEST)", "ICD10CM I21.9", "lay term  heart attack"):
