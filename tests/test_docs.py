@@ -1,15 +1,19 @@
 """The manual names every command and option, its examples are true, and its links lead somewhere."""
 
+import csv
 import re
 import shlex
+from functools import cache
 from urllib.parse import unquote
 
+import openpyxl
 import pytest
 from manual import PAGES, ROOT, with_real_output
 from typer.main import get_command
 
 from cterm.cli import make_app
 
+TUTORIAL = ROOT / "docs" / "tutorial.md"
 MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
 
 
@@ -60,11 +64,66 @@ def test_relative_links_resolve(page):
     assert [link for link in links if not re.match(r"\w+:", link) and not resolves(link, page)] == []
 
 
+@pytest.fixture(scope="module")
+def followed(tmp_path_factory):
+    """Run a page's examples, once: its text with their output, and the folder that they wrote to."""
+
+    @cache
+    def follow(page):
+        folder = tmp_path_factory.mktemp("manual")
+        return with_real_output(page, folder), folder
+
+    return follow
+
+
 @pytest.mark.xdist_group("starter")
 @pytest.mark.parametrize("page", PAGES, ids=page_name)
-def test_the_examples_print_what_the_page_shows(page, tmp_path):
+def test_the_examples_print_what_the_page_shows(page, followed):
     """After a change that is meant, `python tests/manual.py` brings the pages up to date."""
-    assert with_real_output(page, tmp_path) == page.read_text(encoding="utf-8")
+    assert followed(page)[0] == page.read_text(encoding="utf-8")
+
+
+@pytest.mark.xdist_group("starter")
+def test_the_tutorials_workbook_has_each_visit_with_its_code(followed):
+    header, *rows = openpyxl.load_workbook(followed(TUTORIAL)[1] / "may-coded.xlsx").active.values
+    assert header[:3] == ("Visit", "Diagnosis", "Drug")
+    wanted = ("Visit", "Diagnosis", "concept_id", "code_ICD10CM")
+    visits = [dict(zip(header, row, strict=True)) for row in rows]
+    assert [tuple(visit[name] for name in wanted) for visit in visits] == [
+        ("001", "HTN", "C0020538", "I10"),
+        ("002", "pain in L knee", "ICD10CM:M25.562", "M25.562"),
+        ("003", "sugar trouble", "ICD10CM:E11.9", "E11.9"),
+        ("004", "Sugar trouble", "ICD10CM:E11.9", "E11.9"),
+        ("005", "did not attend", None, None),
+        ("006", "k219", "ICD10CM:K21.9", "K21.9"),
+        ("007", "r/o pneumonia", None, None),
+    ]
+    assert visits[0]["Drug"] == "Lipitor 40 mg qhs"
+    assert [visit["stage"] for visit in visits[2:5]] == ["reviewed"] * 3
+    assert [visit["status"] for visit in visits[:6]] == [*["matched"] * 4, "no_concept", "matched"]
+
+
+@pytest.mark.xdist_group("starter")
+def test_the_tutorials_sssom_file_has_each_mapping_once(followed):
+    lines = (followed(TUTORIAL)[1] / "may.sssom.tsv").read_text(encoding="utf-8").splitlines()
+    rows = list(csv.DictReader((line for line in lines if not line.startswith("#")), delimiter="\t"))
+    mappings = [(row["subject_label"], row["object_id"]) for row in rows]
+    assert len(mappings) == len(set(mappings))
+    assert ("HTN", "ICD10CM:I10") in mappings
+    exact = [
+        pair for pair, row in zip(mappings, rows, strict=True) if row["predicate_id"] == "skos:exactMatch"
+    ]
+    assert exact == [
+        ("HTN", "UMLS:C0020538"),
+        ("pain in L knee", "ICD10CM:M25.562"),
+        ("sugar trouble", "ICD10CM:E11.9"),
+        ("Sugar trouble", "ICD10CM:E11.9"),
+        ("did not attend", "sssom:NoTermFound"),
+        ("k219", "ICD10CM:K21.9"),
+        ("r/o pneumonia", "sssom:NoTermFound"),
+    ]
+    decided = {row["subject_label"] for row in rows if "Manual" in row["mapping_justification"]}
+    assert decided == {"sugar trouble", "Sugar trouble", "did not attend"}
 
 
 def test_the_commands_that_need_a_download_have_real_options():
