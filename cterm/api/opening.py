@@ -28,7 +28,8 @@ def database_to_read(path: StrPath | None) -> Path:
     """A file in today's format. The starter stands in for a default database that was never built."""
     found = database_to_build(path)
     if not named_database(path) and not found.exists():
-        log.warning(
+        # As progress: the command line shows it unless it is quiet, and Python only to one who asks.
+        log.info(
             "Using the starter vocabulary, whose ids are not all UMLS CUIs. "
             "Load your own with cterm build-db."
         )

@@ -1,5 +1,7 @@
 """What a new user sees at the default confidence. A case with no name must get no concept."""
 
+import subprocess
+import sys
 from pathlib import Path
 
 import polars as pl
@@ -24,3 +26,10 @@ def test_case(answers, place):
     assert (row["name"] or "").lower() == (case["name"] or "").lower()
     assert row["relation"] == case["relation"] or case["code"]
     assert row.get("code_ICD10CM") == case["code"]
+
+
+def test_only_a_command_that_shows_progress_says_that_it_uses_the_starter(answers, cli):
+    assert cli("query", "asthma").err.count("Using the starter") == 1
+    assert cli("--quiet", "query", "asthma").err == ""
+    script = "import cterm; cterm.Normalizer(); cterm.search('asthma')"
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stderr == b""

@@ -1,12 +1,14 @@
 import datetime
 import io
 import random
+import re
 import sys
 
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from manual import ROOT
 
 import cterm
 from cterm.cli import job_options
@@ -117,3 +119,17 @@ def test_progress_is_a_bar_on_a_terminal_and_lines_elsewhere(cli, mini_db, tmp_p
     monkeypatch.setattr(sys, "stderr", terminal := Terminal())
     cli(*command, stdin="asthma\n" * 4)
     assert "#]  4/4" in terminal.getvalue()
+
+
+@pytest.mark.parametrize("index", [[9, 8, 7, 6], ["a", "b", "a", "c"]])
+def test_the_manual_puts_results_into_a_pandas_frame_with_its_own_index(tree_db, index):
+    manual = (ROOT / "docs" / "querying.md").read_text(encoding="utf-8")
+    assignment = re.search(r"(?m)^columns = .*\nvisits\[columns\] = .*", manual)[0]
+    visits = pd.DataFrame({"diagnosis": TERMS}, index=index)
+    with cterm.Normalizer(tree_db, to="ICD10CM") as normalizer:
+        exec(assignment, {"visits": visits, "results": normalizer.normalize_batch(visits["diagnosis"])})
+    assert visits["concept_id"].fillna("").tolist() == ["C04", "", "C10", "C04"]
+
+
+def test_dir_lists_the_interface():
+    assert {name for name in dir(cterm) if not name.startswith("__")} == set(cterm.__all__)
