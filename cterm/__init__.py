@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from cterm.records import Candidate as Candidate
     from cterm.records import Match as Match
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Each name is imported on first use, so that a query never loads what only a build needs.
 _HOMES = {

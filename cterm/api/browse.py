@@ -42,8 +42,10 @@ def info(path: StrPath | None) -> dict[str, Any]:
         notes = (
             ["A given table was changed by hand. Run the stale steps with: cterm migrate"] if stale else []
         )
-        if "upgraded_from" in meta:
-            notes.append(OLD_STARTER if meta.get("release") == STARTER_RELEASE else _UPGRADED)
+        if "upgraded_from" in meta and meta.get("release") == STARTER_RELEASE:
+            notes.append(OLD_STARTER.format(path=file))
+        elif meta.get("upgraded_from") == "0001":
+            notes.append(_UPGRADED)
         return {
             "path": str(file),
             "bytes": file.stat().st_size,

@@ -19,8 +19,8 @@ from cterm.derive.running import is_current, stale_steps
 log = logging.getLogger("cterm")
 
 OLD_STARTER = (
-    "This database began as an earlier starter, without the hierarchy, ICD-10-CM or brand names. "
-    "Move it to today's with: cterm build-db --replace. Its training and decisions are kept."
+    "This database began as an earlier starter, and keeps that vocabulary. Its training and decisions "
+    "follow if you move it to today's with: cterm build-db --replace --db {path}"
 )
 
 
@@ -99,7 +99,7 @@ def _upgrade(path: Path, target: Path) -> None:
         with changing(target, source=path) as db:
             meta = db.meta()
         if meta.get("release") == STARTER_RELEASE and "upgraded_from" in meta:
-            log.warning(OLD_STARTER)
+            log.warning(OLD_STARTER.format(path=target))
 
 
 def _starter() -> Path:

@@ -15,7 +15,7 @@ from cterm.db.session import CATALOG, Database, literal
 from cterm.errors import CtermError
 
 # The Alembic revisions, oldest first. They are listed here because a query does not import Alembic.
-FORMATS = ("0001", "0002")
+FORMATS = ("0001", "0002", "0003")
 
 
 def connect(spill: Path) -> duckdb.DuckDBPyConnection:

@@ -16,7 +16,7 @@ from filelock import FileLock, Timeout
 
 import cterm
 from cterm.db import journal
-from cterm.db.migrate import migrate
+from cterm.db.migrate import drop_leftovers, migrate
 from cterm.db.reading import connect, open_any_format
 from cterm.db.schema import given_tables, metadata
 from cterm.db.session import CATALOG, Database, literal
@@ -126,6 +126,7 @@ def _drafting(draft: Path, memory_limit: str | None) -> Iterator[Database]:
         except duckdb.Error as error:
             raise CtermError(f'"{memory_limit}" is not a memory limit. Write it like 2GB.') from error
         db = Database(connection)
+        drop_leftovers(db)
         db.run("text/macros")
         db.set_meta(cterm_version=cterm.__version__)
         yield db

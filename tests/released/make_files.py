@@ -13,10 +13,11 @@ from pathlib import Path
 
 import duckdb
 import openpyxl
+import polars as pl
 from typer.main import get_command
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
-from support import MINI, write_rrf
+from support import ICD_NAMES, LINKS, MINI, write_rrf
 
 import cterm
 from cterm.cli import make_app
@@ -26,6 +27,15 @@ LABELS = (
 )
 SENSES = "short_form,long_form\nZQA,asthma\n"
 DECISIONS = {"glimmer": ("another", "C10"), "zorblax": ("none", None), "severe asthma": ("accept", None)}
+TRIGGERS = "trigger,kind,direction\nnary a,negated,forward\n"
+# Decided and then changed or withdrawn, so that the history has more than the decisions.
+THOUGHTS = ("thrum,another,C11,a first guess\nflurble,none,,\n", "thrum,another,C12,\n")
+# As the page takes them. These stay in the journal.
+ON_THE_PAGE = [
+    {"term": "puffs", "decision": "another", "concept_id": "ICD10CM:J45.909", "comment": "ward slang"},
+    {"term": "quux", "decision": "none"},
+    {"term": "wibble", "decision": "flag"},
+]
 DOCUMENTED_TABLES = (
     *("concepts", "names", "codes", "retired_ids", "lay_terms", "semantic_types", "sources", "meta"),
     *("edit_patterns", "pattern_examples", "contrasts"),
@@ -40,6 +50,35 @@ def trained(work):
     cterm.build([write_rrf(work / "release", MINI)], db=db, borrow=False)
     cterm.train(work / "labels.csv", inventory=work / "senses.csv", db=db)
     return db
+
+
+def release(work):
+    """The miniature release with a hierarchy, codes and a retired id."""
+    folder = write_rrf(work / "release", MINI, LINKS, ICD_NAMES)
+    (folder / "MRCUI.RRF").write_text("C00|v|SY|||C01|Y|\n")
+    return folder
+
+
+def fully_trained(work):
+    """The same on that release, with a site's triggers and some decisions. Format 0001 had neither."""
+    db = trained(work)
+    (work / "triggers.csv").write_text(TRIGGERS)
+    cterm.build([release(work)], db=db, borrow=False, replace=True)
+    cterm.train(triggers=work / "triggers.csv", db=db)
+    for rows in THOUGHTS:
+        (work / "decisions.csv").write_text(f"term,decision,concept_id,comment\n{rows}")
+        cterm.import_review(work / "decisions.csv", db=db, reviewer="Ann")
+    cterm.forget_reviews(["flurble"], db=db)
+    return db
+
+
+def decide_on_the_page(db):
+    from cterm.api.live import LiveDatabase
+    from cterm.review.workbook import CELLS
+
+    live = LiveDatabase(db)
+    for cells in ON_THE_PAGE:
+        live.decide(pl.DataFrame([cells], dict.fromkeys([*CELLS, "seen"], pl.String)), "Bo")
 
 
 def decided_workbook(db, path):
@@ -104,8 +143,10 @@ def interface(db):
 if __name__ == "__main__":
     folder = Path(sys.argv[1])
     with tempfile.TemporaryDirectory() as scratch:
-        database = trained(Path(scratch))
+        database = fully_trained(Path(scratch))
         decided_workbook(database, folder / "review.xlsx")
         cterm.import_review(folder / "review.xlsx", db=database)
         (folder / "database.duckdb.gz").write_bytes(gzip.compress(database.read_bytes(), mtime=0))
         (folder / "interface.json").write_text(json.dumps(interface(database), indent=1) + "\n")
+        decide_on_the_page(database)
+        (folder / "database.journal").write_bytes(Path(f"{database}.journal").read_bytes())
