@@ -57,7 +57,9 @@ def test_the_command_and_its_options_are_documented(name):
     assert [spellings[0] for spellings in wanted if not any(map(is_mentioned, spellings))] == []
 
 
-@pytest.mark.parametrize("page", [*PAGES, *sorted(ROOT.glob("data/*/README.md"))], ids=page_name)
+@pytest.mark.parametrize(
+    "page", [*PAGES, ROOT / "CHANGELOG.md", *sorted(ROOT.glob("data/*/README.md"))], ids=page_name
+)
 def test_relative_links_resolve(page):
     text = re.sub(r"`[^`\n]*`", "", prose(page))
     links = re.findall(r"\]\(([^)\s]+)", text) + re.findall(r"(?m)^\[[^]^]+\]: +(\S+)", text)
