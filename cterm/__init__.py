@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from cterm.records import Candidate as Candidate
     from cterm.records import Match as Match
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Each name is imported on first use, so that a query never loads what only a build needs.
 _HOMES = {
@@ -62,3 +62,7 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'cterm' has no attribute {name!r}")
     return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, *(name for name in globals() if name.startswith("__"))]

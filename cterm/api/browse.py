@@ -42,8 +42,10 @@ def info(path: StrPath | None) -> dict[str, Any]:
         notes = (
             ["A given table was changed by hand. Run the stale steps with: cterm migrate"] if stale else []
         )
-        if "upgraded_from" in meta:
-            notes.append(OLD_STARTER if meta.get("release") == STARTER_RELEASE else _UPGRADED)
+        if "upgraded_from" in meta and meta.get("release") == STARTER_RELEASE:
+            notes.append(OLD_STARTER.format(path=file))
+        elif meta.get("upgraded_from") == "0001":
+            notes.append(_UPGRADED)
         return {
             "path": str(file),
             "bytes": file.stat().st_size,
@@ -65,8 +67,12 @@ def patterns_in(
     types: tuple[str, ...] = (),
     min_score: float | None = None,
     limit: int = 0,
+    variants: bool = False,
 ) -> pl.DataFrame:
-    """The used patterns or, with `min_score`, all that score so much. No types: those over all types."""
+    """The used patterns or, with `min_score`, all that score so much. No types: those over all types.
+
+    `variants` keeps those that repeat a better supported one, reversed or with other context.
+    """
     known = db.value(
         "SELECT list_sort(list_distinct(list(semantic_type) || list(semantic_group))) FROM semantic_types"
     )
@@ -81,12 +87,13 @@ def patterns_in(
         min_score=min_score or 0.0,
         with_refused=min_score is not None,
         most=limit,
+        variants=variants,
     )
 
 
 def code_sources(normalizer: Normalizer) -> list[str]:
     """The sources that `to` may name."""
-    with normalizer._db.reused() as db:
+    with normalizer.db.reused() as db:
         return db.query("SELECT source FROM sources WHERE codes > 0 ORDER BY source")["source"].to_list()
 
 
@@ -123,8 +130,8 @@ def search(
 
 def search_with(normalizer: Normalizer, text: str, limit: int) -> pl.DataFrame:
     """The same on a database that is open."""
-    with normalizer._db.reused() as db:
-        return find_concepts(db, text, normalizer._settings, limit)
+    with normalizer.db.reused() as db:
+        return find_concepts(db, text, normalizer.settings, limit)
 
 
 def sql(path: StrPath | None, query: str) -> Iterator[pl.DataFrame]:

@@ -41,7 +41,7 @@ class Normalizer:
         rollup: Ids or codes of concepts; `rollup_ids` says which of them each answer is or lies under.
     """
 
-    _db: Database
+    db: Database
 
     def __init__(
         self,
@@ -74,21 +74,21 @@ class Normalizer:
         question = _question(term, context, details)
         return self._engine.answer(question).as_match(question.term)
 
-    def _answer(self, term: str, context: str | None, details: str | None) -> dict[str, Any]:
+    def answer_row(self, term: str, context: str | None, details: str | None) -> dict[str, Any]:
         """The same as a row of a batch, with its `status`."""
         question = _question(term, context, details)
-        rows = as_frame([question.term], [self._engine.answer(question)], self._settings)
+        rows = as_frame([question.term], [self._engine.answer(question)], self.settings)
         return rows.with_columns(STATUS).row(0, named=True)
 
-    def _varied(self, **changes: Any) -> Self:
+    def varied(self, **changes: Any) -> Self:
         """One with other settings on the same open database. Closing either closes both."""
         other = object.__new__(type(self))
-        other._adopt(self.path, self._db, replace(self._settings, **changes))
+        other._adopt(self.path, self.db, replace(self.settings, **changes))
         return other
 
     def _adopt(self, path: Path, db: Database, settings: Settings) -> None:
         self._engine: Engine = engine_of(db, settings)
-        self.path, self._db, self._settings = path, db, self._engine.settings
+        self.path, self.db, self.settings = path, db, self._engine.settings
 
     def normalize_batch(
         self,
@@ -125,12 +125,12 @@ class Normalizer:
                         f"There are {len(columns[0])} terms but {len(columns[-1])} values for {name}. "
                         "Give one for each term."
                     )
-        return normalize(self._db, pl.DataFrame(columns), self._settings)
+        return normalize(self.db, pl.DataFrame(columns), self.settings)
 
     def close(self) -> None:
         """Let go of the database file."""
-        self._db.forget()
-        self._db.connection.close()
+        self.db.forget()
+        self.db.connection.close()
 
     def __enter__(self) -> Self:
         return self
@@ -139,7 +139,7 @@ class Normalizer:
         self.close()
 
     def __getstate__(self) -> tuple[Path, Settings]:
-        return self.path, self._settings
+        return self.path, self.settings
 
     def __setstate__(self, state: tuple[Path, Settings]) -> None:
         path, settings = state

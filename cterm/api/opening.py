@@ -19,8 +19,8 @@ from cterm.derive.running import is_current, stale_steps
 log = logging.getLogger("cterm")
 
 OLD_STARTER = (
-    "This database began as an earlier starter, without the hierarchy, ICD-10-CM or brand names. "
-    "Move it to today's with: cterm build-db --replace. Its training and decisions are kept."
+    "This database began as an earlier starter, and keeps that vocabulary. Its training and decisions "
+    "follow if you move it to today's with: cterm build-db --replace --db {path}"
 )
 
 
@@ -28,7 +28,8 @@ def database_to_read(path: StrPath | None) -> Path:
     """A file in today's format. The starter stands in for a default database that was never built."""
     found = database_to_build(path)
     if not named_database(path) and not found.exists():
-        log.warning(
+        # As progress: the command line shows it unless it is quiet, and Python only to one who asks.
+        log.info(
             "Using the starter vocabulary, whose ids are not all UMLS CUIs. "
             "Load your own with cterm build-db."
         )
@@ -98,7 +99,7 @@ def _upgrade(path: Path, target: Path) -> None:
         with changing(target, source=path) as db:
             meta = db.meta()
         if meta.get("release") == STARTER_RELEASE and "upgraded_from" in meta:
-            log.warning(OLD_STARTER)
+            log.warning(OLD_STARTER.format(path=target))
 
 
 def _starter() -> Path:

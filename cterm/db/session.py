@@ -51,18 +51,18 @@ class Database:
     def __init__(self, connection: duckdb.DuckDBPyConnection, parent: "Database | None" = None) -> None:
         self.connection = connection
         self.root: Database = parent.root if parent else self
-        self._search_path: str = parent._search_path if parent else CATALOG
+        self.search_path: str = parent.search_path if parent else CATALOG
         # The keys on which the journal has spoken since the file was written. All its cursors share them.
         self.journaled: set[str] = parent.journaled if parent else set()
         self._variables: dict[str, Any] = {}
         self._idle: list[Database] = []
-        self._kept: dict[Hashable, Any] = parent._kept if parent else {}
-        connection.execute(f"SET search_path = '{self._search_path}'")
+        self._kept: dict[Hashable, Any] = {}
+        connection.execute(f"SET search_path = '{self.search_path}'")
 
     def shadow(self) -> None:
         """From now on, a table in memory hides the file's table of its name."""
-        self._search_path = f"memory,{CATALOG}"
-        self.connection.execute(f"SET search_path = '{self._search_path}'")
+        self.search_path = f"memory,{CATALOG}"
+        self.connection.execute(f"SET search_path = '{self.search_path}'")
 
     @contextmanager
     def scratch(self) -> Iterator["Database"]:
@@ -85,6 +85,8 @@ class Database:
 
     def kept(self, name: Hashable, make: Callable[[], T]) -> T:
         """Something read from the file once, for all its connections."""
+        if self.root is not self:
+            return self.root.kept(name, make)
         if name not in self._kept:
             self._kept[name] = make()
         value: T = self._kept[name]
@@ -92,6 +94,8 @@ class Database:
 
     def forget(self) -> None:
         """Drop all that is kept. A writer does so when it has changed tables."""
+        if self.root is not self:
+            self.root.forget()
         self._kept.clear()
 
     def rows(self, sql: str) -> list[tuple[Any, ...]]:

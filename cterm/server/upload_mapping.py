@@ -24,9 +24,9 @@ from cterm.api.distinct import distinct_terms
 from cterm.api.job import Job
 from cterm.api.mapping import Export, write_results
 from cterm.api.normalizer import Normalizer
-from cterm.api.uploads import Upload
 from cterm.errors import CtermError
 from cterm.files.terms import QUESTION, Batch
+from cterm.server.uploads import Upload
 
 # Small enough that progress shows, large enough that little time is lost.
 _ROWS_AT_ONCE = 8_000
@@ -117,7 +117,7 @@ def map_upload(upload: Upload, normalizer: Normalizer) -> None:
     try:
         terms = upload.terms()
         upload = upload.saved(state="running", rows=terms.rows, done=0)
-        job = _KeptJob(normalizer._varied(**upload.restrictions), terms, upload=upload)
+        job = _KeptJob(normalizer.varied(**upload.restrictions), terms, upload=upload)
 
         def answers() -> Iterator[tuple[Batch, pl.DataFrame]]:
             for batch, results in job.answers(lambda results: results):
