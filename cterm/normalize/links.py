@@ -36,7 +36,7 @@ def word_terms(terms: Sequence[Term], tables: Tables) -> None:
         head = next(
             (places.get(each) for each in reversed(leading) if len(each) > 2 and each[-1] > "9"), None
         )
-        weight = sum([word.weight for word in words])
+        weight = sum([word.weight for word in words]) or 1
         wording = term.wording = Wording(words, list(firsts.values()), ordered, places, head, weight, {})
         for place, word in enumerate(words):
             if word.packed_swaps:
