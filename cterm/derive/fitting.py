@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 from cterm.db.session import Database
 from cterm.normalize.matching import Matcher
 from cterm.normalize.ranker import describe
+from cterm.normalize.rules import relation
 from cterm.normalize.terms import Mention
+from cterm.records import SEPARATOR
 from cterm.resources import resource
 
 Array = NDArray[np.float64]
@@ -24,9 +26,8 @@ class Example(NamedTuple):
     """A mention, which labels are right for it, and how much it counts."""
 
     mention: Mention
-    is_right: Callable[[str], bool]
+    is_right: Callable[[str, str], bool]  # given a label, and its relation to the term
     counts: float = 1.0
-    none_is_right: bool = False  # even though a candidate is
 
 
 class Rows(NamedTuple):
@@ -35,7 +36,7 @@ class Rows(NamedTuple):
     values: NDArray[np.float32]  # a column for each feature
     facts: (
         pl.DataFrame
-    )  # example, choice (one for each reading and label), prior, is_right, counts, none_is_right
+    )  # example, choice (one for each reading and label), prior, is_right, counts
 
 
 def default_weights() -> pl.DataFrame:
@@ -65,19 +66,11 @@ def candidate_rows(matcher: Matcher, examples: Sequence[Example]) -> Rows:
         for number, (example, terms) in enumerate(zip(some, described, strict=True), first):
             for term, compared, features, prior, _ in terms:
                 rows += features
-                for candidate, _comparison in compared:
+                for candidate, comparison in compared:
                     label = candidate.name.label
                     choice = choices.setdefault((number, term.is_written_out, label), len(choices))
-                    facts.append(
-                        (
-                            number,
-                            choice,
-                            prior,
-                            example.is_right(label),
-                            example.counts,
-                            example.none_is_right,
-                        )
-                    )
+                    is_right = example.is_right(label, relation(candidate, comparison))
+                    facts.append((number, choice, prior, is_right, example.counts))
         blocks.append(np.zeros((len(rows), len(columns)), np.float32))
         places = np.repeat(np.arange(len(rows)), list(map(len, rows)))
         blocks[-1][places, [columns[name] for row in rows for name in row]] = [
@@ -89,9 +82,13 @@ def candidate_rows(matcher: Matcher, examples: Sequence[Example]) -> Rows:
         "prior": pl.Float64,
         "is_right": pl.Boolean,
         "counts": pl.Float64,
-        "none_is_right": pl.Boolean,
     }
     return Rows(np.concatenate(blocks), pl.DataFrame(facts, schema, orient="row"))
+
+
+def is_gold(gold: Collection[str], label: str, _relation: str) -> bool:
+    """Whether a label has only concepts that a person gave a mention, or is "no concept" as theirs was."""
+    return all(each in gold for each in label.split(SEPARATOR)) if label else not gold
 
 
 def fit(
@@ -121,7 +118,7 @@ class _Likelihood:
     def __init__(self, values: Array, choices: pl.DataFrame) -> None:
         examples = choices.group_by("example", maintain_order=True).agg(
             size=pl.len(),
-            none=~pl.col("is_right").any() | pl.col("none_is_right").any(),
+            none=~pl.col("is_right").any(),
             counts=pl.col("counts").first(),
         )
         self._sizes, self._none, self._counts = (

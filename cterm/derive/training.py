@@ -15,7 +15,6 @@ from cterm.derive.vocabulary import build_options
 from cterm.derive.words import learn_trained_words
 from cterm.normalize.matching import Matcher
 from cterm.normalize.terms import Hidden, Mention
-from cterm.records import SEPARATOR
 from cterm.settings import PAPER_STAGES, Settings
 
 log = logging.getLogger("cterm")
@@ -71,13 +70,9 @@ def as_examples(db: Database, examples: pl.DataFrame) -> list[fitting.Example]:
     for split, stem in db.run("derive/hidden_words").rows():
         hidden[split].stems.add(stem)
     return [
-        fitting.Example(stored_mention(row, hidden[row["cv_split"]]), partial(_is_right, set(row["gold"])))
+        fitting.Example(stored_mention(row, hidden[row["cv_split"]]), partial(fitting.is_gold, set(row["gold"])))
         for row in examples.iter_rows(named=True)
     ]
-
-
-def _is_right(gold: set[str], label: str) -> bool:
-    return gold.issuperset(label.split(SEPARATOR)) if label else not gold
 
 
 def weighed(examples: pl.DataFrame, labelled: list[fitting.Example]) -> list[fitting.Example]:

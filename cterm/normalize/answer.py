@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
+import numpy as np
 import polars as pl
 
 from cterm.normalize.tables import Concept
@@ -159,7 +160,8 @@ def _lists(name: str, lists: Sequence[Sequence[str]]) -> pl.Series:
 
 def _grouped(items: pl.Series, sizes: list[int]) -> pl.Series:
     """Items cut into lists of some sizes. Polars is many times slower to make them of Python's lists."""
-    size = pl.col("size")
-    places = pl.int_ranges(size.cum_sum() - size, size.cum_sum())
-    frame = pl.DataFrame({"size": sizes}, {"size": pl.Int64})
-    return frame.select(places.list.eval(pl.lit(items).gather(pl.element())).alias(items.name)).to_series()
+    counts = np.array(sizes, np.int64)
+    owners = pl.Series("owner", np.repeat(np.arange(len(counts)), counts)).set_sorted()
+    lists = pl.DataFrame([owners, items]).group_by("owner", maintain_order=True).agg(items.name)[items.name]
+    empty = items.clear().implode()
+    return pl.concat([empty, lists], rechunk=True).gather((counts > 0).cumsum() * (counts > 0))
