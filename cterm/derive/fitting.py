@@ -69,7 +69,7 @@ def candidate_rows(matcher: Matcher, examples: Sequence[Example]) -> Rows:
                 for candidate, comparison in compared:
                     label = candidate.name.label
                     choice = choices.setdefault((number, term.is_written_out, label), len(choices))
-                    is_right = example.is_right(label, relation(candidate, comparison))
+                    is_right = example.is_right(label, relation(term, candidate, comparison))
                     facts.append((number, choice, prior, is_right, example.counts))
         blocks.append(np.zeros((len(rows), len(columns)), np.float32))
         places = np.repeat(np.arange(len(rows)), list(map(len, rows)))

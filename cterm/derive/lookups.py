@@ -71,9 +71,9 @@ def store_rows(db: Database, origin: str, parts: int = 1) -> None:
 
 
 def _store_filter(db: Database, origin: str) -> None:
-    texts = [("(FROM words WHERE concepts > 0)", "stem"), ("signatures", "anchor")]
+    texts = [("(FROM words WHERE concepts > 0)", "stem"), ("signatures", "anchor"), ("paraphrases", "words")]
     if origin == "training":
-        known, texts = KeyFilter(bytearray(db.value("SELECT bits FROM key_filters"))), []
+        known, texts = KeyFilter(bytearray(db.value("SELECT bits FROM key_filters"))), texts[-1:]
     else:
         counts = (db.value(f"SELECT count(*) FROM {table}") for table in ("name_rows", "words", "signatures"))
         known = KeyFilter.empty(3 * next(counts) + sum(counts))

@@ -54,10 +54,10 @@ STEPS = (
     Step(name="bags", version=2, run="lookups.derive_bags", reads="keys", writes="bags name_rows"),
     Step(
         name="swaps",
-        version=1,
+        version=2,
         run="words.derive_swaps",
         reads="bags options",
-        writes="word_swaps contrasts",
+        writes="word_swaps contrasts paraphrases",
         is_slow=True,
         progress="Learning swaps and contrasts",
     ),
@@ -78,7 +78,7 @@ STEPS = (
     ),
     Step(
         name="lineages",
-        version=1,
+        version=2,
         run="vocabulary.derive_lineages",
         reads="parents codes",
         writes="lineages",
@@ -124,7 +124,7 @@ STEPS = (
         reads="ranker mentions reviews codes retired_ids",
         writes="trained_names type_rules type_cues",
         extends="concepts edit_patterns pattern_examples rewrites contrasts word_swaps bags words chooser "
-        "name_rows concept_rows word_rows posting_rows trigram_rows key_filters",
+        "paraphrases name_rows concept_rows word_rows posting_rows trigram_rows key_filters",
     ),
     Step(
         name="senses",

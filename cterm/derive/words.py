@@ -3,7 +3,7 @@
 from cterm.db.session import Database
 from cterm.derive.lookups import store_bags, store_rows
 from cterm.derive.running import SHIPPED
-from cterm.derive.vocabulary import borrows, build_options
+from cterm.derive.vocabulary import build_options
 
 # Pairing all the words that fill a crowded hole ("... syndrome") would be quadratic and teach nothing.
 CROWD = 40
@@ -15,9 +15,9 @@ _HOLES_AT_ONCE = 1_000_000
 def derive_swaps(db: Database) -> None:
     """Count the pairs of names that differ in one word."""
     _list_bags(db)
-    if borrows(db):
-        db.run("derive/borrow_swaps", folder=str(SHIPPED))
     _count_swaps(db, "vocabulary")
+    if build_options(db)["borrow"]:
+        db.run("derive/borrow_swaps", folder=str(SHIPPED))
 
 
 def derive_words(db: Database) -> None:
@@ -58,3 +58,7 @@ def _count_swaps(db: Database, origin: str) -> None:
     for part in range(parts):
         db.run("derive/word_pairs", part=part, parts=parts, crowd=CROWD)
     db.run("derive/word_swaps", origin=origin)
+    db.query("CREATE TEMP TABLE paraphrase_pairs (stem TEXT, first TEXT, second TEXT, concept UBIGINT, is_name BOOL)")
+    for part in range(parts):
+        db.run("derive/paraphrases", part=part, parts=parts)
+    db.run("derive/store_paraphrases", origin=origin)

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import mul
+from os.path import commonprefix
 
 from cterm.normalize.links import CONTRAST, SAME_WORD, swap_score
 from cterm.normalize.rewrites import strength
@@ -22,10 +24,10 @@ class Comparison:
     term_only: list[int]  # those of them that are no defaults
     unshared: list[tuple[Word, float]]  # the name's other stems, each with its similarity
     name_only: list[Word]  # those of them that the term lacks, and that say something
-    name_weight: float
     contrast: tuple[int, str] | None
     term_cover: float
     name_cover: float
+    cover: float  # the product of the two
 
 
 Compared = list[tuple[Candidate, Comparison | None]]
@@ -84,7 +86,7 @@ def _compare(wording: Wording, candidate: Candidate, known: dict[str, Word]) -> 
         else others
     )
     contrast = _contrast(wording, unmet, extra, pairs) if unmet and extra else None
-    if candidate.rewrites and unmet and extra and not contrast:
+    if candidate.rewrites and unmet and extra and not contrast and _explains(candidate, [words[place] for place in unmet]):
         # A pattern accounts for the words that it changes, but not for one that it adds or drops.
         link = Link("pattern", 0.9 * strength(candidate.rewrites))
         for place in unmet:
@@ -94,19 +96,17 @@ def _compare(wording: Wording, candidate: Candidate, known: dict[str, Word]) -> 
         unmet, extra = [place for place in unmet if words[place].role], [word for word in extra if word.role]
     term_only = [place for place in unmet if words[place].droppable < DEFAULT or words[place].role]
     unshared = [(word, met[word.stem].similarity if word.stem in met else 0.0) for word in others]
-    return Comparison(
-        similarities,
-        pairs,
-        unmet,
-        term_only,
-        unshared,
-        # A default is harmless only if the term has no other word in its place.
-        extra if term_only else [word for word in extra if word.droppable < DEFAULT or word.role],
-        name_weight,
-        contrast,
-        sum([word.weight * each for word, each in zip(words, similarities, strict=True)]) / wording.weight,
-        1 - sum([word.weight * (1 - each) for word, each in unshared]) / name_weight,
-    )
+    term_cover = sum(map(mul, wording.weights, similarities)) / wording.weight
+    name_cover = 1 - sum([word.weight * (1 - each) for word, each in unshared]) / name_weight
+    if not term_only:  # a default is harmless only if the term has no other word in its place
+        extra = [word for word in extra if word.droppable < DEFAULT or word.role]
+    return Comparison(similarities, pairs, unmet, term_only, unshared, extra, contrast, term_cover, name_cover, term_cover * name_cover)
+
+
+def _explains(candidate: Candidate, changed: list[Word]) -> bool:
+    """A pattern of a letter or two fits nearly anywhere, so it only mends long words that are not known."""
+    is_specific = all(len(each.needle) + len(each.replacement) >= 6 for each in candidate.rewrites)
+    return is_specific or not any(word.is_known or len(word.stem) < 7 for word in changed)
 
 
 def _pair(
@@ -123,6 +123,15 @@ def _pair(
         for one, other in zip(stems, stems[1:], strict=False):
             if (place := wording.places.get(one + other, -1)) >= 0 and one[-1] > "9" and len(one + other) > 5:
                 links += [(Link("joined", 0.95), place, one), (Link("joined", 0.95), place, other)]
+    for places, phrase, link in wording.paraphrases:
+        if phrase[0] in stems and phrase[-1] in stems and not any(similarities[place] for place in places):
+            links += [(link, place, stem) for place in places for stem in phrase if stem not in wording.places]
+    for word in others:  # words that start alike, though neither is among the other's nearest
+        place = wording.starts.get(word.stem[:4], -1)
+        if place >= 0 and not similarities[place] and word.stem not in wording.links:
+            one = wording.words[place].stem
+            if (start := len(commonprefix([one, word.stem]))) >= 0.5 * min(len(one), len(word.stem)):
+                links.append((Link("ending", round(0.3 + 0.4 * start / max(len(one), len(word.stem)), 3)), place, word.stem))
     for link, place, stem in links:
         if link.similarity > similarities[place]:
             similarities[place], pairs[place] = link.similarity, (stem, link.kind)

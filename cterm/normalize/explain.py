@@ -19,6 +19,11 @@ _LINKS = {
     "look-alike": '"{}" only looks like "{}"',
     "contrast": '"{}" only looks like "{}"',
     "half": '"{}" holds "{}"',
+    "root": '"{}" starts with "{}"',
+    "tail": '"{}" ends "{}"',
+    "part": '"{}" has to do with "{}"',
+    "paraphrase": '"{}" stands for "{}"',
+    "weak paraphrase": '"{}" sometimes stands for "{}"',
     "swap": '"{}" stands for "{}"',
     "weak swap": '"{}" sometimes stands for "{}"',
 }
@@ -85,7 +90,8 @@ def answer(choices: list[Choice], top: int) -> Answer:
 
 
 def _stage(choice: Choice) -> str:
-    return "shortform" if choice.term.is_written_out else choice.candidate.stages[0]
+    stage = choice.candidate.stages[0]
+    return "shortform" if choice.term.is_written_out else "approximate" if stage == "hierarchy" else stage
 
 
 def _spelling(choice: Choice) -> str:
@@ -154,6 +160,8 @@ def _facts(choice: Choice) -> Iterator[str]:
             if facts or candidate.rewrites
             else ['it has the same words, apart from signs and words such as "of"']
         )
+    if candidate.stages[0] == "hierarchy":
+        yield "several nearer names are those of kinds of it"
     if "document" in candidate.stages and term.mention.around:
         is_beside = candidate.name.key == term.mention.around.beside
         yield (

@@ -1,6 +1,5 @@
 """What the ranker weighs. `data/ranker/weights.tsv` has each feature's meaning, sign and default weight."""
 
-from collections import Counter
 from functools import lru_cache
 from math import log, log1p
 from typing import NamedTuple
@@ -9,18 +8,18 @@ from rapidfuzz.distance import Indel
 
 from cterm.normalize.compare import Compared, Comparison
 from cterm.normalize.kinds import ANATOMY
+from cterm.normalize.stages.hierarchy import DECAY
 from cterm.normalize.tables import Concept, Taught
 from cterm.normalize.terms import Candidate, Term, Wording
+from cterm.text.markers import QUALIFIERS, role_of
 from cterm.text.words import fold, stems
 
 Features = dict[str, float]
 
-# What a candidate counts for in favour of its parent.
-DECAY = 0.55
 _COUNTED_LINKS = {
-    "swap": "swaps", "weak swap": "weak_swaps", "slip": "slips", "typo": "typos", "look-alike": "look_alikes",
-    "ending": "endings", "half": "halves", "form": "forms", "joined": "forms",
+    "weak swap": "weak_swaps", "typo": "typos", "ending": "endings", "form": "forms", "joined": "forms", "part": "parts",
 }  # fmt: skip
+_WEIGHED_STAGES = frozenset(["edit", "double_edit", "slip", "subconcept", "hierarchy"])
 
 
 class Known(NamedTuple):
@@ -78,7 +77,6 @@ def _exact(term: Term, candidates: list[Candidate]) -> list[Features]:
         if concept and len(candidates) > 1:
             row["exact_rivals"] = 1
             row["exact_like_preferred"] = _likeness(term.key, concept)
-            row["exact_synonyms"] = log(concept.synonyms)
             row["exact_above"] = any(
                 each.concept and concept.id in each.concept.ancestors for each in candidates
             )
@@ -87,136 +85,103 @@ def _exact(term: Term, candidates: list[Candidate]) -> list[Features]:
 
 
 def _inexact(term: Term, wording: Wording, compared: Compared, known: Known) -> list[Features]:
-    covers: dict[str, float] = {}
-    covered: dict[str, list[float]] = {}
+    best = max([each.cover for _, each in compared if each], default=0) or 1
+    own = _of_concepts(term, wording, compared, best, known)
+    of_term: Features = {"inexact": 1, "crowded": best, "long_term": log(len(wording.words) or 1)}
+    bag = " ".join(sorted(wording.stems))
+    return [
+        (_of_name(term, wording, candidate, comparison, bag, best) if comparison else {"only_in_document": 1})
+        | of_term
+        | own[candidate.name.label]
+        for candidate, comparison in compared
+    ]
+
+
+def _of_concepts(term: Term, wording: Wording, compared: Compared, best: float, known: Known) -> dict[str, Features]:
+    """What all of a concept's names say together, and how it lies to its rivals."""
     concepts = {candidate.name.label: candidate.concept for candidate, _ in compared if candidate.concept}
+    comparisons: dict[str, list[Comparison]] = {label: [] for label in concepts}
     for candidate, comparison in compared:
         if comparison:
-            label = candidate.name.label
-            covers[label] = max(covers.get(label, 0), comparison.term_cover * comparison.name_cover)
-            covered[label] = list(
-                map(max, covered.get(label, comparison.similarities), comparison.similarities)
-            )
-    best = max(covers.values(), default=0) or 1
-    below: dict[str, float] = Counter()  # type: ignore[assignment]
-    above: dict[str, float] = Counter()  # type: ignore[assignment]
-    kin_named: set[str] = set()
-    if len(concepts) > 1:
-        for label, concept in concepts.items():
-            for ancestor, distance in concept.ancestors.items():
-                if ancestor in concepts:
-                    below[ancestor] += (covers.get(label, 0) / best) ** 2 * DECAY ** (distance - 1)
-                    above[label] = max(above[label], covers.get(ancestor, 0) / best)
-                    if label in known.in_document:
-                        kin_named.add(ancestor)
-    of_concepts = {}
+            comparisons[candidate.name.label].append(comparison)
+    rows: dict[str, Features] = {}
+    below = dict.fromkeys(concepts, 0.0)
+    ours, padded = beginnings(term.key), [(f" {word.stem} ", word.weight / wording.weight) for word in wording.words]
     for label, concept in concepts.items():
-        # The words of all the concept's names, and not only of the nearest one.
-        lacks = [
-            (word, 1 - similarity)
-            for word, similarity in zip(wording.words, covered.get(label, ()), strict=False)
-            if similarity < 1 and f" {word.stem} " not in concept.stems
-        ]
-        of_concepts[label] = {
-            "concept_cover": (label in covered)
-            * (1 - sum([word.weight * gap for word, gap in lacks]) / wording.weight),
-            "concept_lacks": min(sum([gap > 0.4 for _, gap in lacks]), 3),
-            "concept_whole": label in covered and not any(gap > 0.4 for _, gap in lacks),
-            "like_preferred": _likeness(term.key, concept),
+        own, theirs = comparisons[label], beginnings(concept.name)
+        similarities = own[0].similarities if len(own) == 1 else list(map(max, *[each.similarities for each in own])) if own else [0.0] * len(padded)
+        gaps = [(share, 1 - each) for (stem, share), each in zip(padded, similarities, strict=True) if each < 1 and stem not in concept.stems]
+        rows[label] = {
+            "concept_cover": 1 - sum([share * gap for share, gap in gaps]),
+            "concept_whole": not any([gap > 0.4 for _, gap in gaps]),
+            "preferred_cover": len(ours & theirs) / (len(theirs) or 1),
+            "near_names": log(len(own) or 1),
             "synonyms": log(concept.synonyms),
             "children": log1p(concept.children),
-            "rivals_below": log1p(below[label]),
-            "rival_above": above[label],
             "rare": concept.is_rare,
-            "kin_in_document": label in kin_named,
         }
-    rows = []
-    for candidate, comparison in compared:
-        row = _by_words(term, wording, candidate, comparison, best) if comparison else {"only_in_document": 1}
-        row["inexact"] = 1
-        row.update(of_concepts.get(candidate.name.label, ()))
-        rows.append(row)
+        if concept.lineage and own and len(concepts) > 1:
+            nearness = (max([each.cover for each in own]) / best) ** 2
+            for ancestor, distance in concept.ancestors.items():
+                if ancestor in below:
+                    below[ancestor] += nearness * DECAY ** (distance - 1)
+    widest = max([row["concept_cover"] for row in rows.values()], default=0)
+    for label, row in rows.items():
+        row["concept_behind"] = 1 - row["concept_cover"] / widest if widest > 1e-6 else 0
+        if below[label]:
+            row["rivals_below"] = log1p(below[label])
+    for label in known.in_document.intersection(concepts):
+        for ancestor in concepts[label].ancestors.keys() & rows.keys():
+            rows[ancestor]["kin_in_document"] = 1
     return rows
 
 
-def _by_words(
-    term: Term, wording: Wording, candidate: Candidate, comparison: Comparison, best: float
-) -> Features:
-    name, words, similarities, stages = (
-        candidate.name,
-        wording.words,
-        comparison.similarities,
-        candidate.stages,
-    )
-    term_cover, name_cover, term_only, name_only = (
-        comparison.term_cover,
-        comparison.name_cover,
-        comparison.term_only,
-        comparison.name_only,
-    )
-    head = 1 if wording.head is None else similarities[wording.head]
+def _of_name(term: Term, wording: Wording, candidate: Candidate, comparison: Comparison, bag: str, best: float) -> Features:
+    name, words, similarities = candidate.name, wording.words, comparison.similarities
+    term_only, name_only, stems = comparison.term_only, comparison.name_only, name.stems
     row: Features = {
-        "term_cover": term_cover,
-        "name_cover": name_cover,
-        "both_cover": term_cover * name_cover,
-        "behind_best": best - term_cover * name_cover,
+        "name_cover": comparison.name_cover,
+        "both_cover": comparison.cover,
+        "behind_best": 1 - comparison.cover / best,
         "likeness": Indel.normalized_similarity(term.loose, name.key),
-        "head": head,
-        "one_word": len(words) == 1,
+        "sorted_likeness": Indel.normalized_similarity(bag, " ".join(sorted(stems))),
         "preferred": name.is_preferred,
     }
-    if stages[0] != "approximate":
-        row.update(dict.fromkeys(stages, 1))
-        row.pop("approximate", None)
-        row.pop("document", None)
+    for stage in candidate.stages:
+        if stage in _WEIGHED_STAGES:
+            row[stage] = 1
     if name.relation != "same":
         row["related_name"] = 1
-    if len(name.key) <= 4 and all(map(str.isupper, name.spellings)):
-        row["short_name"] = 1
     for _, kind in comparison.pairs.values():
         if counted := _COUNTED_LINKS.get(kind):
             row[counted] = row.get(counted, 0) + 1
     if comparison.contrast:
         row["contrast"] = 1
     if comparison.unshared:
-        gaps = [(word, 1 - similarity) for word, similarity in comparison.unshared]
-        row["name_gap"] = min(sum([gap * (1 - word.droppable) for word, gap in gaps]), 4)
-        row["name_gap_weight"] = log1p(sum([gap * (1 - word.droppable) * word.weight for word, gap in gaps]))
+        gap = weight = 0.0
+        for word, similarity in comparison.unshared:
+            gap += (1 - similarity) * (1 - word.droppable)
+            weight += (1 - similarity) * (1 - word.droppable) * word.weight
+        row["name_gap"], row["name_gap_weight"] = min(gap, 4), log1p(weight)
     if name_only:
-        row["name_marker"] = any(word.role for word in name_only)
         preferred = beginnings(candidate.concept.name if candidate.concept else "")
-        row["not_in_preferred"] = not any(word.stem[:5] in preferred for word in name_only)
-        row["name_narrows"] = max([word.broadening for word in name_only])
-        row["name_head_lost"] = name_only[-1].stem == name.stems[-1] and "," not in name.key
+        row["name_marker"] = any([word.role for word in name_only])
+        row["not_in_preferred"] = preferred.isdisjoint([word.stem[:5] for word in name_only])
         if around := term.mention.around:
             row["words_nearby"] = sum([word.stem in around.nearby for word in name_only]) / len(name_only)
-    else:
-        row["name_inside"] = 1
     if not term_only:
-        row["term_inside"] = 1
         row["same_words"] = not name_only
         return row
-    lost = [words[place] for place in term_only]
-    gaps = [(words[place], (1 - similarities[place]) * (1 - words[place].droppable)) for place in term_only]
-    row["term_gap"] = min(sum([gap for _, gap in gaps]), 4)
-    row["term_gap_weight"] = log1p(sum([gap * word.weight for word, gap in gaps]))
-    row["lost_markers"] = min(sum([word.role == "marker" for word in lost]), 2)
-    row["lost_negation"] = any(word.role in ("negates", "changes") for word in lost)
-    row["lost_unknowns"] = min(
-        sum([not (word.is_known or word.is_modifier or word.role) for word in lost]), 2
-    )
-    row["lost_rarities"] = min(sum([not word.is_modifier for word in lost]), 2)
+    row["term_gap"] = min(sum([(1 - similarities[place]) * (1 - words[place].droppable) for place in term_only]), 4)
+    row["lost_markers"] = min(sum([words[place].role == "marker" for place in term_only]), 2)
     if not name_only:
-        broadening = min([word.broadening for word in lost])
+        broadening, concept = min([words[place].broadening for place in term_only]), candidate.concept
         row["broadening"] = max(min(log(broadening / (1 - broadening)), 3), -3)
-        row["broader_head"] = head > 0.75
-        row["broader_ends"] = wording.stems[-len(name.stems) :] == name.stems
-        row["broader_cover"] = term_cover
-        row["broader_leaf"] = not (candidate.concept and candidate.concept.children)
-        row["broader_half"] = any(similarities[place] for place in term_only)
-        row["broader_body"] = bool(
-            candidate.concept and candidate.concept.types and candidate.concept.types[0] in ANATOMY
-        )
+        row["broader_head"] = wording.head is None or similarities[wording.head] > 0.75
+        row["broader_ends"] = wording.stems[-len(stems) :] == stems
+        row["broader_half"] = any([similarities[place] for place in term_only])
+        row["broader_body"] = bool(concept and concept.types and concept.types[0] in ANATOMY)
+        row["broader_modifier"] = all([stem in QUALIFIERS or role_of(stem) for stem in stems])
     return row
 
 
@@ -225,10 +190,10 @@ def _add_context(row: Features, term: Term, candidate: Candidate, known: Known) 
     if term.is_written_out and name.label in known.as_written:
         row["short_form_agrees"] = 1
     if around:
-        if name.label in known.in_document:
-            row["exact_in_document" if is_exact else "in_document"] = 1
-        if "document" in candidate.stages:
-            row["beside" if name.key == around.beside else "short_for"] = 1
+        if name.label in known.in_document and not is_exact:
+            row["in_document"] = 1
+        if name.key == around.beside:
+            row["beside"] = 1
     if not known.taught.mentions:
         return
     if mentions := concept_mentions(term, name.label, known.taught):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from cterm.normalize.tables import Link, Tables, Word
 from cterm.normalize.terms import Term, Wording
@@ -11,10 +11,11 @@ from cterm.text.markers import role_of
 from cterm.text.words import content_words, stem, stems
 
 # With one of these links, a name has the word. With another, it only has something like it.
-SAME_WORD = frozenset(["same", "swap", "form", "slip", "typo", "joined", "pattern"])
+SAME_WORD = frozenset(["same", "swap", "form", "slip", "typo", "joined", "pattern", "paraphrase"])
 CONTRAST = 0.2  # under this share of synonyms, a swap is a contrast
-_SWAPS = 12
-_JOINED, _HALF = Link("joined", 0.95), Link("half", 0.7)
+_SWAPS, _TAILS, _PAIRED_WORDS = 12, 4, 7
+_ROOT = Link("root", 0.75)
+_JOINED, _HALF, _TAIL, _PART = Link("joined", 0.95), Link("half", 0.7), Link("tail", 0.7), Link("part", 0.45)
 # The head is the word that the rest describes: the last before a comma, dash, bracket or preposition.
 _AFTER_HEAD = re.compile(r"[,;:] | - | \(| (?:of|in|with|without|on|to|for|at|after|from|due|by) ")
 
@@ -31,19 +32,21 @@ def word_terms(terms: Sequence[Term], tables: Tables) -> None:
         hidden = term.mention.hidden.stems if term.mention.hidden else ()
         words = [tables.word(each, []) if each in hidden else known[each] for each in firsts]
         places = {each: place for place, each in enumerate(firsts)}
+        starts = {each[:4]: place for each, place in places.items() if len(each) >= 4 and each[-1] > "9"}
         cut = _AFTER_HEAD.search(term.loose)
         leading = stems(term.loose[: cut.start()]) if cut else ordered
         head = next(
             (places.get(each) for each in reversed(leading) if len(each) > 2 and each[-1] > "9"), None
         )
-        weight = sum([word.weight for word in words]) or 1
-        wording = term.wording = Wording(words, list(firsts.values()), ordered, places, head, weight, {})
+        weights = [word.weight for word in words]
+        wording = term.wording = Wording(words, list(firsts.values()), ordered, places, starts, head, weights, sum(weights) or 1, {}, [])
         for place, word in enumerate(words):
             if word.packed_swaps:
                 _add(wording, place, swap_links(word))
         for one, other in pairwise(ordered):  # "pre axial" may be "preaxial"
             if len(one) + len(other) > 5 and one[-1] > "9" and other[-1] > "9":
-                wording.links[one + other] = [(places[one], _JOINED), (places[other], _JOINED)]
+                for ending in ("", "ed", "ing") if len(one) <= 5 else ("",):
+                    wording.links[one + other + ending] = [(places[one], _JOINED), (places[other], _JOINED)]
 
 
 def link_look_alikes(wordings: Sequence[Wording], tables: Tables, *, known: bool) -> None:
@@ -58,6 +61,24 @@ def link_look_alikes(wordings: Sequence[Wording], tables: Tables, *, known: bool
     for wording, place, word in chosen:
         if word.look_alikes:
             _add(wording, place, word.look_alikes)
+
+
+def link_paraphrases(wordings: Sequence[Wording], tables: Tables) -> None:
+    """Link each word to the two that synonyms have in its place, and each two words to the one."""
+    pairs = [
+        {" ".join(pair): pair for pair in combinations(sorted(each.places), 2)} if len(each.places) <= _PAIRED_WORDS else {}
+        for each in wordings
+    ]
+    known = tables.words(tables.filter.among([text for each in pairs for text in each]))
+    for wording, own in zip(wordings, pairs, strict=True):
+        phrases = [((place,), word) for place, word in enumerate(wording.words) if word.paraphrases]
+        phrases += [(tuple(map(wording.places.__getitem__, own[text])), known[text]) for text in own if text in known]
+        for places, word in phrases:
+            for support, others in word.paraphrases:
+                link = Link("paraphrase", 0.85) if support > 2 else Link("weak paraphrase", 0.75)
+                wording.paraphrases.append((places, others, link))
+                if len(places) == 1:
+                    _add(wording, places[0], {other: _PART for other in others if other not in wording.places})
 
 
 def _add(wording: Wording, place: int, links: dict[str, Link]) -> None:
@@ -87,27 +108,24 @@ def swap_links(word: Word) -> dict[str, Link]:
 
 def spell(words: Iterable[Word], tables: Tables) -> None:
     """Give words their `look_alikes`. A known word is no slip, so only its start is looked up."""
-    asked = {
-        word: [word.stem[:5], *([] if word.is_known else spelling.trigrams(word.stem))]
-        for word in words
-        if word.look_alikes is None
-    }
+    asked = {word: _list_keys(word) for word in words if word.look_alikes is None}
     if not asked:
         return
-    lists = tables.trigrams(trigram for trigrams in asked.values() for trigram in trigrams)
-    pairs = []
-    for word, trigrams in asked.items():
+    lists = tables.trigrams([key for keys in asked.values() for key in keys])
+    pairs: list[tuple[Word, str, int, int]] = []
+    found: dict[Word, dict[str, Link]] = {}
+    for word, keys in asked.items():
         listed: list[str] = []
-        for trigram in trigrams:
-            listed += lists[trigram]
-        pairs += [
-            (word, other, *spelling.shared_ends(word.stem, other))
-            for other in spelling.look_alikes(word.stem, listed)
-        ]
-    affixes = [_affixes(word.stem, *rest) for word, *rest in pairs]  # type: ignore[arg-type]
+        for key in keys[1:]:
+            listed += lists[key]
+        for other in spelling.look_alikes(word.stem, listed):
+            pairs.append((word, other, *spelling.shared_ends(word.stem, other)))
+        # "lash" may be "eyelash".
+        longer = [other for other in lists[keys[0]] if other.endswith(word.stem) and len(other) - len(word.stem) > 2]
+        found[word] = dict.fromkeys(longer if len(longer) <= _TAILS else (), _TAIL)
+    affixes = [_affixes(word.stem, other, start, ending) for word, other, start, ending in pairs]
     changes = tables.words(affix for each in affixes for affix, _ in each)
-    halves = set(tables.filter.among([half for word in asked for pair in _halves(word) for half in pair]))
-    found: dict[Word, dict[str, Link]] = {word: {} for word in asked}
+    guessed = set(tables.filter.among([guess for word in asked for guess in _guesses(word)]))
     for (word, other, start, ending), each in zip(pairs, affixes, strict=True):
         seen = [word.swaps.get(other), *(changes[old].swaps.get(new) for old, new in each)]
         counts = [count for count in seen if count]
@@ -117,15 +135,44 @@ def spell(words: Iterable[Word], tables: Tables) -> None:
         if link := _link(word, other, start, ending, score):
             found[word][other] = link
     for word, links in found.items():
-        for first, last in _halves(word):  # "downslanting" may be "down slanting"
-            if last in halves and (first in halves or len(last) >= 6):
-                links |= {half: _HALF for half in (first, last) if half in halves and half not in links}
+        one = word.stem
+        for other in _turned(word):
+            if other in guessed and other != one:
+                links.setdefault(other, Link("slip", 0.9))
+        for cut in _cuts(word):
+            first, last = one[:cut], one[cut:]
+            if last in guessed and not word.is_known and (first in guessed or len(last) >= 6):
+                links.setdefault(last, _HALF)  # "downslanting" may be "down slanting"
+                if first in guessed:
+                    links.setdefault(first, _HALF)
+            elif first in guessed and 4 <= cut >= len(last) - 2:
+                links.setdefault(first, _ROOT)  # "flattening" may be "flat"
         word.look_alikes = links
 
 
-def _halves(word: Word) -> list[tuple[str, str]]:
-    cuts = () if word.is_known else range(3, min(len(word.stem), 30) - 2)
-    return [(word.stem[:cut], word.stem[cut:]) for cut in cuts]
+def _list_keys(word: Word) -> list[str]:
+    """The rows of `trigram_rows` that may hold a word's look-alikes. The first has the words that end like it."""
+    keys = [f"~{word.stem[-4:]}" if len(word.stem) <= 9 else "", f"{word.stem[:5]}~"]
+    if 4 < len(word.stem) <= 7:
+        keys.append(f"{word.stem[:4]}~")
+    return keys if word.is_known else keys + spelling.trigrams(word.stem)
+
+
+def _cuts(word: Word) -> range:
+    return range(3, min(len(word.stem), 30) - 2)
+
+
+def _turned(word: Word) -> list[str]:
+    """A long word with two letters turned round: one that is known may be a slip all the same."""
+    one = word.stem
+    places = range(1, len(one) - 1) if word.is_known and 9 <= len(one) <= 14 else ()
+    return [one[:place] + one[place + 1] + one[place] + one[place + 2 :] for place in places]
+
+
+def _guesses(word: Word) -> list[str]:
+    """The stems that a word may hold, or be a slip for."""
+    guesses = _turned(word) + [word.stem[:cut] for cut in _cuts(word)]
+    return guesses if word.is_known else guesses + [word.stem[cut:] for cut in _cuts(word)]
 
 
 def _affixes(one: str, other: str, start: int, ending: int) -> list[tuple[str, str]]:

@@ -6,7 +6,6 @@ from dataclasses import replace
 from cterm.db.session import Database
 from cterm.normalize import explain, paper
 from cterm.normalize.answer import Answer
-from cterm.normalize.hierarchy import with_common_ancestors
 from cterm.normalize.propose import Proposer
 from cterm.normalize.ranker import Ranker
 from cterm.normalize.read import read, terms_of
@@ -67,9 +66,7 @@ class Matcher:
 
     def _answers(self, mentions: Sequence[Mention]) -> list[Answer]:
         ranked = self._ranker.rank(self.proposed(mentions))
-        answers = [explain.answer(choices, self.settings.top) for choices in ranked]
-        with_common_ancestors(answers, ranked, self.tables, self.restrictions, self.settings.top)
-        return answers
+        return [explain.answer(choices, self.settings.top) for choices in ranked]
 
     def _answer_parts(self, parts: list[tuple[Mention, str]]) -> list[Answer]:
         """Each part of a mention stands in that mention's surroundings."""

@@ -9,10 +9,10 @@ from collections.abc import Callable, Sequence
 
 from rapidfuzz.distance import Levenshtein
 
-from cterm.normalize.links import link_look_alikes, word_terms
+from cterm.normalize.links import link_look_alikes, link_paraphrases, word_terms
 from cterm.normalize.restrictions import Restrictions
 from cterm.normalize.rewrites import rewrites_of
-from cterm.normalize.stages import approximate, document, edit, exact, reorder, slip, subconcept
+from cterm.normalize.stages import approximate, document, edit, exact, hierarchy, reorder, slip, subconcept
 from cterm.normalize.tables import Tables
 from cterm.normalize.terms import Candidate, Proposal, Term
 from cterm.records import SEPARATOR
@@ -48,6 +48,7 @@ class Proposer:
         left = [term for term in left if not _is_close(term)]
         if {"double_edit", "subconcept", "approximate"}.intersection(stages):
             link_look_alikes([term.wording for term in left if term.wording], tables, known=True)
+            link_paraphrases([term.wording for term in left if term.wording], tables)
         self._by_keys(
             "double_edit",
             left,
@@ -55,6 +56,8 @@ class Proposer:
         )
         self._run("subconcept", left, lambda some: subconcept.propose(some, tables))
         self._run("approximate", left, lambda some: approximate.propose(some, tables))
+        if left and "approximate" in stages:
+            self._resolve("hierarchy", hierarchy.propose(left, tables), is_loose=False)
         self._run("document", left, document.propose)
 
     def _run(self, stage: str, terms: list[Term], propose: Callable[[list[Term]], list[Proposal]]) -> None:
@@ -119,8 +122,9 @@ def _has(term: Term, stage: str) -> bool:
 
 
 def _is_close(term: Term) -> bool:
-    """Whether a candidate is one mended word, or in a long term one letter, away."""
-    return _has(term, "slip") or (
-        len(term.loose) > 8
-        and any(Levenshtein.distance(key, term.key, score_cutoff=1) <= 1 for key, _ in term.candidates)
-    )
+    """Whether a candidate is one mended word away or, in a long term with an unknown word, one letter."""
+    if _has(term, "slip"):
+        return True
+    if len(term.loose) <= 8 or not term.wording or all(word.is_known for word in term.wording.words):
+        return False
+    return any(Levenshtein.distance(key, term.key, score_cutoff=1) <= 1 for key, _ in term.candidates)

@@ -171,7 +171,7 @@ class Ranker:
         term, candidate, label = choice.term, choice.candidate, choice.candidate.name.label
         is_taught = bool(known.taught.mentions) and concept_mentions(term, label, known.taught) > 0
         choice.is_in_document = label in known.in_document
-        choice.relation, confidence = rules.relation(candidate, choice.comparison), choice.share
+        choice.relation, confidence = rules.relation(term, candidate, choice.comparison), choice.share
         if choice.comparison and choice.relation == "broader":
             # If a kind of it is right, it is still broader than the term.
             confidence += sum(
@@ -204,6 +204,8 @@ class Ranker:
                 choices.insert(0, choices.pop(surest))
         if choices[0].odds == choices[1].odds:
             choices[0].chosen_by = "order"
+        elif choices[0].candidate.stages[0] == "hierarchy":
+            choices[0].chosen_by = "hierarchy"
         for choice in choices[
             1:
         ]:  # it may well be broader, but it is no likelier to be the answer than its share
@@ -230,8 +232,11 @@ def _add_twins(choices: list[Choice], codes: dict[str, set[tuple[str, str]]]) ->
     for place, choice in enumerate(choices):
         for rival in choices[place + 1 :]:
             if choice.odds and rival.odds and _means_the_same(choice, rival, codes):
-                choice.odds, rival.odds = choice.odds + rival.odds, 0.0
-                choice.twins += (rival.candidate.name.label,)
+                is_own_name = rival.candidate.name.is_preferred and not (choice.candidate.name.is_preferred or choice.candidate.mentions)
+                first, second = (rival, choice) if is_own_name and not codes else (choice, rival)
+                first.odds, second.odds = first.odds + second.odds, 0.0
+                first.twins += (*second.twins, second.candidate.name.label)
+                second.twins = ()
 
 
 def _means_the_same(one: Choice, other: Choice, codes: dict[str, set[tuple[str, str]]]) -> bool:

@@ -16,6 +16,7 @@ from cterm.normalize.kinds import ANATOMY
 from cterm.normalize.terms import Candidate, Term, Wording
 from cterm.text.assertion import FORM_DENIAL
 from cterm.text.markers import role_of
+from cterm.text.spelling import is_other_noun
 from cterm.text.words import fold, stems
 
 # The highest confidence of a candidate that means something else, and of one that may.
@@ -43,15 +44,25 @@ class Support(NamedTuple):
     is_word: bool  # the vocabulary writes the term in lower case
 
 
-def relation(candidate: Candidate, comparison: Comparison | None) -> str:
+def relation(term: Term, candidate: Candidate, comparison: Comparison | None) -> str:
     """What the concept is to the term."""
     ways = {candidate.name.relation}
     if comparison and comparison.term_only:
         ways.add("broader")
     if comparison and comparison.name_only:
         ways.add("narrower")
+    if comparison and term.wording and _is_other_noun(term.wording, comparison):
+        ways.add("related")
     ways.discard("same")
     return "related" if len(ways) > 1 else ways.pop() if ways else "same"
+
+
+def _is_other_noun(wording: Wording, comparison: Comparison) -> bool:
+    """Whether the head word is another noun of the same root, as a nurse is to nursing, and not seen as a swap."""
+    if wording.head not in comparison.pairs or wording.head is None:
+        return False
+    other, kind = comparison.pairs[wording.head]
+    return kind in ("form", "pattern") and is_other_noun(wording.written[wording.head], other)
 
 
 def doubt(term: Term, candidate: Candidate, comparison: Comparison | None, support: Support) -> Doubt | None:
@@ -184,6 +195,6 @@ def _short_names(
         and comparison.term_only
         and is_acronym
         and not name.is_preferred
-        and not any(each in term.text for each in name.spellings)
+        and (concept.is_rare or not any(each in term.text for each in name.spellings))
     ):
-        yield f'the term does not have the short form "{name.spellings[0]}"'
+        yield f'only the short form "{name.spellings[0]}" links the two'

@@ -91,6 +91,7 @@ class Word:
     is_modifier: bool  # names are seen with and without it
     broadening: float  # how often a name without it is an ancestor's
     packed_swaps: str
+    paraphrases: list[tuple[int, list[str]]]  # each with how many concepts bear it out
     links: dict[str, Link] | None = None  # `links.py` fills these
     look_alikes: dict[str, Link] | None = None
     _swaps: dict[str, tuple[int, int]] | None = None
@@ -189,12 +190,14 @@ class Tables:
 
     def word(self, stem: str, rows: list[Row]) -> Word:
         """A word with the facts of some rows of `word_rows`. With none, it is unknown."""
-        counts, swaps = [0] * 6, []
+        counts, swaps, paraphrases = [0] * 6, [], []
         for _, facts, origin in rows:
             if self.trained or origin != "training":
-                numbers, packed = facts.split(_FIELD)
+                numbers, packed, phrases = facts.split(_FIELD)
                 counts = [before + int(more) for before, more in zip(counts, numbers.split(), strict=True)]
                 swaps.append(packed)
+                for support, *others in map(str.split, phrases.split(SEPARATOR) if phrases else ()):
+                    paraphrases.append((int(support), others))
         concepts, bags, harmless, harmful, broader, stranger = counts
         is_qualifier = stem in QUALIFIERS
         # One or two pairs say little.
@@ -208,6 +211,7 @@ class Tables:
             is_qualifier or harmless + harmful > 0,
             max(broadening, 0.9) if is_qualifier else broadening,
             SEPARATOR.join(swaps),
+            paraphrases,
         )
 
     @cached_property

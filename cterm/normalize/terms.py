@@ -60,9 +60,12 @@ class Wording:
     written: list[str]
     stems: list[str]  # with repeats
     places: dict[str, int]
+    starts: dict[str, int]  # the places by the stems' first four letters
     head: int | None  # the word that the rest describes
-    weight: float
+    weights: list[float]
+    weight: float  # their sum
     links: dict[str, list[tuple[int, Link]]]  # for a name's stem, the words that it could stand for
+    paraphrases: list[tuple[tuple[int, ...], list[str], Link]]  # one word for two stems, or two for one
 
 
 @dataclass(slots=True)

@@ -8,6 +8,7 @@ from rapidfuzz.distance import OSA, JaroWinkler
 from rapidfuzz.process import extract
 
 _LOOK_ALIKES = 8
+_NOUNS, _ADJECTIVES = ("ing", "er", "ion", "ist", "ry", "py"), ("ed", "ic", "al", "ive", "ous", "ory", "ary")
 _INFLECTIONS = frozenset(["", "e", "d", "ed", "ing", "ly"])
 
 
@@ -47,6 +48,14 @@ def is_inflection(one: str, other: str, start: int) -> bool:
         and _INFLECTIONS.issuperset([one[start:], other[start:]])
         and abs(len(one) - len(other)) + ("d" in (one[-1], other[-1])) > 1
     )
+
+
+def is_other_noun(written: str, other: str) -> bool:
+    """Whether a word and another stem of its root name different things: a tool, a doer, a deed or a field."""
+    if written.endswith(_ADJECTIVES):
+        return False
+    one = written.removesuffix("s")
+    return written.endswith("ics") or any(one.endswith(each) != other.endswith(each) for each in _NOUNS)
 
 
 def mistake(typed: str, meant: str, start: int) -> Literal["slip", "typo"] | None:

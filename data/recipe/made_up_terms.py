@@ -18,7 +18,7 @@ from cterm.text.words import fold, stems
 
 ABSENT, HELD_OUT, VARIED = 1_200, 1_200, 1_600
 # A made-up term counts for less than one that a person wrote and labelled.
-COUNTS = 0.5
+COUNTS = 0.2
 
 
 def made_up_examples(release: Path, db: Path) -> list[Example]:

@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 import duckdb
+import polars as pl
 
 import cterm
 from cterm.derive.running import SHIPPED
@@ -31,6 +32,8 @@ SELECT synonym, keys FROM named JOIN titles USING (concept_id) WHERE keys IS NOT
 def main() -> None:
     """Build the starter with every step run, and write the slow steps' tables beside it."""
     (SHIPPED / "steps.json").write_text("{}\n", encoding="utf-8")
+    for table in "word_swaps", "contrasts", "paraphrases":  # or the starter would borrow from its former self
+        pl.read_parquet(SHIPPED / f"{table}.parquet", n_rows=0).write_parquet(SHIPPED / f"{table}.parquet")
     slow = [step for step in STEPS if step.is_slow]
     queries = {table: f"FROM {table}" for step in slow for table in step.writes.split()}
     with (

@@ -36,10 +36,12 @@ CORPORA = {
     "bc5cdr-chemical/train.pubtator": "mesh-chemicals",
     "physical-exam/train": "hp.obo",
 }
+# Abstracts outnumber the one clinical corpus, which is more like what users have.
+COUNTS = {"physical-exam/train": 3.0}
 VARIANCE = 4.0
 
 
-def corpus_rows(split: Path, db: Path) -> fitting.Rows:
+def corpus_rows(split: Path, db: Path, counts: float) -> fitting.Rows:
     """The candidates of a corpus's mentions, without training. A term's repeats count for less and less."""
     matcher = Matcher(open_database(db), Settings())
     gold = gold_mentions(matcher.tables.db, read_corpus(split))
@@ -48,7 +50,7 @@ def corpus_rows(split: Path, db: Path) -> fitting.Rows:
     labelled = [(each.term.lower(), tuple(ids)) for each, ids in zip(placed, gold["gold_ids"], strict=True)]
     repeats = Counter(labelled)
     examples = [
-        fitting.Example(mention, partial(fitting.is_gold, each[1]), repeats[each] ** -0.5)
+        fitting.Example(mention, partial(fitting.is_gold, each[1]), counts * repeats[each] ** -0.5)
         for mention, each in zip(mentions, labelled, strict=True)
     ]
     return fitting.candidate_rows(matcher, examples)
@@ -60,7 +62,7 @@ def all_rows(data: Path, work: Path) -> list[fitting.Rows]:
     for split, vocabulary in CORPORA.items():
         if not (db := work / f"{vocabulary}.duckdb").exists():
             cterm.build([data / "vocab" / vocabulary], db=db)
-        found.append(corpus_rows(data / "corpora" / split, db))
+        found.append(corpus_rows(data / "corpora" / split, db, COUNTS.get(split, 1.0)))
     for release in resource("data", "starter"), data / "vocab" / "mesh-descriptors":
         db = work / f"{release.name}-held-out.duckdb"
         examples = made_up_examples(release, db)

@@ -67,6 +67,15 @@ for _name, _comment in [
     )
 
 table(
+    "paraphrases",
+    "Words that synonyms put as two others, as nephropathy is kidney disease. Sorted by stem.",
+    stem=(Text, "The one stem."),
+    words=(Text, "The two, sorted."),
+    origin=_ORIGIN,
+    concepts=(BigInteger, "How many concepts have two names that differ only so, word order aside."),
+)
+
+table(
     "broadenings",
     "Words that, dropped from a name, leave the name of another concept: "
     "an ancestor, or not. Sorted by stem.",

@@ -37,7 +37,7 @@ table(
     "Internal: what is known of each stem, and of each start- and -ending of one, indexed by stem.",
     stem=(Text, "The stem."),
     origin=_ORIGIN,
-    facts=(Text, "The counts of words and broadenings; then each swap or contrast with its counts."),
+    facts=(Text, "The counts of words and broadenings; the swaps and contrasts; the paraphrases."),
 )
 
 table(
@@ -54,7 +54,7 @@ table(
 table(
     "trigram_rows",
     "Internal: the stems under their rarest trigrams, indexed by trigram.",
-    trigram=(Text, "Three letters, where a blank marks an end of the word; or its first five."),
+    trigram=(Text, "Three letters, where a blank marks an end of the word; or its start~ or ~end."),
     origin=_ORIGIN,
     stems=(Text, "The stems, joined by blanks."),
 )

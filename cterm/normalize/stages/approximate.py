@@ -35,6 +35,10 @@ def _leads(wording: Wording) -> list[_Lead]:
         for place, (kind, similarity) in links:
             if kind != "contrast" and (similarity, shares[place]) > leads.get(other, (0, 0)):
                 leads[other] = similarity, shares[place]
+    for places, others, (_, similarity) in wording.paraphrases:
+        for other in others:
+            lead = similarity, sum([shares[place] for place in places]) / len(others)
+            leads[other] = max(lead, leads.get(other, lead))
     ranked = sorted(
         [(-(similarity**4) * share, stem, similarity, share) for stem, (similarity, share) in leads.items()]
     )
@@ -55,6 +59,8 @@ def _nearest(leads: list[_Lead], postings: dict[str, Postings]) -> list[int]:
     similarities, shares = np.repeat(np.array(of_term).T, sizes, axis=1)
     name_cover = np.bincount(places, np.concatenate(of_name) * similarities).clip(max=1000)
     nearness = name_cover * (np.bincount(places, shares).clip(max=1000) + 100)
-    near = np.flatnonzero(8 * nearness >= nearness.max())
+    # The nearer the best name is, the less is worth comparing beside it.
+    best = nearness.max()
+    near = np.flatnonzero(nearness >= best * max(0.125, 0.6 * best / 1.1e6))
     nearest: list[int] = bags[near[np.argsort(-nearness[near], kind="stable")[:NEAREST_NAMES]]].tolist()
     return nearest

@@ -145,7 +145,7 @@ def _wins(joined: Answer, parts: list[Answer], whole: Answer, joined_by: str) ->
     if (
         joined_by != "commas"
     ):  # reading only one of the parts is not reading the term, however sure that part is
-        return joined_by == "semicolons" or joined.confidence > 0.4 * whole.confidence
+        return joined_by == "semicolons" or joined.confidence > (0.4 if joined.is_sure else 1) * whole.confidence
     # "Infection, Klebsiella" is a name turned round, and "asthma, gout" a list.
     types = [part.concept.types for part in parts if part.concept and part.concept.types]
     is_of_a_kind = len(parts) > 2 or any(
