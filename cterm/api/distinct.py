@@ -51,7 +51,7 @@ def distinct_terms(job: Job, answers: Iterable[tuple[Batch, pl.DataFrame]]) -> p
     )
     # With no threshold, a doubtful answer keeps all its parts, its relation and its unmatched words.
     doubtful = terms.filter(status="doubtful")
-    eager = Job(job.normalizer.varied(min_confidence=0), job.terms).ask(doubtful).with_columns(codes=codes)
+    eager = job.normalizer.varied(min_confidence=0).submit(doubtful)().with_columns(codes=codes)
     terms = pl.concat(
         [terms.filter(col("status") != "doubtful"), doubtful.with_columns(*eager.select(_SUGGESTION))]
     )

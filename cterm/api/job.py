@@ -5,13 +5,14 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import partial
 
 import polars as pl
 
 from cterm.api.normalizer import Normalizer
 from cterm.files.results import STATUS
 from cterm.files.terms import QUESTION, Batch, Terms
+from cterm.normalize.pool import Pending
+from cterm.normalize.recurring import Recurring
 
 log = logging.getLogger("cterm")
 
@@ -78,15 +79,9 @@ class Job:
 
     def answers(self, shape: Shape) -> Iterator[tuple[Batch, pl.DataFrame]]:
         """Each batch with its results, row for row. `shape` must keep `status` and `stage`."""
-        memory, done = None, 0
-        for batch in self.terms.batches:
-            rows = batch.mentions.height
-            questions = batch.mentions.select(name for name in QUESTION if name in batch.mentions.columns)
-            if rows == self.terms.rows:
-                results = self._work(questions, shape)
-            else:
-                memory = memory or _Memory(self.terms.hashes(), partial(self._work, shape=shape))
-                results = memory.answer(questions, done)
+        done = 0
+        for batch, pending in self._submitted(shape):
+            rows, results = batch.mentions.height, pending()
             for status, stage, count in results.group_by("status", "stage").len().iter_rows():
                 self._counts[status, stage] += count
             yield batch, results
@@ -108,24 +103,29 @@ class Job:
             **self.about(),
         )
 
-    def _work(self, questions: pl.DataFrame, shape: Shape) -> pl.DataFrame:
-        return shape(self.ask(questions))
-
-    def ask(self, questions: pl.DataFrame) -> pl.DataFrame:
+    def submit(self, questions: pl.DataFrame) -> Pending:
         """The result of each row of QUESTION's columns, with its `status`."""
-        given = partial(questions.get_column, default=None)
-        contexts = (
-            given("context") if self.context is None else pl.repeat(self.context, len(questions), eager=True)
-        )
-        results = self.normalizer.normalize_batch(
-            questions["term"],
-            contexts,
-            types=given("types"),
-            starts=given("start"),
-            ends=given("end"),
-            details=given("details"),
-        )
-        return results.with_columns(STATUS)
+        if self.context is not None:
+            questions = questions.with_columns(context=pl.lit(self.context))
+        pending = self.normalizer.submit(questions)
+        return lambda: pending().with_columns(STATUS)
+
+    def _submitted(self, shape: Shape) -> Iterator[tuple[Batch, Pending]]:
+        """Each batch once the next is submitted too, so that workers go on while it is written."""
+
+        def shaped(questions: pl.DataFrame) -> Pending:
+            pending = self.submit(questions)
+            return lambda: shape(pending())
+
+        recurring, waiting = None, []
+        for batch in self.terms.batches:
+            if batch.mentions.height < self.terms.rows:
+                recurring = recurring or Recurring(self.terms.hashes(), shaped)
+            questions = batch.mentions.select(name for name in QUESTION if name in batch.mentions.columns)
+            waiting.append((batch, recurring.submit(questions) if recurring else shaped(questions)))
+            if len(waiting) > 1:
+                yield waiting.pop(0)
+        yield from waiting
 
     def _report(self, rows: int, done: int) -> None:
         if self.advance is not None:
@@ -144,37 +144,3 @@ class Job:
 
 def _largest_first(counts: Counter[str]) -> dict[str, int]:
     return dict(sorted(counts.items(), key=lambda pair: (-pair[1], pair[0])))
-
-
-class _Memory:
-    """The answers that a later batch will ask for again, and no others."""
-
-    def __init__(self, hashes: pl.Series, work: Shape) -> None:
-        # Hashes only say what is worth keeping. Answers are looked up by the question itself.
-        self._recurs = ~hashes.is_last_distinct()
-        self._work = work
-        self._questions = pl.DataFrame()
-        self._answers = pl.DataFrame()
-
-    def answer(self, questions: pl.DataFrame, start: int) -> pl.DataFrame:
-        """The results for the batch that begins at row `start`."""
-        asked = questions.columns
-        if not self._questions.width:
-            self._questions = questions.clear()
-        rows = questions.with_columns(recurs=self._recurs.slice(start, questions.height))
-        known = self._questions.with_row_index("place")
-        rows = rows.join(known, on=asked, how="left", nulls_equal=True, maintain_order="left")
-        missing = rows.filter(pl.col("place").is_null())
-        if missing.is_empty():
-            return self._answers[rows["place"]]
-        new = missing.unique(asked, keep="last", maintain_order=True)
-        fresh = self._work(new.select(asked))
-        places = new.select(asked).with_row_index("new_place", known.height)
-        rows = rows.join(places, on=asked, how="left", nulls_equal=True, maintain_order="left")
-        before = [self._answers] if self._answers.width else []
-        # In one chunk: picking rows of nested columns out of several is many times slower.
-        answers = pl.concat([*before, fresh]).rechunk()
-        if new["recurs"].any():
-            self._questions = pl.concat([self._questions, new.filter("recurs").select(asked)])
-            self._answers = pl.concat([*before, fresh.filter(new["recurs"])]).rechunk()
-        return answers[rows["place"].fill_null(rows["new_place"])]

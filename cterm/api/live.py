@@ -1,10 +1,6 @@
 """A database as a server needs it: always the newest file and journal, and quick to take a decision."""
 
 import threading
-from collections.abc import Callable
-from contextlib import suppress
-from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -13,11 +9,10 @@ from cterm.api.locate import StrPath, database_to_build
 from cterm.api.normalizer import Normalizer
 from cterm.api.opening import changing
 from cterm.db import journal
+from cterm.db.reading import stamp
 from cterm.db.writing import copy_database
 from cterm.errors import CtermError
 from cterm.review.decisions import read_decisions
-
-_SETTINGS_KEPT = 16
 
 
 class ClashError(CtermError):
@@ -41,7 +36,7 @@ class LiveDatabase:
         """
         if self._stamps != self._stamp():
             self._refresh()
-        return self._varied(**settings)
+        return self._base.varied(**settings)
 
     def decide(self, cells: pl.DataFrame, reviewer: str | None) -> str:
         """Save decisions, given as a workbook's cells, and return the name by which `undo` knows this action.
@@ -102,7 +97,7 @@ class LiveDatabase:
         return str(events["event_id"][0]).partition("-")[0]
 
     def _stamp(self) -> tuple[object, ...]:
-        return _stamp(self.path), _stamp(self._journal)
+        return stamp(self.path), stamp(self._journal)
 
     def _refresh(self) -> None:
         with self._lock:
@@ -111,12 +106,4 @@ class LiveDatabase:
                     journal.overlay(self._base.db, journal.read(self.path))
                 else:  # requests that still hold the former one finish on it
                     self._base: Normalizer = Normalizer(self._given)
-                self._varied: Callable[..., Normalizer] = lru_cache(_SETTINGS_KEPT)(self._base.varied)
                 self._stamps = stamps
-
-
-def _stamp(path: Path) -> tuple[int, int, int] | None:
-    with suppress(FileNotFoundError):
-        facts = path.stat()
-        return facts.st_ino, facts.st_size, facts.st_mtime_ns
-    return None

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
+import duckdb
 import polars as pl
 
 from cterm.api.locate import StrPath
@@ -13,8 +14,10 @@ from cterm.db.reading import open_database
 from cterm.db.session import Database
 from cterm.errors import CtermError
 from cterm.files.results import STATUS
+from cterm.normalize import sql_function
 from cterm.normalize.answer import as_frame
-from cterm.normalize.engine import Engine, engine_of, normalize
+from cterm.normalize.engine import Engine, engine_of
+from cterm.normalize.pool import Pending, Pool, usable_cores
 from cterm.normalize.terms import Question
 from cterm.records import Match
 from cterm.settings import STAGES, Settings, listed
@@ -27,7 +30,7 @@ class Normalizer:
     """Maps terms to the concepts of one database.
 
     It shows the database as it was when opened, can be shared by threads, and pickles as its path
-    and settings.
+    and settings, without `jobs`.
 
     Args:
         path: The database. By default `CTERM_DB`, else the default database, else the starter.
@@ -39,6 +42,8 @@ class Normalizer:
             Candidates with such a code win.
         within: Ids or codes of concepts that an answer must be or lie under.
         rollup: Ids or codes of concepts; `rollup_ids` says which of them each answer is or lies under.
+        jobs: How many processes share a large batch; None for one on each usable core. They last until
+            `close()`.
     """
 
     db: Database
@@ -54,6 +59,7 @@ class Normalizer:
         to: str | Iterable[str] | None = None,
         within: str | Iterable[str] | None = None,
         rollup: str | Iterable[str] | None = None,
+        jobs: int | None = 1,
     ) -> None:
         settings = Settings(
             stages=STAGES if stages is None else listed(stages),
@@ -64,7 +70,7 @@ class Normalizer:
             within=listed(within),
             rollup=listed(rollup),
         )
-        self.__setstate__((database_to_read(path).absolute(), settings))
+        self._open(database_to_read(path).absolute(), settings, usable_cores() if jobs is None else jobs)
 
     def normalize(self, term: str, context: str | None = None, *, details: str | None = None) -> Match:
         """The answer for one term.
@@ -83,10 +89,15 @@ class Normalizer:
     def varied(self, **changes: Any) -> Self:
         """One with other settings on the same open database. Closing either closes both."""
         other = object.__new__(type(self))
-        other._adopt(self.path, self.db, replace(self.settings, **changes))
+        other._adopt(self.path, self.db, replace(self.settings, **changes), self._pool)
         return other
 
-    def _adopt(self, path: Path, db: Database, settings: Settings) -> None:
+    def _open(self, path: Path, settings: Settings, jobs: int) -> None:
+        db = open_database(path)
+        self._adopt(path, db, settings, Pool(db.snapshot, jobs))
+
+    def _adopt(self, path: Path, db: Database, settings: Settings, pool: Pool) -> None:
+        self._pool: Pool = pool
         self._engine: Engine = engine_of(db, settings)
         self.path, self.db, self.settings = path, db, self._engine.settings
 
@@ -125,10 +136,22 @@ class Normalizer:
                         f"There are {len(columns[0])} terms but {len(columns[-1])} values for {name}. "
                         "Give one for each term."
                     )
-        return normalize(self.db, pl.DataFrame(columns), self.settings)
+        return self.submit(pl.DataFrame(columns))()
+
+    def submit(self, mentions: pl.DataFrame) -> Pending:
+        """The same for rows with `term` and any of the other columns, without waiting for the workers."""
+        return self._pool.submit(self._engine, mentions)
+
+    def register(self, connection: duckdb.DuckDBPyConnection) -> None:
+        """Give a DuckDB connection the function `cterm_normalize(term)`, for as long as this is open.
+
+        It returns a struct with the columns of `normalize_batch`, and `status`.
+        """
+        sql_function.register(connection, self._engine)
 
     def close(self) -> None:
-        """Let go of the database file."""
+        """Let go of the database file, and stop the workers."""
+        self._pool.close()
         self.db.forget()
         self.db.connection.close()
 
@@ -143,7 +166,7 @@ class Normalizer:
 
     def __setstate__(self, state: tuple[Path, Settings]) -> None:
         path, settings = state
-        self._adopt(path, open_database(database_to_read(path)), settings)
+        self._open(database_to_read(path), settings, 1)
 
 
 def _question(term: object, context: object, details: object) -> Question:

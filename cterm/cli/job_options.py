@@ -64,6 +64,10 @@ MinConfidence = Annotated[
         help=f"Under this, no concept; 0 takes the best candidate. Default: {DEFAULT_MIN_CONFIDENCE}.",
     ),
 ]
+Jobs = Annotated[
+    int | None,
+    typer.Option(metavar="N", help="How many processes share a large job. Default: one for each core."),
+]
 
 
 def joined(lists: list[str] | None) -> str | None:

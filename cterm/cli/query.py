@@ -17,6 +17,7 @@ from cterm.cli import job_options as options
 from cterm.cli.common import DbOption
 from cterm.cli.job_options import joined, progress_bar, standard_output
 from cterm.cli.query_table import write_table
+from cterm.collector import collect_rarely
 from cterm.errors import CtermError
 from cterm.files.terms import OPTIONS, QUESTION, Batch, Terms, from_batch, from_file, from_lines
 from cterm.files.text import decode
@@ -74,6 +75,7 @@ def query(
     source_vocabulary: Annotated[
         str | None, typer.Option(metavar="ID", help="For omop: the source_vocabulary_id.")
     ] = None,
+    jobs: options.Jobs = None,
 ) -> None:
     """Map terms to concepts: one row for each, in order."""
     export = Export(
@@ -126,7 +128,9 @@ def query(
             rollup=joined(rollup),
             min_confidence=min_confidence,
             top=Settings.top if top is None else top,
+            jobs=jobs,
         ) as normalizer,
+        collect_rarely(),
     ):
         with progress_bar(source.rows if output or not sys.stdout.isatty() else 0) as advance:
             job = Job(normalizer, source, context and _argument(context), advance)

@@ -12,6 +12,7 @@ from cterm.api.review import export_review, forget_reviews, import_review, list_
 from cterm.cli import job_options as options
 from cterm.cli.common import DbOption
 from cterm.cli.job_options import joined, standard_output
+from cterm.collector import collect_rarely
 from cterm.files.output import write_batches, write_table
 
 log = logging.getLogger("cterm")
@@ -41,16 +42,21 @@ def export(
     min_confidence: options.MinConfidence = None,
     limit: Annotated[int | None, typer.Option(metavar="N", help="Only the N most frequent terms.")] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite an existing workbook.")] = False,
+    jobs: options.Jobs = None,
 ) -> None:
     """Write a workbook of the distinct broader, doubtful and unmatched terms, most frequent first."""
-    with Normalizer(
-        db,
-        stages=joined(stages),
-        types=joined(types),
-        to=joined(to),
-        within=joined(within),
-        min_confidence=min_confidence,
-    ) as normalizer:
+    with (
+        Normalizer(
+            db,
+            stages=joined(stages),
+            types=joined(types),
+            to=joined(to),
+            within=joined(within),
+            min_confidence=min_confidence,
+            jobs=jobs,
+        ) as normalizer,
+        collect_rarely(),
+    ):
         count = export_review(
             input,
             output,

@@ -11,7 +11,7 @@ import duckdb
 import platformdirs
 
 from cterm.db import journal
-from cterm.db.session import CATALOG, Database, literal
+from cterm.db.session import CATALOG, Database, Snapshot, literal
 from cterm.errors import CtermError
 
 # The Alembic revisions, oldest first. They are listed here because a query does not import Alembic.
@@ -83,10 +83,36 @@ def open_any_format(path: Path) -> tuple[Database, str]:
 def open_database(path: Path) -> Database:
     """Open a cterm database read-only, with its journal applied. It keeps showing this moment's contents."""
     events = journal.read(path)  # first: a writer publishes the file before it shortens the journal
+    return _open(Snapshot(path, stamp(path), events))
+
+
+def open_again(snapshot: Snapshot) -> Database | None:
+    """What another reader shows, on one thread. None if its file has been replaced or removed."""
+    if stamp(snapshot.path) != snapshot.stamp:
+        return None
+    db = _open(snapshot)
+    if stamp(snapshot.path) != snapshot.stamp:
+        db.connection.close()
+        return None
+    db.connection.execute("SET threads = 1")
+    return db
+
+
+def stamp(path: Path) -> tuple[int, int, int] | None:
+    """What changes when a file is written or replaced. None if there is no file."""
+    with suppress(FileNotFoundError, NotADirectoryError):
+        facts = path.stat()
+        return facts.st_ino, facts.st_size, facts.st_mtime_ns
+    return None
+
+
+def _open(snapshot: Snapshot) -> Database:
+    path = snapshot.path
     db, version = open_any_format(path)
     if version != FORMATS[-1]:
         db.connection.close()
         raise CtermError(f"{path} has an older format. Bring it up to date with: cterm migrate --db {path}")
     db.shadow()
-    journal.overlay(db, events)
+    journal.overlay(db, snapshot.events)
+    db.snapshot = snapshot
     return db

@@ -6,7 +6,8 @@ import time
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from functools import cache, lru_cache
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
 
 import duckdb
 import polars as pl
@@ -45,6 +46,14 @@ def _parsed(sql: str) -> tuple[tuple[str, ...], frozenset[str]]:
     return tuple(statements), frozenset(names)
 
 
+class Snapshot(NamedTuple):
+    """What a reader shows: a file as it was when opened, and the events of its journal."""
+
+    path: Path
+    stamp: tuple[int, int, int] | None
+    events: pl.DataFrame
+
+
 class Database:
     """One connection, with its own temporary tables. Use it from one thread at a time."""
 
@@ -54,6 +63,7 @@ class Database:
         self.search_path: str = parent.search_path if parent else CATALOG
         # The keys on which the journal has spoken since the file was written. All its cursors share them.
         self.journaled: set[str] = parent.journaled if parent else set()
+        self.snapshot: Snapshot | None = None  # a reader's
         self._variables: dict[str, Any] = {}
         self._idle: list[Database] = []
         self._kept: dict[Hashable, Any] = {}

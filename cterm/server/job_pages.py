@@ -60,7 +60,7 @@ def job(request: Request, job: Job, live: Live) -> Response:
     if job.state == "new":
         return columns(request, job, live)
     with live.normalizer().db.reused() as db:
-        is_stale = job.build_id != db.meta().get("build_id")
+        is_stale = not job.is_current(db.meta().get("build_id"))
     totals = Review(live, job).totals() if job.state == "done" else None
     return page(request, "job", job=job, totals=totals, is_stale=is_stale)
 

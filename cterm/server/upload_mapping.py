@@ -20,12 +20,14 @@ from typing import IO
 import polars as pl
 from filelock import FileLock
 
+import cterm
 from cterm.api.distinct import distinct_terms
 from cterm.api.job import Job
 from cterm.api.mapping import Export, write_results
 from cterm.api.normalizer import Normalizer
 from cterm.errors import CtermError
 from cterm.files.terms import QUESTION, Batch
+from cterm.normalize.pool import Pending
 from cterm.server.uploads import Upload
 
 # Small enough that progress shows, large enough that little time is lost.
@@ -90,7 +92,10 @@ class _KeptJob(Job):
     found: list[pl.DataFrame] = field(default_factory=list)
     upload: Upload | None = None
 
-    def ask(self, questions: pl.DataFrame) -> pl.DataFrame:
+    def submit(self, questions: pl.DataFrame) -> Pending:
+        return lambda: self._results(questions)
+
+    def _results(self, questions: pl.DataFrame) -> pl.DataFrame:
         asked = questions.select(question=pl.struct(name for name in QUESTION if name in questions.columns))
         new = asked.unique(maintain_order=True)
         parts = [] if self.known is None else [self.known]
@@ -98,7 +103,7 @@ class _KeptJob(Job):
             new = new.join(known, on="question", how="anti", nulls_equal=True, maintain_order="left")
         for start in range(0, max(new.height, 1), _ROWS_AT_ONCE):
             some = new.slice(start, _ROWS_AT_ONCE)
-            parts.append(super().ask(some.unnest("question")).hstack(some))
+            parts.append(super().submit(some.unnest("question"))().hstack(some))
             if self.upload:
                 self.found.append(parts[-1])
                 self.upload.saved(
@@ -132,7 +137,13 @@ def map_upload(upload: Upload, normalizer: Normalizer) -> None:
         pl.concat(job.found).unique("question").write_parquet(upload.folder / "answers.parquet")
         (upload.folder / "audit.json").unlink(missing_ok=True)
         notes = [upload.in_own_words(each.getMessage()) for each in warnings.buffer]
-        upload.saved(state="done", done=terms.rows, build_id=job.about()["build_id"], notes=notes)
+        upload.saved(
+            state="done",
+            done=terms.rows,
+            build_id=job.about()["build_id"],
+            cterm_version=cterm.__version__,
+            notes=notes,
+        )
     except CtermError as error:
         upload.saved(state="failed", notes=[upload.in_own_words(error)])
 
@@ -140,7 +151,7 @@ def map_upload(upload: Upload, normalizer: Normalizer) -> None:
 def write_upload(upload: Upload, normalizer: Normalizer, export: Export, file: IO[bytes]) -> None:
     """Write the upload's rows with their results, and today's decisions applied."""
     job = _KeptJob(normalizer, upload.terms(export.code_column))
-    if job.about()["build_id"] == upload.build_id:
+    if upload.is_current(job.about()["build_id"]):
         known = pl.read_parquet(upload.folder / "answers.parquet", glob=False)
         with job.db.scratch() as db:
             db.put("mapped", known.select("term").unique())

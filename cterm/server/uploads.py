@@ -14,6 +14,7 @@ from typing import IO, Any, Literal, Self
 import platformdirs
 import polars as pl
 
+import cterm
 from cterm.errors import CtermError
 from cterm.files.excel import opened
 from cterm.files.output import replacing
@@ -40,6 +41,7 @@ class Upload:
     rows: int = 0
     done: int = 0
     build_id: str = ""
+    cterm_version: str = ""  # that which mapped it
     notes: list[str] = field(default_factory=list)  # warnings, or why it failed
 
     @classmethod
@@ -61,6 +63,10 @@ class Upload:
     def restrictions(self) -> dict[str, Any]:
         """Its settings, as a normalizer takes them."""
         return {name: tuple(values) for name, values in self.settings.items()}
+
+    def is_current(self, build_id: str | None) -> bool:
+        """Whether its answers are those of a build, and of this version of cterm."""
+        return (self.build_id, self.cterm_version) == (build_id, cterm.__version__)
 
     def saved(self, **changes: Any) -> Self:
         """Itself with changes, which are on the disk."""

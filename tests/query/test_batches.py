@@ -91,13 +91,13 @@ def test_small_batches_give_the_same_and_work_each_term_once(normalizer, tmp_pat
     table.write_parquet(source := tmp_path / "t.parquet")
     cterm.map_file(source, tmp_path / f"whole.{format}", normalizer=normalizer, type_column="kind")
 
-    worked, work = [], normalizer.normalize_batch
+    worked, work = [], normalizer.submit
 
-    def spy(terms, contexts, **more):
-        worked.extend(zip(terms, more["types"], strict=True))
-        return work(terms, contexts, **more)
+    def spy(questions):
+        worked.extend(questions.rows())
+        return work(questions)
 
-    monkeypatch.setattr(normalizer, "normalize_batch", spy)
+    monkeypatch.setattr(normalizer, "submit", spy)
     monkeypatch.setattr(terms_module, "BATCH_ROWS", 20)
     summary = cterm.map_file(source, tmp_path / f"parts.{format}", normalizer=normalizer, type_column="kind")
     read = getattr(pl, f"read_{format}")
