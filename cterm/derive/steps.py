@@ -86,7 +86,7 @@ STEPS = (
     ),
     Step(
         name="parts",
-        version=1,
+        version=2,
         run="parts.derive_parts",
         reads="keys relations properties options",
         writes="drugs lab_tests classification cores core_words part_words",
@@ -109,6 +109,7 @@ STEPS = (
         writes="concept_rows code_rows word_rows posting_rows trigram_rows key_filters",
         progress="Indexing names and words",
     ),
+    Step(name="search", version=1, run="search.derive_search", reads="bags", writes="search_words"),
     Step(
         name="ranker",
         version=2,

@@ -42,7 +42,7 @@ class Engine:
     def __init__(self, db: Database, settings: Settings) -> None:
         self.db, self.settings = db.root, settings
         self._matcher = Matcher(self.db, settings)
-        self._tables, self._restrictions = self._matcher.tables, self._matcher.restrictions
+        self._tables, self.restrictions = self._matcher.tables, self._matcher.restrictions
         self._remembered: Cache[Question, Answer] = Cache(_REMEMBERED)
 
     def answer(self, question: Question) -> Answer:
@@ -67,7 +67,7 @@ class Engine:
 
     def answers(self, questions: Sequence[Question]) -> list[Answer]:
         """The answer to each question."""
-        types = {each: self._restrictions.types(each) for each in {question.types for question in questions}}
+        types = {each: self.restrictions.types(each) for each in {question.types for question in questions}}
         refusals = list(map(_refusal, questions))
         asked = [each for each, refusal in zip(questions, refusals, strict=True) if refusal is None]
         placed = [Placed(each.term or "", each.context, each.start, each.end) for each in asked]
@@ -106,14 +106,13 @@ class Engine:
             elif (
                 (answer := coded.get(term))
                 and answer.concept
-                and self._restrictions.allows(answer.concept, types[place])
+                and self.restrictions.allows(answer.concept, types[place])
             ):
                 found[place] = copy(answer)
         left = [place for place in range(len(placed)) if place not in found]
         if found:
-            placed, types, details, terms = (
-                [each[place] for place in left] for each in (placed, types, details, terms)
-            )  # type: ignore[assignment]
+            placed, terms = [placed[place] for place in left], [terms[place] for place in left]
+            types, details = [types[place] for place in left], [details[place] for place in left]
         answers = self._matcher.match(placed, types)
         if "parts" in stages:
             with_parts(terms, details, types, answers, self._matcher)

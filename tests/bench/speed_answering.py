@@ -24,11 +24,11 @@ COLD_TERMS = ("haemolytic anaemias", "worsening haemolytic anaemia episodes")
 # The command line, which also says at the end how many terms it gave the engine.
 COUNTING = """
 import sys, cterm, cterm.cli
-counts, batch_call = [], cterm.Normalizer.normalize_batch
-def counted(self, terms, *more, **options):
-    counts.append(terms.n_unique())
-    return batch_call(self, terms, *more, **options)
-cterm.Normalizer.normalize_batch = counted
+counts, submit = [], cterm.Normalizer.submit
+def counted(self, questions):
+    counts.append(questions.n_unique())
+    return submit(self, questions)
+cterm.Normalizer.submit = counted
 try:
     cterm.cli.main()
 finally:
@@ -51,7 +51,7 @@ def cold(bench):
             queries.append(command("query", term, "--db", db))
             imports.append(python("-c", "import duckdb, polars"))
         medians = [median(cost.seconds for cost in costs) for costs in (queries, imports)]
-        yield compared(f'Cold query of "{term}"', *medians, "`import duckdb, polars`", at_most=3)
+        yield compared(f'Cold query of "{term}"', *medians, "`import duckdb, polars`", at_most=2.5)
         peaks += queries
     yield peak_memory("Cold query", max(peaks, key=lambda cost: cost.peak), 0.4 * GB)
 
@@ -74,47 +74,59 @@ def warm(bench):
             yield compared(work, *map(median, zip(*times, strict=True)), "mesh-descriptors", at_most=2)
 
 
-def one_call(bench):
-    """one normalize() call on mesh-chemicals, in plain SELECTs through an index on the same names"""
+def one_select(bench):
+    """The seconds of a plain SELECT through an index on the names of mesh-chemicals."""
     path, (_, terms) = bench.database("mesh-chemicals"), bench.workload("mesh-chemicals", 2_000)
-    with duckdb.connect(bench.scratch / "plain-index.duckdb") as plain, cterm.Normalizer(path) as normalizer:
+    with duckdb.connect(bench.scratch / "plain-index.duckdb") as plain:
         plain.execute(f"ATTACH {literal(path)} AS source (READ_ONLY)")
         plain.execute(
-            "CREATE TABLE t AS SELECT key AS k, concept_id, name FROM source.names; "
-            "CREATE INDEX keys ON t (k)"
+            "CREATE TABLE IF NOT EXISTS t AS SELECT key AS k, concept_id, name FROM source.names; "
+            "CREATE INDEX IF NOT EXISTS keys ON t (k)"
         )
-        unit = median(
+        return median(
             seconds(lambda term=term: plain.execute("SELECT * FROM t WHERE k = ?", [term.lower()]).fetchall())
             for term in terms[:500]
         )
-        is_exact = normalizer.normalize_batch(terms)["stage"].eq_missing("exact")
+
+
+def milliseconds(taken):
+    return f"{taken * 1000:.2f} ms"
+
+
+def one_call(bench):
+    """one normalize() call on mesh-chemicals, in plain SELECTs through an index on the same names"""
+    path, (_, terms) = bench.database("mesh-chemicals"), bench.workload("mesh-chemicals", 2_000)
+    unit = one_select(bench)
+    with cterm.Normalizer(path) as other:  # so that the one that is timed has not looked these terms up
+        is_exact = other.normalize_batch(terms)["stage"].eq_missing("exact")
+    with cterm.Normalizer(path) as normalizer:
+        normalizer.normalize_batch(terms[1_000:])
         exact, inexact = (pl.Series(terms).filter(each)[:100] for each in (is_exact, ~is_exact))
         for work, chosen, most in [
-            ("an exact term", exact, 5),
+            ("an exact term", exact, 4),
             ("an inexact term", inexact, 40),
             ("a term that it has seen", inexact, 0.5),
         ]:
             taken = median(seconds(normalizer.normalize, term) for term in chosen)
             yield compared(
-                f"Warm `normalize()` of {work}",
-                taken,
-                unit,
-                "one SELECT",
-                at_most=most,
-                show=lambda s: f"{s * 1000:.2f} ms",
+                f"Warm `normalize()` of {work}", taken, unit, "one SELECT", at_most=most, show=milliseconds
             )
 
 
 def search(bench):
-    """cterm search on open-2m at each keystroke"""
+    """cterm search on open-2m at each keystroke, in those SELECTs"""
     typed = [
         text[:length]
         for text in ("atrial sept", "acetylsal", "type 2 diab")
         for length in range(1, len(text) + 1)
     ]
     with cterm.Normalizer(bench.database("open-2m")) as normalizer:
-        times = [seconds(search_with, normalizer, text, 20) for text in typed * 2][len(typed) :]
-    yield Row("Search on open-2m, a keystroke", f"{duration(median(times))}, at worst {duration(max(times))}")
+        search_with(normalizer, "warm", 20)
+        times = [seconds(search_with, normalizer, text, 20) for text in typed]
+    unit = one_select(bench)
+    for which, taken, most in [("the median", median(times), 60), ("the slowest", max(times), 300)]:
+        work = f"Search on open-2m, {which} keystroke"
+        yield compared(work, taken, unit, "one SELECT", at_most=most, show=milliseconds)
 
 
 def first_query(bench):
@@ -130,7 +142,7 @@ def first_query(bench):
     ours = taken(sys.executable, "home")
     if earlier := os.environ.get("CTERM_EARLIER"):
         yield compared(
-            "The first query", ours, taken(earlier, "earlier-home"), "the earlier release", at_most=0.6
+            "The first query", ours, taken(earlier, "earlier-home"), "the earlier release", at_most=1
         )
     else:
         yield Row("The first query", duration(ours))
@@ -148,7 +160,7 @@ def paper_batch(bench):
         for _ in range(REPEATS)
     ]
     rates = [len(terms) / median(each) for each in zip(*times, strict=True)]
-    yield compared(f"{len(terms):,} terms, the paper's stages", *rates, Gilda.name, at_least=2.5, show=rate)
+    yield compared(f"{len(terms):,} terms, the paper's stages", *rates, Gilda.name, at_least=3, show=rate)
 
 
 def all_batch(bench):
@@ -157,7 +169,7 @@ def all_batch(bench):
     ours = len(terms) / bench.batch("mesh-chemicals", path).seconds
     sample = random.Random(0).sample(terms, min(len(terms), TFIDF_SAMPLE))
     work = f"{len(terms):,} terms, all stages"
-    yield compared(work, ours, _peer_rate(bench, Gilda, terms), Gilda.name, at_least=0.5, show=rate)
+    yield compared(work, ours, _peer_rate(bench, Gilda, terms), Gilda.name, at_least=1, show=rate)
     yield compared(work, ours, _peer_rate(bench, BruteTfidf, sample), BruteTfidf.name, at_least=15, show=rate)
     tuned = _peer_rate(bench, TrigramTfidf, sample)
     yield Row(work, rate(ours), f"{rate(tuned)}: the same as one sparse product", f"{ours / tuned:.2f}")

@@ -15,8 +15,8 @@ FULL_UMLS_NAMES = 10_000_000
 def build(bench):
     """build-db on open-2m, against a plain load of its names"""
     cost, plain = bench.build("open-2m"), bench.plain_load(bench.release("open-2m"))
-    yield compared("Build open-2m", cost.seconds, plain.seconds, "plain `read_csv`", at_most=60)
-    yield peak_memory("Build open-2m", cost, 6 * GB)
+    yield compared("Build open-2m", cost.seconds, plain.seconds, "plain `read_csv`", at_most=40)
+    yield peak_memory("Build open-2m", cost, 5 * GB)
     yield Row("Build open-2m: the file", size(bench.database("open-2m").stat().st_size))
 
 

@@ -1,6 +1,6 @@
 """The tables of today's format, in SQLAlchemy Core."""
 
-from cterm.db.schema import derived, lookups, parts, review, senses, training, vocabulary
+from cterm.db.schema import derived, lookups, parts, review, search, senses, training, vocabulary
 from cterm.db.schema.base import given_tables, metadata
 
 __all__ = [
@@ -10,6 +10,7 @@ __all__ = [
     "metadata",
     "parts",
     "review",
+    "search",
     "senses",
     "training",
     "vocabulary",
