@@ -1,15 +1,15 @@
 """Cut notes into tokens, each with its place and with what parts it from the one before."""
 
-import re
 from collections.abc import Sequence
 
 import polars as pl
 from polars import col
 
 from cterm.text.sentences import Layout
+from cterm.text.tokens import tokenizer
 from cterm.text.words import FUNCTION_WORDS
 
-_TOKEN = re.compile(r"([^\W_]+(?:['’]s\b|\.\d+)?|[+%])")
+_TOKEN = tokenizer("[+%]")
 _SKIPPED = sorted(FUNCTION_WORDS - {"nos"} | {"or", "his", "her", "their", "my", "your"})
 # What stands between two tokens: nothing that matters, a conjunction, a comma or slash, or an end.
 PLAIN, CONJUNCTION, COMMA, END = range(4)

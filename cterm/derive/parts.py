@@ -1,11 +1,12 @@
 """Take the names of RxNorm, LOINC and ICD-10-CM apart, and index their cores."""
 
+import polars as pl
 from polars import col
 
 from cterm.db.session import Database
 from cterm.derive.running import SHIPPED
 from cterm.derive.vocabulary import build_options
-from cterm.normalize.parts.lexicon import lexicon, read_table
+from cterm.normalize.parts.word_lists import read_table, tokens, word_lists
 
 # A word that more cores have than this finds only the lightest of them.
 _LONGEST_LIST = 1_500
@@ -17,7 +18,9 @@ def derive_parts(db: Database) -> None:
     borrowing = {"starter": str(SHIPPED / "substances.parquet"), "borrow": build_options(db)["borrow"]}
     for kind in ("drugs", "labs", "diagnoses"):
         db.run(f"parts/list_{kind}", **(borrowing if kind == "drugs" else {}))
-        cores = db.run("parts/core_tokens")
+        cores = db.query("SELECT target, label FROM listed_cores")
         if cores.height:
-            db.put("worded_cores", cores.with_columns(words=lexicon(kind).indexed(col("tokens"))))
+            spaced = pl.Series([" ".join(tokens(label)) for label in cores["label"]])
+            words = word_lists(kind).indexed(pl.lit(spaced).str.split(" "))
+            db.put("worded_cores", cores.with_columns(words=words))
             db.run("parts/index", kind=kind, longest=_LONGEST_LIST)

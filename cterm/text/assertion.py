@@ -3,17 +3,17 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cache
 from typing import NamedTuple
 
 from cterm.db.session import Database
 from cterm.resources import resource
 from cterm.text.sentences import Layout
+from cterm.text.tokens import tokenizer
 
 KINDS = ("negated", "uncertain", "past", "hypothetical", "other", "pseudo", "end")
 DIRECTIONS = ("forward", "backward", "both", "section")
 
-_TOKEN = re.compile(r"[^\W_]+(?:['’/][a-z]{1,2}\b)?|[?:;,()]|-ve\b")
+_TOKEN = tokenizer(r"[?:;,()]|-ve\b", joiners="/")
 # A form's answer, after its question.
 FORM_DENIAL = r"\s*[:=(–-]\s*(?:no|n|none|never|nil|neg|negative|denied|denies|absent)\)?"
 # It closes its field: "pain: no radiation" denies the radiation, and "pain: no fever: yes" the pain.

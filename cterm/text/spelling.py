@@ -63,3 +63,16 @@ def mistake(typed: str, meant: str, start: int) -> Literal["slip", "typo"] | Non
     if typed[start + 1 :] != meant[start + 1 :]:
         return "slip"
     return "typo" if len(typed) >= 7 and start + 1 < len(typed) else None
+
+
+def meant_by(word: str, words: Sequence[str]) -> str | None:
+    """The one of some words that a word is clipped from or, failing that, mistyped for.
+
+    A word and its longer forms count as one. None if there are several, or none.
+    """
+    near = [each for each in words if each.startswith(word)] or [
+        each
+        for each, _, _ in extract(word, words, scorer=OSA.distance, score_cutoff=1, limit=None)
+        if mistake(word, each, shared_ends(word, each)[0])
+    ]
+    return min(near) if near and max(near).startswith(min(near)) else None

@@ -1,6 +1,7 @@
 """Orders, tests and diagnoses against miniature RxNorm, LOINC and ICD-10-CM: alone, in UMLS and in OMOP."""
 
 import csv
+import re
 
 import pytest
 from support import write_rrf
@@ -191,3 +192,11 @@ def test_a_diagnosis_gets_one_billable_code(ask):
     found = ask("ICD10CM", list(wanted))
     assert {term: row["code"] for term, row in found.items()} == wanted
     assert found["wrist pain"]["attributes"]["missing"] == "side"
+
+
+@pytest.mark.xdist_group("starter")
+def test_coding_keeps_what_the_engine_has_understood():
+    terms = ["afib", "breast and ovarian cancer"]
+    with cterm.Normalizer(to="ICD10CM") as normalizer:
+        rows = normalizer.normalize_batch(terms)
+    assert [re.findall(r"[A-Z]\d\d", code) for code in rows["code_ICD10CM"]] == [["I48"], ["C50", "C56"]]

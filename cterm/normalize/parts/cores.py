@@ -2,20 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import groupby, zip_longest
 from typing import NamedTuple
 
 import polars as pl
 
 from cterm.db.session import Database
-from cterm.normalize.parts.lexicon import Words, lexicon
+from cterm.normalize.parts.word_lists import Words, word_lists
 from cterm.shortforms.ordinary import ordinary_words
+from cterm.text.spelling import is_spelled, meant_by
 
 # A word that no core has weighs as a rather rare one.
 _UNKNOWN_WEIGHT = 6.0
 
 
 @dataclass(kw_only=True)
-class Reading:
+class PartsAnswer:
     """A term's answer by its parts."""
 
     concept_ids: list[str]
@@ -50,28 +52,19 @@ class CoreFinder:
     """Looks up the cores of one kind, for all the texts of a batch at once."""
 
     def __init__(self, db: Database, kind: str) -> None:
-        self._db, self._kind, self._lexicon = db, kind, lexicon(kind)
-        self._weights: dict[str, float] = {}
+        self._db, self._kind, self._lists = db, kind, word_lists(kind)
+        self._weights, self._by_start = db.kept((CoreFinder, kind), lambda: _core_words(db, kind))
 
-    def find(self, texts: Sequence[Words], most: int) -> list[Found]:
-        """For each text, at most so many cores."""
-        asked = [
-            (word, not self._lexicon.knows(word) and word not in ordinary_words())
-            for word in sorted({word for words in texts for word in words})
+    def find(self, texts: Sequence[Words], most: int, understood: Sequence[Words] = ()) -> list[Found]:
+        """For each text, at most so many cores. Its `understood` words are not mended."""
+        meant = self._meant({word for words in texts for word in words})
+        mendings = [
+            {word: meant[word] for word in words if word in meant and word not in kept}
+            for words, kept in zip_longest(texts, understood, fillvalue=())
         ]
-        self._db.put(
-            "asked_words", pl.DataFrame(asked, {"word": pl.String, "may_mend": pl.Boolean}, orient="row")
-        )
-        meant = {}
-        for word, known, weight in self._db.run("parts/mend", kind=self._kind).rows():
-            meant[word], self._weights[known] = known, weight
         found = [
-            Found(
-                tuple(meant.get(w, w) for w in words),
-                {w: meant[w] for w in words if meant.get(w, w) != w},
-                [],
-            )
-            for words in texts
+            Found(tuple(mended.get(word, word) for word in words), mended, [])
+            for words, mended in zip(texts, mendings, strict=True)
         ]
         rows = [(number, word) for number, each in enumerate(found) for word in set(each.words)]
         self._db.put(
@@ -86,5 +79,26 @@ class CoreFinder:
         return round(sum(self._weights.get(word, _UNKNOWN_WEIGHT) for word in words), 2)
 
     def knows(self, word: str) -> bool:
-        """Whether some core has a word of the texts."""
+        """Whether some core has a word."""
         return word in self._weights
+
+    def _meant(self, words: set[str]) -> dict[str, str]:
+        """The cores' words for those that clip or mistype one, and that few other names have."""
+        meant = {
+            word: known
+            for word in words
+            if is_spelled(word)
+            and not (self.knows(word) or self._lists.knows(word) or word in ordinary_words())
+            and (known := meant_by(word, self._by_start.get(word[:2], [])))
+        }
+        if meant:
+            common = "SELECT DISTINCT stem FROM words WHERE concepts > 2 AND stem IN (SELECT unnest($stems))"
+            for word in self._db.query(common, stems=list(meant))["stem"]:
+                del meant[word]
+        return meant
+
+
+def _core_words(db: Database, kind: str) -> tuple[dict[str, float], dict[str, list[str]]]:
+    """Their weights, and the words under their first two letters."""
+    weights = dict(db.query("SELECT word, weight FROM part_words WHERE kind = $kind", kind=kind).rows())
+    return weights, {start: list(words) for start, words in groupby(sorted(weights), lambda word: word[:2])}

@@ -10,9 +10,9 @@ import polars as pl
 
 from cterm.db.session import Database
 from cterm.normalize.answer import Answer
-from cterm.normalize.parts.cores import CoreFinder, Found, Reading
-from cterm.normalize.parts.lexicon import lexicon, read_table, tokens
+from cterm.normalize.parts.cores import CoreFinder, Found, PartsAnswer
 from cterm.normalize.parts.tree import Bag, Code, Descent, descend
+from cterm.normalize.parts.word_lists import Words, read_table, tokens, word_lists
 from cterm.normalize.parts.wordings import Term, read_term, read_wording
 
 _NEAREST, _STARTS = 50, 8
@@ -21,7 +21,7 @@ _DOUBTS = {"unsure": "uncertain", "denied": "denied"}
 
 
 @dataclass(kw_only=True)
-class Coding(Reading):
+class Coding(PartsAnswer):
     """A reading with its code."""
 
     code: str
@@ -60,14 +60,16 @@ def read_diagnoses(db: Database, texts: list[str], answers: list[Answer]) -> lis
     )
     concepts = {id: (names, tuple(codes)) for id, names, codes in db.run("parts/concept_wordings").rows()}
     ways = [_ways(text, row, concepts) for text, row in zip(texts, answers, strict=True)]
-    worded = sorted({way.whole for each in ways for way in each})
-    found = dict(zip(worded, finder.find([read_term(text).words for text in worded], _NEAREST), strict=True))
+    understood = list(map(_understood, texts, answers))
+    worded = sorted({(way.whole, kept) for each, kept in zip(ways, understood, strict=True) for way in each})
+    cores = finder.find([read_term(text).words for text, _ in worded], _NEAREST, [kept for _, kept in worded])
+    found = dict(zip(worded, cores, strict=True))
     starts = [
         sorted(
-            (start for way in each for start in _starts(way, found[way.whole], term, finder)),
+            (start for way in each for start in _starts(way, found[way.whole, kept], term, finder)),
             key=lambda start: -start.merit,
         )[:_STARTS]
-        for each, term in zip(ways, terms, strict=True)
+        for each, term, kept in zip(ways, terms, understood, strict=True)
     ]
     wanted = {start.code for each in starts for start in each}
     wanted.update(_histories().values() if any("context" in term.values for term in terms) else ())
@@ -76,6 +78,12 @@ def read_diagnoses(db: Database, texts: list[str], answers: list[Answer]) -> lis
     for row in db.query("FROM classification WHERE left(code, 3) IN (FROM categories) ORDER BY code").rows():
         categories[row[0][:3]].append(Code(*row))
     return [_coding(term, each, categories, finder) for term, each in zip(terms, starts, strict=True)]
+
+
+def _understood(text: str, answer: Answer) -> Words:
+    """The words of a text that its sure concept accounts for."""
+    left = read_term(" ".join(answer.unmatched_words)).words
+    return tuple(word for word in read_term(text).words if word not in left) if answer.is_sure else ()
 
 
 def _ways(text: str, answer: Answer, concepts: dict[str, tuple[list[str], tuple[str, ...]]]) -> list[_Way]:
@@ -95,13 +103,13 @@ def _ways(text: str, answer: Answer, concepts: dict[str, tuple[list[str], tuple[
 
 def _marks(term: Term) -> Bag:
     """The words by which a term is a history or an allergy."""
-    return frozenset(lexicon("diagnoses").words(term.values.get("context", "")))
+    return frozenset(word_lists("diagnoses").words(term.values.get("context", "")))
 
 
 def _starts(way: _Way, found: Found, term: Term, finder: CoreFinder) -> list[_Start]:
     """The wordings that the way holds, each with the share of it that they cover."""
     everything, marks = frozenset(found.words), _marks(term)
-    said = everything - lexicon("diagnoses").minor or everything
+    said = everything - word_lists("diagnoses").minor or everything
     written = set(tokens(way.whole))
     options = [(code, way.text, said - frozenset(read_term(way.extra).words), 0.06) for code in way.linked]
     for core in found.cores:
@@ -113,7 +121,7 @@ def _starts(way: _Way, found: Found, term: Term, finder: CoreFinder) -> list[_St
         is_bare = (
             is_bare
             and not re.search("(?i)dis|syn", way.text)
-            and any(not lexicon("diagnoses").knows(word) for word in said - wording.words)
+            and any(not word_lists("diagnoses").knows(word) for word in said - wording.words)
         )
         if not wording.lacks(everything) and not wording.denied & said and not is_bare:
             # Of two wordings that cover as much, the one with least besides.
@@ -133,7 +141,7 @@ def _starts(way: _Way, found: Found, term: Term, finder: CoreFinder) -> list[_St
 
 def _share(covered: Bag, said: Bag, finder: CoreFinder) -> float:
     """How much of a term some words cover. A side or severity that is left over counts for little."""
-    lists = lexicon("diagnoses")
+    lists = word_lists("diagnoses")
     slight = frozenset(
         word for word in said - covered if lists.knows(word) or len(word) == 1 or word.isdigit()
     )
@@ -144,7 +152,7 @@ def _share(covered: Bag, said: Bag, finder: CoreFinder) -> float:
 def _coding(
     term: Term, starts: list[_Start], categories: dict[str, list[Code]], finder: CoreFinder
 ) -> Coding | None:
-    lists, marks = lexicon("diagnoses"), _marks(term)
+    lists, marks = word_lists("diagnoses"), _marks(term)
     # A synonym finds the category, and the term's own words may settle the code.
     written = frozenset(term.words) - lists.minor
     results: list[tuple[float, _Start, Descent]] = []

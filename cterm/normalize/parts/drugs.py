@@ -10,11 +10,11 @@ from typing import NamedTuple
 import polars as pl
 
 from cterm.db.session import Database
-from cterm.normalize.parts.cores import CoreFinder, Found, Reading
-from cterm.normalize.parts.lexicon import Words, lexicon
+from cterm.normalize.parts.cores import CoreFinder, Found, PartsAnswer
 from cterm.normalize.parts.orders import SHOWN, Order, attributes_of, read_order, stated
 from cterm.normalize.parts.products import Drug, Wanted, choose_product
 from cterm.normalize.parts.strengths import bare_number, is_amount, quantities
+from cterm.normalize.parts.word_lists import Words, word_lists
 
 # Starts the label of a name that RxNorm lacks and the starter has: an old brand, another country's name.
 BORROWED = "~"
@@ -35,7 +35,7 @@ class _Named(NamedTuple):
         return self.drug.kind not in ("IN", "PIN", "MIN")
 
 
-def read_drugs(db: Database, texts: list[str]) -> list[Reading | None]:
+def read_drugs(db: Database, texts: list[str]) -> list[PartsAnswer | None]:
     """The reading of each text that names a drug."""
     orders = [read_order(text) for text in texts]
     found = CoreFinder(db, "drugs").find([order.words for order in orders], _NEAREST)
@@ -63,7 +63,7 @@ def _ingredients(named: list[_Named]) -> list[str]:
 
 def _named(found: Found, cores: dict[str, Drug]) -> list[_Named]:
     """The cores whose words stand together in the order. Where two overlap, the longer."""
-    lists, words = lexicon("drugs"), found.words
+    lists, words = word_lists("drugs"), found.words
     candidates = []
     has_salt = bool(stated(words, set())[0]["salt"])
     for core in found.cores:
@@ -111,7 +111,7 @@ def _strong(order: Order, found: Found, named: list[_Named]) -> list[_Named]:
     """The named drugs without salts, diluents, asides and guessed brands, unless there is no other."""
     words = found.words
     guessed = {place for place, word in enumerate(words) if word != order.words[place]}
-    phrases = list(lexicon("drugs").phrases(words))
+    phrases = list(word_lists("drugs").phrases(words))
     explained = {place for each in phrases for place in range(each.start, each.end)}
     diluents = {
         place for each in phrases if each.attribute == "diluent" for place in range(each.start, each.end)
@@ -135,8 +135,8 @@ def _strong(order: Order, found: Found, named: list[_Named]) -> list[_Named]:
 
 def _reading(
     text: str, order: Order, found: Found, named: list[_Named], by_key: dict[str, list[Drug]]
-) -> Reading | None:
-    lists, words, ids = lexicon("drugs"), found.words, _ingredients(named)
+) -> PartsAnswer | None:
+    lists, words, ids = word_lists("drugs"), found.words, _ingredients(named)
     taken = {place for each in named for place in each.places}
     values, places = stated(words, taken)
     for each in named:  # "metoprolol succinate" states its salt
@@ -189,7 +189,7 @@ def _reading(
     evidence += "".join(f" No one product has the order's {name}." for name in lacks)
     evidence += " The vocabulary has no such combination." if len(drugs) > 1 else ""
     is_order = bool(order.quantities) or any(values[name] for name in SHOWN)
-    return Reading(
+    return PartsAnswer(
         concept_ids=[drug.concept_id for drug in drugs],
         matched_name=drugs[0].name,
         confidence=round(

@@ -28,10 +28,20 @@ def code_cells(
         else []
         for text, whole in zip(texts, wholes, strict=True)
     ]
-    asked = sorted({item for each in ways for way in each for item in way})
+    names = [
+        _names_of_parts(answer, matcher) if each else [] for answer, each in zip(answers, ways, strict=True)
+    ]
+    asked = sorted({item for each in (*ways, names) for way in each for item in way})
     if not asked:
         return wholes
     rows = matcher.match_texts(asked)
+    concepts = {item: row.concept_ids for item, row in zip(asked, rows, strict=True)}
+    for place, own in enumerate(names):
+        # Cut at its "and", "breast and ovarian cancer" would lose a concept that the engine is sure of.
+        if own:
+            sure = set(answers[place].concept_ids)
+            kept = [way for way in ways[place] if sure <= {id for item in way for id in concepts[item]}]
+            ways[place] = kept or [own]
     coded = dict(zip(asked, read_diagnoses(db, asked, rows), strict=True))
     for row, coding in zip(rows, coded.values(), strict=True):
         if coding and keeps_concept(row, coding):
@@ -50,6 +60,16 @@ def keeps_concept(answer: Answer, coding: Coding) -> bool:
     """Whether the term's own concept stands beside the code, rather than the code's."""
     is_one = len(answer.concept_ids) == 1 and "|" not in coding.code and not coding.has_own_concept
     return answer.is_same and (is_one or answer.stage == "exact")
+
+
+def _names_of_parts(answer: Answer, matcher: Matcher) -> list[str]:
+    """The names of a sure composite's concepts, each with the words that it leaves over."""
+    if answer.stage != "composite" or not answer.is_sure:
+        return []
+    concepts = matcher.tables.concepts(answer.concept_ids)
+    return [
+        " ".join([*answer.unmatched_words, each.name]) for id in answer.concept_ids if (each := concepts[id])
+    ]
 
 
 def _items(separator: re.Pattern[str], text: str) -> list[str]:

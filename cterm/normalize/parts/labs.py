@@ -10,8 +10,9 @@ from typing import NamedTuple
 import polars as pl
 
 from cterm.db.session import Database
-from cterm.normalize.parts.cores import CoreFinder, Found, Reading
-from cterm.normalize.parts.lexicon import Words, folded, lexicon
+from cterm.normalize.parts.cores import CoreFinder, Found, PartsAnswer
+from cterm.normalize.parts.word_lists import Words, word_lists
+from cterm.text.tokens import fold_units
 
 _NEAREST = 60
 _SHOWN = ("specimen", "property", "timing", "method")
@@ -50,9 +51,9 @@ class _Fit(NamedTuple):
     note: str
 
 
-def read_labs(db: Database, texts: list[str], details: list[str | None]) -> list[Reading | None]:
+def read_labs(db: Database, texts: list[str], details: list[str | None]) -> list[PartsAnswer | None]:
     """The reading of each text that names an analyte."""
-    finder, lists = CoreFinder(db, "labs"), lexicon("labs")
+    finder, lists = CoreFinder(db, "labs"), word_lists("labs")
     parted = [_without_unit(text, detail or "") for text, detail in zip(texts, details, strict=True)]
     found = finder.find([_with_implied(lists.words(name)) for name, _, _ in parted], _NEAREST)
     requests = [_request(each, *parts, finder) for each, parts in zip(found, parted, strict=True)]
@@ -69,7 +70,7 @@ def read_labs(db: Database, texts: list[str], details: list[str | None]) -> list
 
 def _with_implied(words: Words) -> Words:
     """The words, then those that they imply: PCR finds RNA or DNA, and "anticardiolipin" is an antibody."""
-    lists = lexicon("labs")
+    lists = word_lists("labs")
     methods = [each.value for each in lists.phrases(words) if each.attribute == "method"]
     implied = [word for method in methods for word in lists.spellings["covers"].get(method, [method])[1:]]
     return (
@@ -81,8 +82,8 @@ def _with_implied(words: Words) -> Words:
 
 def _without_unit(text: str, details: str) -> tuple[str, str, str]:
     """The name, the other details, and the unit, which is a detail of its own or ends the name."""
-    cells = [cell.strip() for cell in folded(details).split("|")]
-    name = folded(text)
+    cells = [cell.strip() for cell in fold_units(details).split("|")]
+    name = fold_units(text)
     if (last := re.search(r"[\s(\[]([^\s(\[]+/[^\s)\]]+)[)\]]?$", name)) and _property_of(last[1]):
         name, cells = name[: last.start()], [*cells, last[1]]
     unit = next((cell for cell in cells if _property_of(cell)), "")
@@ -91,14 +92,14 @@ def _without_unit(text: str, details: str) -> tuple[str, str, str]:
 
 @lru_cache(maxsize=1_000)
 def _property_of(unit: str) -> str | None:
-    for value, spellings in lexicon("labs").spellings["unit"].items():
+    for value, spellings in word_lists("labs").spellings["unit"].items():
         if unit.replace(" ", "") in [each.replace(" ", "") for each in spellings[1:]]:
             return value
     return None
 
 
 def _request(found: Found, name: str, details: str, unit: str, finder: CoreFinder) -> _Request:
-    lists = lexicon("labs")
+    lists = word_lists("labs")
     written = found.words[: len(lists.words(name))]
     phrases = list(lists.phrases(written))
     values = {each.attribute: each.value for each in reversed(phrases)}
@@ -123,14 +124,14 @@ def _request(found: Found, name: str, details: str, unit: str, finder: CoreFinde
 
 @lru_cache(maxsize=100_000)
 def _words(text: str) -> frozenset[str]:
-    return frozenset(lexicon("labs").words(text))
+    return frozenset(word_lists("labs").words(text))
 
 
 @lru_cache(maxsize=100_000)
 def _sides(analyte: str) -> tuple[frozenset[str], frozenset[str]]:
     """The words that an analyte cannot be named without, and those of its denominator."""
     top, _, bottom = re.sub(r"\([^()]*\)|\b(?:19|20)\d\d\b", " ", analyte).partition("/")
-    minor = lexicon("labs").minor
+    minor = word_lists("labs").minor
     needed = _words(top) - minor if _words(top) - minor - {"ab", "ag"} else _words(top)
     return needed, _words(bottom) - minor - _words(top)
 
@@ -145,7 +146,7 @@ def _is_named(analyte: str, words: Words) -> bool:
     return not (bottom and bottom <= set(words)) or min(map(words.index, top)) < min(map(words.index, bottom))
 
 
-def _reading(text: str, request: _Request, tests: list[_Test], finder: CoreFinder) -> Reading | None:
+def _reading(text: str, request: _Request, tests: list[_Test], finder: CoreFinder) -> PartsAnswer | None:
     fits = [(fit, test) for test in tests if (fit := _fit(request, test, finder))]
     if not fits:
         return None
@@ -158,20 +159,20 @@ def _reading(text: str, request: _Request, tests: list[_Test], finder: CoreFinde
     share = finder.weight(fit.left) / max(finder.weight(request.needed), 1)
     confidence = (0.9 if not fit.left else 0.55 if share < 0.35 else 0.3) - 0.1 * bool(request.found.mended)
     attributes = {"analyte": test.analyte} | {name: values[name] for name in _SHOWN if name in values}
-    return Reading(
+    return PartsAnswer(
         concept_ids=[test.concept_id],
         matched_name=test.name,
         confidence=round(min(confidence, {"same": 1, "broader": 0.7}.get(fit.relation, 0.4)), 2),
         evidence=evidence,
         relation="broader" if fit.left and fit.relation == "same" else fit.relation,
-        unmatched_words=lexicon("labs").spelled(text, set(fit.left)),
+        unmatched_words=word_lists("labs").spelled(text, set(fit.left)),
         attributes=attributes | ({"unit": request.unit} if request.unit else {}),
     )
 
 
 def _fit(request: _Request, test: _Test, finder: CoreFinder) -> _Fit | None:
     """A test's cost, the words that it leaves over, what it is to the term, and what to say of that."""
-    lists, values, words = lexicon("labs"), request.values, set(request.found.words)
+    lists, values, words = word_lists("labs"), request.values, set(request.found.words)
     top, bottom = _sides(test.analyte)
     if request.needed and not (top | _words(test.method)) & request.needed:
         return None
@@ -211,7 +212,7 @@ def _specimen_fit(request: _Request, test: _Test) -> tuple[float, str, str]:
     timing, specimen = re.split(r"(?<=\d hour) |^(?!\d+ hour )", test.specimen.lower(), maxsplit=1)
     cost = 0 if timing == values.get("timing", "") else 3
     wanted = values.get("specimen", "blood")
-    kinds = lexicon("labs").spellings["covers"].get(wanted, [wanted])
+    kinds = word_lists("labs").spellings["covers"].get(wanted, [wanted])
     if specimen in kinds:
         return cost + 0.1 * (kinds[1:] + kinds).index(specimen), "same", ""
     if _words(specimen) <= set(request.found.words):
@@ -232,5 +233,5 @@ def _has_property(test: _Test, wanted: str, unit: str = "") -> bool:
         return True
     if wanted == "fraction" and not test.property:
         return "/" in test.analyte
-    kinds = lexicon("labs").spellings["covers"].get(wanted, [wanted])
+    kinds = word_lists("labs").spellings["covers"].get(wanted, [wanted])
     return test.property.lower() in kinds or wanted in test.analyte.lower()

@@ -5,8 +5,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from cterm.normalize.parts.lexicon import Words, folded, lexicon
 from cterm.normalize.parts.strengths import QUANTITY, Quantity, is_amount, quantities
+from cterm.normalize.parts.word_lists import Words, word_lists
+from cterm.text.tokens import fold_units
 
 # What an order says of the drug as it is given. The other lists only explain words.
 SHOWN = ("form", "route", "release", "frequency")
@@ -33,10 +34,10 @@ class Order:
 @lru_cache(maxsize=20_000)
 def read_order(text: str) -> Order:
     """The parts of a text."""
-    text = folded(text)
+    text = fold_units(text)
     found, rest = quantities(_INTERVAL.sub(" ", text))
     rest = _BRAND_LETTER.sub(" x ", rest)
-    plain, words = _BRACKETS.sub(" ", rest), lexicon("drugs").words
+    plain, words = _BRACKETS.sub(" ", rest), word_lists("drugs").words
     outside = words(plain)
     inside = [word for each in _BRACKETS.findall(rest) for word in (";", *words(each))]
     return Order(found, _INTERVAL.findall(text), (*outside, *inside), len(outside), plain)
@@ -44,7 +45,7 @@ def read_order(text: str) -> Order:
 
 def stated(words: Words, taken: set[int]) -> tuple[dict[str, list[str]], set[int]]:
     """The values of each attribute that the words state, those at some places aside, and where they stand."""
-    lists = lexicon("drugs")
+    lists = word_lists("drugs")
     values: dict[str, list[str]] = defaultdict(list)
     places: set[int] = set()
     for phrase in lists.phrases([";" if place in taken else word for place, word in enumerate(words)]):
@@ -65,12 +66,12 @@ def attributes_of(order: Order, values: dict[str, list[str]], amount: str = "str
 def order_end(text: str, start: int) -> int | None:
     """Where the dose, form, route and frequency end that follow a name in a note, if there is a dose."""
     found = _order_tail().match(text, start, start + 150)
-    return found.end() if found and any(map(is_amount, quantities(folded(found[0]))[0])) else None
+    return found.end() if found and any(map(is_amount, quantities(fold_units(found[0]))[0])) else None
 
 
 @cache
 def _order_tail() -> re.Pattern[str]:
-    lists = lexicon("drugs").spellings
+    lists = word_lists("drugs").spellings
     words = [each for name in (*SHOWN, "salt") for spellings in lists[name].values() for each in spellings]
     word = "|".join(each.replace(" ", "[ .]") for each in sorted(words, key=len, reverse=True))
     return re.compile(

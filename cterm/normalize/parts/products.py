@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from cterm.normalize.parts.lexicon import Words, folded, lexicon
 from cterm.normalize.parts.orders import stated
 from cterm.normalize.parts.strengths import Quantity, Strength, is_amount, quantities
+from cterm.normalize.parts.word_lists import Words, word_lists
+from cterm.text.tokens import fold_units
 
 
 class Drug(NamedTuple):
@@ -45,8 +46,8 @@ class _Product(NamedTuple):
 
 @lru_cache(maxsize=50_000)
 def _read_product(name: str) -> _Product:
-    words = lexicon("drugs").words
-    text, _, brand = folded(name).partition(" [")
+    words = word_lists("drugs").words
+    text, _, brand = fold_units(name).partition(" [")
     components, size = [], None
     for part in text.split(" / "):
         found, rest = quantities(part)
@@ -110,7 +111,7 @@ def _cost(product: _Product, wanted: Wanted, *, has_form: bool) -> tuple[int, ..
         len(set(theirs["release"]) - release),
         form,
         len(set(theirs["form"]) - set(ours["form"])) if ours["form"] else 0,
-        sum(not lexicon("drugs").knows(word) for word in product.words - wanted.words)
+        sum(not word_lists("drugs").knows(word) for word in product.words - wanted.words)
         if not wanted.brand
         else 0,
         0 if has_size else 1 if size is None else 2 + bool(sizes),
@@ -122,7 +123,7 @@ def _covers(ours: list[str], theirs: list[str]) -> int | None:
     """0 if a product's form or route is the order's, more if it is a kind of it, None if it is another."""
     if not ours or set(ours) & set(theirs):
         return 0
-    kinds = lexicon("drugs").spellings["covers"]
+    kinds = word_lists("drugs").spellings["covers"]
     places = (
         place
         for value in ours

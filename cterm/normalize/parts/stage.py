@@ -6,7 +6,7 @@ from cterm.db.lookup import Lookup, Row
 from cterm.db.session import Database
 from cterm.normalize.answer import Answer, Coded
 from cterm.normalize.matching import Matcher
-from cterm.normalize.parts.cores import Reading
+from cterm.normalize.parts.cores import PartsAnswer
 from cterm.normalize.parts.diagnoses import Coding
 from cterm.normalize.parts.drugs import read_drugs
 from cterm.normalize.parts.items import code_cells, keeps_concept
@@ -22,7 +22,7 @@ _SOURCES = {"drugs": {"RXNORM"}, "labs": {"LOINC", "LNC"}, "diagnoses": {ICD10CM
 # No order, test or list of diagnoses is longer.
 _LONGEST = 400
 
-Readings = list[tuple[str, Reading]]
+PartsAnswers = list[tuple[str, PartsAnswer]]
 
 
 def with_parts(
@@ -96,13 +96,13 @@ def _is_name(answer: Answer) -> bool:
 
 def _readings(
     terms: list[str], details: list[str | None], answers: list[Answer], asked: set[str], matcher: Matcher
-) -> list[Readings]:
+) -> list[PartsAnswers]:
     texts = [
         " ".join([term, *(detail or "").split("|")]).strip()
         for term, detail in zip(terms, details, strict=True)
     ]
     held = _held(matcher.tables.db)
-    found: dict[str, Sequence[Reading | None]] = {}
+    found: dict[str, Sequence[PartsAnswer | None]] = {}
     with matcher.tables.db.reused() as db:
         if "diagnoses" in asked:
             found["diagnoses"] = code_cells(db, texts, answers, matcher)
@@ -122,15 +122,17 @@ def _readings(
     ]
 
 
-def _replacement(whole: Answer, readings: Readings, asked: set[str], *, has_details: bool) -> Reading | None:
-    """The reading that replaces a term's answer. If there is none, the answer gets what the parts add to it."""
+def _replacement(
+    whole: Answer, readings: PartsAnswers, asked: set[str], *, has_details: bool
+) -> PartsAnswer | None:
+    """The reading that replaces a term's answer. If none does, the answer gets what the parts add."""
     for kind, reading in readings:
         for word in reading.unmatched_words:
             if role_of(stem(word)) in ("changes", "negates"):
                 reading.confidence = min(reading.confidence, WRONG)
                 reading.evidence += f' Held back: "{word}" makes the term something else.'
                 break
-        # Among all kinds of term, "warfarin toxicity" is no order and "calcium" no test, for all that they name.
+        # Among all kinds of term, "warfarin toxicity" is no order and "calcium" no test.
         is_marked = reading.attributes.keys() & {"strength", "dose", "form", "specimen", "unit"}
         if kind not in asked and not is_marked and (reading.unmatched_words or kind == "labs"):
             reading.confidence = min(reading.confidence, DOUBTFUL)

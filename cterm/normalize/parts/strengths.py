@@ -4,7 +4,7 @@ import math
 import re
 from typing import NamedTuple
 
-from cterm.normalize.parts.lexicon import read_table
+from cterm.normalize.parts.word_lists import read_table
 
 # Each spelling of a unit as a multiple of the one that RxNorm writes.
 _UNITS = {

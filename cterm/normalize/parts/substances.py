@@ -8,10 +8,10 @@ from functools import cache
 from cterm.normalize.answer import Answer
 from cterm.normalize.kinds import MEDICINES
 from cterm.normalize.matching import Matcher
-from cterm.normalize.parts.cores import Reading
-from cterm.normalize.parts.lexicon import lexicon, tokens
+from cterm.normalize.parts.cores import PartsAnswer
 from cterm.normalize.parts.orders import SHOWN, attributes_of, read_order, stated
 from cterm.normalize.parts.strengths import is_amount
+from cterm.normalize.parts.word_lists import tokens, word_lists
 
 _PIECES = re.compile(r" ?[/+] ?|(?<=[a-z]{3})-(?=[a-z]{3})| and ")
 _ASIDE = re.compile(r" [(\[]([a-zA-Z][^()\[\]]*)[)\]]$")
@@ -40,8 +40,8 @@ def may_be_order(text: str) -> bool:
 
 @cache
 def _order_marks() -> tuple[set[str], re.Pattern[str]]:
-    """The first words of the phrases that state an order's attributes, and a pattern for the whole phrases."""
-    lists = lexicon("drugs").spellings
+    """The first words of the phrases that state an order's attributes, and a pattern for the phrases."""
+    lists = word_lists("drugs").spellings
     phrases = {
         each for name in (*SHOWN, "means", "salt") for spellings in lists[name].values() for each in spellings
     }
@@ -50,7 +50,7 @@ def _order_marks() -> tuple[set[str], re.Pattern[str]]:
     )
 
 
-def read_substances(texts: list[str], is_matched: list[bool], matcher: Matcher) -> list[Reading | None]:
+def read_substances(texts: list[str], is_matched: list[bool], matcher: Matcher) -> list[PartsAnswer | None]:
     """The reading of each text that is the name of a substance, or several, with an order's attributes.
 
     One that `is_matched` as a whole needs a surer sign of an order than a salt or a number.
@@ -72,12 +72,12 @@ def read_substances(texts: list[str], is_matched: list[bool], matcher: Matcher) 
         types = answer.concept.types if answer.concept else ()
         return answer.is_same and bool(kinds.intersection(types) if chemical else "strength" in attributes)
 
-    def reading(ways: list[list[str]], attributes: dict[str, str]) -> Reading | None:
+    def reading(ways: list[list[str]], attributes: dict[str, str]) -> PartsAnswer | None:
         way = next((way for way in ways if all(is_substance(answers[name], attributes) for name in way)), [])
         rows = [answers[name] for name in way]
         if not rows:
             return None
-        return Reading(
+        return PartsAnswer(
             concept_ids=list(dict.fromkeys(id for row in rows for id in row.concept_ids)),
             matched_name=rows[0].matched_name or "",
             relation="broader" if "note" in attributes else "same",
@@ -95,7 +95,7 @@ def read_substances(texts: list[str], is_matched: list[bool], matcher: Matcher) 
 
 def _without_attributes(text: str) -> tuple[list[list[str]], dict[str, str]]:
     """The ways to name the substances, the fullest first, and the attributes."""
-    lists, order = lexicon("drugs"), read_order(text)
+    lists, order = word_lists("drugs"), read_order(text)
     values = stated(order.words, {0})[0]
     if not any(map(is_amount, order.quantities)) and not any(values[name] for name in (*SHOWN, "salt")):
         if bare := _BARE_STRENGTH.search(text):

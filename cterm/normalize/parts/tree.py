@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
-from cterm.normalize.parts.lexicon import lexicon
+from cterm.normalize.parts.word_lists import word_lists
 from cterm.normalize.parts.wordings import read_wording
 
 Bag = frozenset[str]
@@ -38,7 +38,7 @@ def descend(
 
     `covered` is the part of `said` that led to `start`. What the title of `start` says is known from then on.
     """
-    lists = lexicon("diagnoses")
+    lists = word_lists("diagnoses")
     codes = [each for each in category if not each.is_extension]
     leaves = [
         each
@@ -113,7 +113,7 @@ def _extended(descent: Descent, extensions: list[Code], said: Bag) -> Descent:
     code = max(extensions, key=lambda each: len(read_wording(each.title).words & said))
     added = read_wording(code.title).words & (said - descent.covered)
     if "encounter" in code.title and not added & frozenset(
-        lexicon("diagnoses").words("initial subsequent sequela")
+        word_lists("diagnoses").words("initial subsequent sequela")
     ):
         return Descent(
             code,

@@ -4,7 +4,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from cterm.normalize.parts.lexicon import Words, folded, lexicon
+from cterm.normalize.parts.word_lists import Words, word_lists
+from cterm.text.tokens import fold_units
 
 _BRACKETS = re.compile(r"\([^()]*\)|\[[^][]*\]")
 _DENIED = re.compile(
@@ -36,7 +37,7 @@ class Wording(NamedTuple):
 @lru_cache(maxsize=200_000)
 def read_wording(title: str) -> Wording:
     """The parts of a title. In a title "and" means "and/or", except after "with"."""
-    lists, text = lexicon("diagnoses"), folded(title)
+    lists, text = word_lists("diagnoses"), fold_units(title)
     asides = " ".join(_BRACKETS.findall(text) + _OPEN.findall(text))
     text = _OPEN.sub(" ", _BRACKETS.sub(" ", text))
     denied = frozenset(lists.words(" ".join(_DENIED.findall(text)))) - lists.minor
@@ -72,8 +73,8 @@ class Term(NamedTuple):
 @lru_cache(maxsize=50_000)
 def read_term(term: str) -> Term:
     """The parts of a diagnosis."""
-    lists = lexicon("diagnoses")
-    text = re.sub(r"\((?:finding|disorder|situation)\)", " ", folded(term))
+    lists = word_lists("diagnoses")
+    text = re.sub(r"\((?:finding|disorder|situation)\)", " ", fold_units(term))
     words, values = list(lists.words(_DENIED.sub(" ", text))), {}
     for each in reversed(list(lists.phrases(words))):
         # A letter that ends a term is a kind, as in "hepatitis b", and "previous" only counts in front.

@@ -1,7 +1,6 @@
 """The word lists in data/parts: which words state an attribute, and which are other spellings of a name."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -10,11 +9,12 @@ from typing import NamedTuple
 import polars as pl
 
 from cterm.resources import resource
-from cterm.text.words import stem
+from cterm.text.tokens import fold_units
+from cterm.text.words import split_words, stem
 
 Words = tuple[str, ...]
 
-_TOKEN = re.compile(r"[0-9]*\.[0-9]+|[0-9]+|[a-z]+|[%#?]")
+_UNREAD_SIGNS = frozenset("+−<>≤≥")
 # A diagnosis is worded in nouns or adjectives at will: "hypertensive", "hypertension".
 _ENDING = re.compile(
     r"^([a-z]{4,}?)(?:ically|ical|ation|ative|ated|osis|otic|ious|ous|ive|ion|ing|eal|ic|al|ia|ed|um|us|y|e|a)$"
@@ -30,17 +30,15 @@ class Phrase(NamedTuple):
     end: int
 
 
-def folded(text: str) -> str:
-    """Lower-case text without accents."""
-    text = text.lower().replace("µ", "u").replace("μ", "u").replace("’", "'").replace("'s", "")
-    if text.isascii():
-        return text
-    return "".join(each for each in unicodedata.normalize("NFKD", text) if not unicodedata.combining(each))
+def _written(text: str) -> list[str]:
+    """A text's words, with the # that marks a count."""
+    pieces = fold_units(text).split("#")
+    return [word for each in pieces for word in ("#", *split_words(each)) if word not in _UNREAD_SIGNS][1:]
 
 
 def tokens(text: str) -> Words:
     """Stems, numbers and signs. Short words stay as they are, since "iv" is a route."""
-    return tuple(word if len(word) < 4 else stem(word) for word in _TOKEN.findall(folded(text)))
+    return tuple(word if len(word) < 4 else stem(word) for word in _written(text))
 
 
 def read_table(name: str) -> pl.DataFrame:
@@ -49,7 +47,7 @@ def read_table(name: str) -> pl.DataFrame:
     return pl.read_csv(path, separator="\t", infer_schema=False, quote_char=None)
 
 
-class Lexicon:
+class WordLists:
     """The lists for one kind of term."""
 
     def __init__(self, kind: str) -> None:
@@ -115,11 +113,10 @@ class Lexicon:
 
     def spelled(self, text: str, words: set[str]) -> list[str]:
         """Some of a text's words, as the text has them."""
-        written = _TOKEN.findall(folded(text))
-        return list(dict.fromkeys(each for each in written if words.intersection(self.words(each))))
+        return list(dict.fromkeys(each for each in _written(text) if words.intersection(self.words(each))))
 
 
 @cache
-def lexicon(kind: str) -> Lexicon:
+def word_lists(kind: str) -> WordLists:
     """The lists for drugs, labs or diagnoses."""
-    return Lexicon(kind)
+    return WordLists(kind)
