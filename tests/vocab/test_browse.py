@@ -122,12 +122,14 @@ def test_sql_only_reads_the_database(cli, db, tmp_path):
     assert not (tmp_path / "out.csv").exists()
 
 
-def test_the_documented_queries_find_something(db):
+def test_the_documented_queries_find_something(db, tmp_path):
+    own = shutil.copy(db, tmp_path / "attached.duckdb")
     queries = re.findall(r"```sql\n(.*?)```", PAGE, re.DOTALL)
     assert len(queries) >= 10
     with duckdb.connect(str(db), read_only=True) as client:
         for query in queries:
-            rows = client.execute(query).fetchall()
+            connection = duckdb.connect() if query.startswith("ATTACH") else client
+            rows = connection.execute(query.replace("cterm.duckdb", str(own))).fetchall()
             assert rows, query
             assert "normalize_term" not in query or "C01" in rows[0]
 
