@@ -68,8 +68,8 @@ def _cheapest(
 ) -> list[int]:
     """The checksums of the best names with all the starts, for a few more concepts than are wanted."""
     # The longest start is likely the rarest, so it goes innermost, and narrows the others.
-    narrowing = ""
-    for word in sorted(set(words[1:]), key=lambda word: (-len(word), word)):
+    narrowing, others = "", set(words[1:])
+    for word in sorted(others and others | {max(words, key=len)}, key=lambda word: (-len(word), word)):
         narrowing = f"AND checksum IN (SELECT checksum {_starting(word)} {narrowing})"
     if types is not None:
         places = [place for place, each in enumerate(_type_sets(db)) if not types.isdisjoint(each)]
