@@ -81,7 +81,7 @@ def _cheapest(
         SELECT arg_min(checksum, (cost, checksum)) FROM (
             SELECT concept, checksum, cost {_starting(words[0])} {narrowing}
             ORDER BY cost, checksum, concept LIMIT {40 * limit + 400}
-        ) GROUP BY concept ORDER BY min(cost), concept LIMIT {2 * limit + 10}"""
+        ) GROUP BY concept ORDER BY min(cost), concept LIMIT {limit + 10}"""
     allowed = pl.Series("concept_id", list(ids or ()), pl.String).to_frame()
     with db.root.reused() as work, nullcontext() if ids is None else work.incoming(allowed):
         return [each for (each,) in work.rows(sql)]
