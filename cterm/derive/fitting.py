@@ -8,6 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from cterm.db.session import Database
+from cterm.normalize.features import broader_features
 from cterm.normalize.matching import Matcher
 from cterm.normalize.ranker import describe
 from cterm.normalize.rules import relation
@@ -20,6 +21,15 @@ Array = NDArray[np.float64]
 WEIGHTS = resource("data", "ranker", "weights.tsv")
 _TERMS_AT_ONCE = 2_000
 _ROUNDS, _SETTLED = 30, 1e-2
+_FACTS = pl.Schema(
+    {
+        "example": pl.Int64(),
+        "choice": pl.Int64(),
+        "prior": pl.Float64(),
+        "is_right": pl.Boolean(),
+        "counts": pl.Float64(),
+    }
+)
 
 
 class Example(NamedTuple):
@@ -28,15 +38,14 @@ class Example(NamedTuple):
     mention: Mention
     is_right: Callable[[str, str], bool]  # given a label, and its relation to the term
     counts: float = 1.0
+    lineage: Collection[str] = ()  # the concepts that it is a kind of
 
 
 class Rows(NamedTuple):
     """One row for each candidate of some examples, in their order."""
 
     values: NDArray[np.float32]  # a column for each feature
-    facts: (
-        pl.DataFrame
-    )  # example, choice (one for each reading and label), prior, is_right, counts
+    facts: pl.DataFrame  # example, choice (one for each reading and label), prior, is_right, counts
 
 
 def default_weights() -> pl.DataFrame:
@@ -55,8 +64,11 @@ def store(db: Database, weights: Mapping[str, float], origin: str) -> None:
     db.append("chooser", default_weights().select("feature", "meaning", weight=weight, origin=pl.lit(origin)))
 
 
-def candidate_rows(matcher: Matcher, examples: Sequence[Example]) -> Rows:
-    """What the ranker knows of each candidate, and whether it is right."""
+def candidate_rows(matcher: Matcher, examples: Sequence[Example], *, broader: bool = False) -> Rows:
+    """What the ranker knows of each candidate, and whether it is right.
+
+    With `broader`, what says whether a name inside a term is truly broader: each such name is an example alone.
+    """
     columns = {feature: place for place, feature in enumerate(default_weights()["feature"])}
     blocks, facts = [np.zeros((0, len(columns)), np.float32)], []
     choices: dict[tuple[int, bool, str], int] = {}
@@ -65,25 +77,27 @@ def candidate_rows(matcher: Matcher, examples: Sequence[Example]) -> Rows:
         described = describe(matcher.proposed([each.mention for each in some]), matcher.tables)
         for number, (example, terms) in enumerate(zip(some, described, strict=True), first):
             for term, compared, features, prior, _ in terms:
-                rows += features
-                for candidate, comparison in compared:
-                    label = candidate.name.label
-                    choice = choices.setdefault((number, term.is_written_out, label), len(choices))
-                    is_right = example.is_right(label, relation(term, candidate, comparison))
-                    facts.append((number, choice, prior, is_right, example.counts))
+                for (candidate, comparison), own in zip(compared, features, strict=True):
+                    if row := broader_features(term, candidate, comparison, own) if broader else own:
+                        label = candidate.name.label
+                        choice = choices.setdefault((number, term.is_written_out, label), len(choices))
+                        is_right = example.is_right(label, relation(term, candidate, comparison))
+                        is_right = label in example.lineage if broader else is_right
+                        facts.append(
+                            (
+                                choice if broader else number,
+                                choice,
+                                0 if broader else prior,
+                                is_right,
+                                example.counts,
+                            )
+                        )
+                        rows.append(row)
         blocks.append(np.zeros((len(rows), len(columns)), np.float32))
         places = np.repeat(np.arange(len(rows)), list(map(len, rows)))
-        blocks[-1][places, [columns[name] for row in rows for name in row]] = [
-            value for row in rows for value in row.values()
-        ]
-    schema = {
-        "example": pl.Int64,
-        "choice": pl.Int64,
-        "prior": pl.Float64,
-        "is_right": pl.Boolean,
-        "counts": pl.Float64,
-    }
-    return Rows(np.concatenate(blocks), pl.DataFrame(facts, schema, orient="row"))
+        values = [value for row in rows for value in row.values()]
+        blocks[-1][places, [columns[name] for row in rows for name in row]] = values
+    return Rows(np.concatenate(blocks), pl.DataFrame(facts, _FACTS, orient="row"))
 
 
 def is_gold(gold: Collection[str], label: str, _relation: str) -> bool:
@@ -91,16 +105,14 @@ def is_gold(gold: Collection[str], label: str, _relation: str) -> bool:
     return all(each in gold for each in label.split(SEPARATOR)) if label else not gold
 
 
-def fit(
-    rows: Rows, former: Mapping[str, float], variance: float, fixed: Collection[str] = ()
-) -> dict[str, float]:
+def fit(rows: Rows, former: Mapping[str, float], variance: float) -> dict[str, float]:
     """The weights that make the right candidates likeliest, with a normal prior around `former`.
 
     "No concept" is right for an example without a right candidate.
     """
     defaults = default_weights()
     names, signs = defaults["feature"].to_list(), np.where(defaults["sign"].to_numpy() == "+", 1.0, -1.0)
-    prior, free = np.array([former[name] for name in names]), np.array([name not in fixed for name in names])
+    prior, free = np.array([former[name] for name in names]), rows.values.any(axis=0)
     weights = prior
     for _ in range(3):  # which of a concept's names is best depends on the weights
         scored = rows.facts.with_row_index().with_columns(score=(rows.values @ weights).round(6))

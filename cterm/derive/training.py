@@ -70,7 +70,9 @@ def as_examples(db: Database, examples: pl.DataFrame) -> list[fitting.Example]:
     for split, stem in db.run("derive/hidden_words").rows():
         hidden[split].stems.add(stem)
     return [
-        fitting.Example(stored_mention(row, hidden[row["cv_split"]]), partial(fitting.is_gold, set(row["gold"])))
+        fitting.Example(
+            stored_mention(row, hidden[row["cv_split"]]), partial(fitting.is_gold, set(row["gold"]))
+        )
         for row in examples.iter_rows(named=True)
     ]
 

@@ -58,7 +58,9 @@ def _count_swaps(db: Database, origin: str) -> None:
     for part in range(parts):
         db.run("derive/word_pairs", part=part, parts=parts, crowd=CROWD)
     db.run("derive/word_swaps", origin=origin)
-    db.query("CREATE TEMP TABLE paraphrase_pairs (stem TEXT, first TEXT, second TEXT, concept UBIGINT, is_name BOOL)")
+    db.query(
+        "CREATE TEMP TABLE paraphrase_pairs (stem TEXT, first TEXT, second TEXT, concept UBIGINT, is_name BOOL)"
+    )
     for part in range(parts):
         db.run("derive/paraphrases", part=part, parts=parts)
     db.run("derive/store_paraphrases", origin=origin)

@@ -86,7 +86,13 @@ def _compare(wording: Wording, candidate: Candidate, known: dict[str, Word]) -> 
         else others
     )
     contrast = _contrast(wording, unmet, extra, pairs) if unmet and extra else None
-    if candidate.rewrites and unmet and extra and not contrast and _explains(candidate, [words[place] for place in unmet]):
+    if (
+        candidate.rewrites
+        and unmet
+        and extra
+        and not contrast
+        and _explains(candidate, [words[place] for place in unmet], extra)
+    ):
         # A pattern accounts for the words that it changes, but not for one that it adds or drops.
         link = Link("pattern", 0.9 * strength(candidate.rewrites))
         for place in unmet:
@@ -100,11 +106,29 @@ def _compare(wording: Wording, candidate: Candidate, known: dict[str, Word]) -> 
     name_cover = 1 - sum([word.weight * (1 - each) for word, each in unshared]) / name_weight
     if not term_only:  # a default is harmless only if the term has no other word in its place
         extra = [word for word in extra if word.droppable < DEFAULT or word.role]
-    return Comparison(similarities, pairs, unmet, term_only, unshared, extra, contrast, term_cover, name_cover, term_cover * name_cover)
+    return Comparison(
+        similarities,
+        pairs,
+        unmet,
+        term_only,
+        unshared,
+        extra,
+        contrast,
+        term_cover,
+        name_cover,
+        term_cover * name_cover,
+    )
 
 
-def _explains(candidate: Candidate, changed: list[Word]) -> bool:
-    """A pattern of a letter or two fits nearly anywhere, so it only mends long words that are not known."""
+def _explains(candidate: Candidate, changed: list[Word], extra: list[Word]) -> bool:
+    """A pattern of a letter or two fits nearly anywhere, so it only mends long words that are not known.
+
+    None accounts for a prefix, which mostly changes a word's meaning.
+    """
+    if any(
+        one.stem.endswith(other.stem) or other.stem.endswith(one.stem) for one in changed for other in extra
+    ) and len(changed) == len(extra):
+        return False
     is_specific = all(len(each.needle) + len(each.replacement) >= 6 for each in candidate.rewrites)
     return is_specific or not any(word.is_known or len(word.stem) < 7 for word in changed)
 
@@ -125,13 +149,21 @@ def _pair(
                 links += [(Link("joined", 0.95), place, one), (Link("joined", 0.95), place, other)]
     for places, phrase, link in wording.paraphrases:
         if phrase[0] in stems and phrase[-1] in stems and not any(similarities[place] for place in places):
-            links += [(link, place, stem) for place in places for stem in phrase if stem not in wording.places]
+            links += [
+                (link, place, stem) for place in places for stem in phrase if stem not in wording.places
+            ]
     for word in others:  # words that start alike, though neither is among the other's nearest
         place = wording.starts.get(word.stem[:4], -1)
         if place >= 0 and not similarities[place] and word.stem not in wording.links:
             one = wording.words[place].stem
             if (start := len(commonprefix([one, word.stem]))) >= 0.5 * min(len(one), len(word.stem)):
-                links.append((Link("ending", round(0.3 + 0.4 * start / max(len(one), len(word.stem)), 3)), place, word.stem))
+                links.append(
+                    (
+                        Link("ending", round(0.3 + 0.4 * start / max(len(one), len(word.stem)), 3)),
+                        place,
+                        word.stem,
+                    )
+                )
     for link, place, stem in links:
         if link.similarity > similarities[place]:
             similarities[place], pairs[place] = link.similarity, (stem, link.kind)

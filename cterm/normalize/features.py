@@ -17,7 +17,7 @@ from cterm.text.words import fold, stems
 Features = dict[str, float]
 
 _COUNTED_LINKS = {
-    "weak swap": "weak_swaps", "typo": "typos", "ending": "endings", "form": "forms", "joined": "forms", "part": "parts",
+    "weak swap": "weak_swaps", "typo": "typos", "ending": "endings", "form": "forms", "joined": "forms",
 }  # fmt: skip
 _WEIGHED_STAGES = frozenset(["edit", "double_edit", "slip", "subconcept", "hierarchy"])
 
@@ -89,15 +89,18 @@ def _inexact(term: Term, wording: Wording, compared: Compared, known: Known) -> 
     own = _of_concepts(term, wording, compared, best, known)
     of_term: Features = {"inexact": 1, "crowded": best, "long_term": log(len(wording.words) or 1)}
     bag = " ".join(sorted(wording.stems))
-    return [
+    rows = [
         (_of_name(term, wording, candidate, comparison, bag, best) if comparison else {"only_in_document": 1})
         | of_term
         | own[candidate.name.label]
         for candidate, comparison in compared
     ]
+    return rows
 
 
-def _of_concepts(term: Term, wording: Wording, compared: Compared, best: float, known: Known) -> dict[str, Features]:
+def _of_concepts(
+    term: Term, wording: Wording, compared: Compared, best: float, known: Known
+) -> dict[str, Features]:
     """What all of a concept's names say together, and how it lies to its rivals."""
     concepts = {candidate.name.label: candidate.concept for candidate, _ in compared if candidate.concept}
     comparisons: dict[str, list[Comparison]] = {label: [] for label in concepts}
@@ -106,11 +109,24 @@ def _of_concepts(term: Term, wording: Wording, compared: Compared, best: float, 
             comparisons[candidate.name.label].append(comparison)
     rows: dict[str, Features] = {}
     below = dict.fromkeys(concepts, 0.0)
-    ours, padded = beginnings(term.key), [(f" {word.stem} ", word.weight / wording.weight) for word in wording.words]
+    ours, padded = (
+        beginnings(term.key),
+        [(f" {word.stem} ", word.weight / wording.weight) for word in wording.words],
+    )
     for label, concept in concepts.items():
         own, theirs = comparisons[label], beginnings(concept.name)
-        similarities = own[0].similarities if len(own) == 1 else list(map(max, *[each.similarities for each in own])) if own else [0.0] * len(padded)
-        gaps = [(share, 1 - each) for (stem, share), each in zip(padded, similarities, strict=True) if each < 1 and stem not in concept.stems]
+        similarities = (
+            own[0].similarities
+            if len(own) == 1
+            else list(map(max, *[each.similarities for each in own]))
+            if own
+            else [0.0] * len(padded)
+        )
+        gaps = [
+            (share, 1 - each)
+            for (stem, share), each in zip(padded, similarities, strict=True)
+            if each < 1 and stem not in concept.stems
+        ]
         rows[label] = {
             "concept_cover": 1 - sum([share * gap for share, gap in gaps]),
             "concept_whole": not any([gap > 0.4 for _, gap in gaps]),
@@ -125,9 +141,7 @@ def _of_concepts(term: Term, wording: Wording, compared: Compared, best: float, 
             for ancestor, distance in concept.ancestors.items():
                 if ancestor in below:
                     below[ancestor] += nearness * DECAY ** (distance - 1)
-    widest = max([row["concept_cover"] for row in rows.values()], default=0)
     for label, row in rows.items():
-        row["concept_behind"] = 1 - row["concept_cover"] / widest if widest > 1e-6 else 0
         if below[label]:
             row["rivals_below"] = log1p(below[label])
     for label in known.in_document.intersection(concepts):
@@ -136,11 +150,12 @@ def _of_concepts(term: Term, wording: Wording, compared: Compared, best: float, 
     return rows
 
 
-def _of_name(term: Term, wording: Wording, candidate: Candidate, comparison: Comparison, bag: str, best: float) -> Features:
+def _of_name(
+    term: Term, wording: Wording, candidate: Candidate, comparison: Comparison, bag: str, best: float
+) -> Features:
     name, words, similarities = candidate.name, wording.words, comparison.similarities
     term_only, name_only, stems = comparison.term_only, comparison.name_only, name.stems
     row: Features = {
-        "name_cover": comparison.name_cover,
         "both_cover": comparison.cover,
         "behind_best": 1 - comparison.cover / best,
         "likeness": Indel.normalized_similarity(term.loose, name.key),
@@ -172,7 +187,9 @@ def _of_name(term: Term, wording: Wording, candidate: Candidate, comparison: Com
     if not term_only:
         row["same_words"] = not name_only
         return row
-    row["term_gap"] = min(sum([(1 - similarities[place]) * (1 - words[place].droppable) for place in term_only]), 4)
+    row["term_gap"] = min(
+        sum([(1 - similarities[place]) * (1 - words[place].droppable) for place in term_only]), 4
+    )
     row["lost_markers"] = min(sum([words[place].role == "marker" for place in term_only]), 2)
     if not name_only:
         broadening, concept = min([words[place].broadening for place in term_only]), candidate.concept
@@ -185,15 +202,38 @@ def _of_name(term: Term, wording: Wording, candidate: Candidate, comparison: Com
     return row
 
 
+def broader_features(
+    term: Term, candidate: Candidate, comparison: Comparison | None, row: Features
+) -> Features | None:
+    """For a name inside the term: what says whether the term is truly a kind of the concept."""
+    if not (term.wording and comparison and candidate.concept and "broadening" in row):
+        return None
+    lost = [term.wording.words[place] for place in comparison.term_only]
+    return {
+        "kind": 1,
+        "kind_broadening": row["broadening"],
+        "kind_qualified": all([word.stem in QUALIFIERS for word in lost]),
+        "kind_head": row["broader_head"],
+        "kind_ends": row["broader_ends"],
+        "kind_cover": comparison.term_cover,
+        "kind_other_words": len(comparison.unshared),
+        "kind_marker": any([word.role and word.stem not in QUALIFIERS for word in lost]),
+        "kind_leaf": not candidate.concept.children,
+        "kind_rivals_below": row.get("rivals_below", 0),
+    }
+
+
 def _add_context(row: Features, term: Term, candidate: Candidate, known: Known) -> None:
     name, around, is_exact = candidate.name, term.mention.around, "exact" in row
     if term.is_written_out and name.label in known.as_written:
         row["short_form_agrees"] = 1
+    if term.mention.written_out and not term.is_written_out and candidate.concept:
+        spelled_out = beginnings(term.mention.written_out.long_form)
+        fitting = sum([f" {each}" in candidate.concept.stems for each in spelled_out])
+        row["fits_long_form"] = (fitting / (len(spelled_out) or 1)) ** 2
     if around:
         if name.label in known.in_document and not is_exact:
             row["in_document"] = 1
-        if name.key == around.beside:
-            row["beside"] = 1
     if not known.taught.mentions:
         return
     if mentions := concept_mentions(term, name.label, known.taught):

@@ -14,10 +14,13 @@ from cterm.text.words import content_words, stem, stems
 SAME_WORD = frozenset(["same", "swap", "form", "slip", "typo", "joined", "pattern", "paraphrase"])
 CONTRAST = 0.2  # under this share of synonyms, a swap is a contrast
 _SWAPS, _TAILS, _PAIRED_WORDS = 12, 4, 7
+_RARE = 7.5  # the weight of a word that one concept in 2,000 has
 _ROOT = Link("root", 0.75)
 _JOINED, _HALF, _TAIL, _PART = Link("joined", 0.95), Link("half", 0.7), Link("tail", 0.7), Link("part", 0.45)
 # The head is the word that the rest describes: the last before a comma, dash, bracket or preposition.
-_AFTER_HEAD = re.compile(r"[,;:] | - | \(| (?:of|in|with|without|on|to|for|at|after|from|due|by) ")
+_AFTER_HEAD = re.compile(
+    r"[,;:] | - | \(| (?:of|in|with|without|on|to|for|at|after|from|due|by|than|that|which) "
+)
 
 
 def word_terms(terms: Sequence[Term], tables: Tables) -> None:
@@ -39,7 +42,9 @@ def word_terms(terms: Sequence[Term], tables: Tables) -> None:
             (places.get(each) for each in reversed(leading) if len(each) > 2 and each[-1] > "9"), None
         )
         weights = [word.weight for word in words]
-        wording = term.wording = Wording(words, list(firsts.values()), ordered, places, starts, head, weights, sum(weights) or 1, {}, [])
+        wording = term.wording = Wording(
+            words, list(firsts.values()), ordered, places, starts, head, weights, sum(weights) or 1, {}, []
+        )
         for place, word in enumerate(words):
             if word.packed_swaps:
                 _add(wording, place, swap_links(word))
@@ -66,19 +71,25 @@ def link_look_alikes(wordings: Sequence[Wording], tables: Tables, *, known: bool
 def link_paraphrases(wordings: Sequence[Wording], tables: Tables) -> None:
     """Link each word to the two that synonyms have in its place, and each two words to the one."""
     pairs = [
-        {" ".join(pair): pair for pair in combinations(sorted(each.places), 2)} if len(each.places) <= _PAIRED_WORDS else {}
+        {" ".join(pair): pair for pair in combinations(sorted(each.places), 2)}
+        if len(each.places) <= _PAIRED_WORDS
+        else {}
         for each in wordings
     ]
     known = tables.words(tables.filter.among([text for each in pairs for text in each]))
     for wording, own in zip(wordings, pairs, strict=True):
         phrases = [((place,), word) for place, word in enumerate(wording.words) if word.paraphrases]
-        phrases += [(tuple(map(wording.places.__getitem__, own[text])), known[text]) for text in own if text in known]
+        phrases += [
+            (tuple(map(wording.places.__getitem__, own[text])), known[text]) for text in own if text in known
+        ]
         for places, word in phrases:
             for support, others in word.paraphrases:
                 link = Link("paraphrase", 0.85) if support > 2 else Link("weak paraphrase", 0.75)
                 wording.paraphrases.append((places, others, link))
                 if len(places) == 1:
-                    _add(wording, places[0], {other: _PART for other in others if other not in wording.places})
+                    _add(
+                        wording, places[0], {other: _PART for other in others if other not in wording.places}
+                    )
 
 
 def _add(wording: Wording, place: int, links: dict[str, Link]) -> None:
@@ -121,7 +132,9 @@ def spell(words: Iterable[Word], tables: Tables) -> None:
         for other in spelling.look_alikes(word.stem, listed):
             pairs.append((word, other, *spelling.shared_ends(word.stem, other)))
         # "lash" may be "eyelash".
-        longer = [other for other in lists[keys[0]] if other.endswith(word.stem) and len(other) - len(word.stem) > 2]
+        longer = [
+            other for other in lists[keys[0]] if other.endswith(word.stem) and len(other) - len(word.stem) > 2
+        ]
         found[word] = dict.fromkeys(longer if len(longer) <= _TAILS else (), _TAIL)
     affixes = [_affixes(word.stem, other, start, ending) for word, other, start, ending in pairs]
     changes = tables.words(affix for each in affixes for affix, _ in each)
@@ -152,7 +165,7 @@ def spell(words: Iterable[Word], tables: Tables) -> None:
 
 def _list_keys(word: Word) -> list[str]:
     """The rows of `trigram_rows` that may hold a word's look-alikes. The first has the words that end like it."""
-    keys = [f"~{word.stem[-4:]}" if len(word.stem) <= 9 else "", f"{word.stem[:5]}~"]
+    keys = [f"~{word.stem[-4:]}" if len(word.stem) <= 9 and word.weight > _RARE else "", f"{word.stem[:5]}~"]
     if 4 < len(word.stem) <= 7:
         keys.append(f"{word.stem[:4]}~")
     return keys if word.is_known else keys + spelling.trigrams(word.stem)

@@ -61,6 +61,7 @@ def _rank(
                 candidate,
                 None,
                 share,
+                {},
                 share,
                 round(share, 2),
                 candidate.name.relation,

@@ -12,20 +12,24 @@ from typing import NamedTuple
 
 from cterm.normalize import rules
 from cterm.normalize.compare import Comparison, compare
-from cterm.normalize.features import Features, Known, beginnings, concept_mentions, features
+from cterm.normalize.features import Features, Known, beginnings, broader_features, concept_mentions, features
 from cterm.normalize.tables import Code, Tables
 from cterm.normalize.terms import Candidate, Mention, Term
 from cterm.records import SEPARATOR
-from cterm.settings import Settings
+from cterm.settings import DEFAULT_MIN_CONFIDENCE, Settings
 from cterm.shortforms.ordinary import ordinary_words
 from cterm.text.words import checksum, stems
 
 # With `to`, a candidate without a wanted code yields to one with, if that scores within this of it.
 _CODE_PREFERENCE = 3.0
+# A phrase may be a name as it stands, though the document defines a word of it.
+_DEFINED_IN_PART = 0.3
 # The rules are applied to this many of the best candidates, or to as many as are listed.
 _JUDGED = 6
 # A wrong concept is worse than none, so a broader one needs these odds to reach a confidence of 0.5.
-BROADER_ODDS = 2.0
+BROADER_ODDS = 1.2
+# What a candidate's share counts for in favour of its parent, where none is likely.
+_UP = 0.3
 
 
 @dataclass(slots=True)
@@ -36,6 +40,7 @@ class Choice:
     candidate: Candidate
     comparison: Comparison | None
     odds: float
+    features: Features
     share: float = 0.0
     confidence: float = 0.0
     relation: str | None = None
@@ -93,7 +98,7 @@ def _prior(term: Term, terms: list[Term]) -> float:
     if term.is_written_out:
         return log(max(written_out.confidence, 0.01))
     if written_out.origin == "definition":
-        return log(1 - written_out.confidence)
+        return log(_DEFINED_IN_PART if " " in term.key else 1 - written_out.confidence)
     # A short form's commonest sense says nothing against a name or label, unless it too leads to a concept.
     if any(each.mentions for each in term.candidates.values()) and not term.mention.around:
         return 0.0
@@ -132,33 +137,43 @@ class Ranker:
             if wanted:
                 _prefer_coded(choices, wanted)
             choices.sort(key=_order)
-            _add_twins(choices[:_JUDGED], wanted)
+            taught = described[0].known.taught
+            _add_twins(
+                [
+                    each
+                    for place, each in enumerate(choices[:_JUDGED])
+                    if not place or not concept_mentions(each.term, each.candidate.name.label, taught)
+                ],
+                wanted,
+                keep_first=bool(wanted or taught.mentions),
+            )
             choices.sort(key=_order)
         total = 1 + sum([each.odds for each in choices])
         for choice in choices:
             choice.share = choice.odds / total
         for choice in choices[: max(_JUDGED, self._settings.top)]:
             key = choice.term.key
-            self._judge(
-                choice, choices, described[0].known, is_word.get(key, False) or key in ordinary_words()
-            )
+            self._judge(choice, described[0].known, is_word.get(key, False) or key in ordinary_words())
         if len(choices) > 1:
             self._settle(choices)
         return choices
 
+    def _score(self, row: Features) -> float:
+        return round(sum(map(mul, map(self._tables.weights.__getitem__, row), row.values())), 6)
+
     def _choices(self, described: list[Described]) -> list[Choice]:
         """Each label with its best name. Where two readings of a mention lead to it, their odds add up."""
-        weight, choices = self._tables.weights.__getitem__, {}
+        score = self._score
+        choices: dict[str, Choice] = {}
         for term, compared, rows, prior, _ in described:
             best: dict[str, Choice] = {}
             for (candidate, comparison), row in zip(compared, rows, strict=True):
-                odds, name = (
-                    exp(round(prior + sum(map(mul, map(weight, row), row.values())), 6)),
-                    candidate.name,
-                )
+                odds, name = exp(prior + score(row)), candidate.name
                 rival = best.get(name.label)
                 if rival is None or (odds, rival.candidate.name.key) > (rival.odds, name.key):
-                    best[name.label] = Choice(term, candidate, comparison, odds)
+                    best[name.label] = Choice(term, candidate, comparison, odds, row)
+            if term.wording is None and len(best) > 1:
+                _majority_first(list(best.values()))
             for label, choice in best.items():
                 if other := choices.get(label):
                     best[label] = max(other, choice, key=lambda each: each.odds)
@@ -166,23 +181,18 @@ class Ranker:
             choices |= best
         return list(choices.values())
 
-    def _judge(self, choice: Choice, choices: list[Choice], known: Known, is_word: bool) -> None:
+    def _judge(self, choice: Choice, known: Known, is_word: bool) -> None:
         """Give a choice its relation and its confidence."""
         term, candidate, label = choice.term, choice.candidate, choice.candidate.name.label
         is_taught = bool(known.taught.mentions) and concept_mentions(term, label, known.taught) > 0
         choice.is_in_document = label in known.in_document
         choice.relation, confidence = rules.relation(term, candidate, choice.comparison), choice.share
-        if choice.comparison and choice.relation == "broader":
-            # If a kind of it is right, it is still broader than the term.
-            confidence += sum(
-                [
-                    each.share
-                    for each in choices[:_JUDGED]
-                    if each.candidate.concept and label in each.candidate.concept.ancestors
-                ]
-            )
-            confidence = min(confidence, 1)
-            confidence /= confidence + (1 if is_taught else BROADER_ODDS) * (1 - confidence)
+        if kind := broader_features(term, candidate, choice.comparison, choice.features):
+            odds = exp(self._score(kind)) / BROADER_ODDS
+            # However true, an ancestor is a poor answer while other candidates are much likelier.
+            confidence = min(odds / (1 + odds), choice.share**0.5)
+            # Labelled mentions show how far a site lets a concept that it uses stand for a longer term.
+            confidence = max(confidence, choice.share * is_taught)
         if term.mention.written_out:
             confidence = min(confidence, _by_sense(term.mention, choice, known))
         if doubt := rules.doubt(
@@ -202,6 +212,12 @@ class Ranker:
             surest = max(range(min(_JUDGED, len(choices))), key=lambda place: choices[place].confidence)
             if choices[surest].confidence >= threshold:
                 choices.insert(0, choices.pop(surest))
+        if (
+            choices[0].confidence < DEFAULT_MIN_CONFIDENCE
+            and choices[0].comparison
+            and not choices[0].is_wrong
+        ):
+            _common_ancestor_first(choices)
         if choices[0].odds == choices[1].odds:
             choices[0].chosen_by = "order"
         elif choices[0].candidate.stages[0] == "hierarchy":
@@ -216,6 +232,28 @@ def _order(choice: Choice) -> tuple[float, str]:
     return -choice.odds, choice.candidate.name.label
 
 
+def _common_ancestor_first(choices: list[Choice]) -> None:
+    """Where no candidate is likely, one that many of the others are kinds of is the better guess."""
+    votes = {each.candidate.name.label: each.share for each in choices[:_JUDGED]}
+    for choice in choices:
+        for ancestor, distance in (
+            choice.candidate.concept.ancestors.items() if choice.candidate.concept else ()
+        ):
+            if ancestor in votes:
+                votes[ancestor] += choice.share * _UP**distance
+    place = list(votes).index(max(votes, key=votes.__getitem__))
+    if place:
+        choices.insert(0, choices.pop(place))
+        choices[0].chosen_by = "hierarchy"
+
+
+def _majority_first(choices: list[Choice]) -> None:
+    """Of the labels of one key, that of most training mentions changes places with the best-scoring one."""
+    best = max(choices, key=lambda each: each.odds)
+    majority = max(choices, key=lambda each: (each.candidate.mentions, each.odds))
+    best.odds, majority.odds = majority.odds, best.odds
+
+
 def _prefer_coded(choices: list[Choice], codes: dict[str, set[tuple[str, str]]]) -> None:
     rival = max([each.odds for each in choices if codes[each.candidate.name.label]], default=0)
     for choice in choices:
@@ -227,13 +265,13 @@ def _prefer_coded(choices: list[Choice], codes: dict[str, set[tuple[str, str]]])
             choice.odds *= exp(-_CODE_PREFERENCE)
 
 
-def _add_twins(choices: list[Choice], codes: dict[str, set[tuple[str, str]]]) -> None:
+def _add_twins(choices: list[Choice], codes: dict[str, set[tuple[str, str]]], *, keep_first: bool) -> None:
     """Rivals that mean the same do not split the vote: the best of them takes the others' odds."""
     for place, choice in enumerate(choices):
         for rival in choices[place + 1 :]:
             if choice.odds and rival.odds and _means_the_same(choice, rival, codes):
-                is_own_name = rival.candidate.name.is_preferred and not (choice.candidate.name.is_preferred or choice.candidate.mentions)
-                first, second = (rival, choice) if is_own_name and not codes else (choice, rival)
+                is_own_name = rival.candidate.name.is_preferred and not choice.candidate.name.is_preferred
+                first, second = (rival, choice) if is_own_name and not keep_first else (choice, rival)
                 first.odds, second.odds = first.odds + second.odds, 0.0
                 first.twins += (*second.twins, second.candidate.name.label)
                 second.twins = ()
@@ -244,11 +282,7 @@ def _means_the_same(one: Choice, other: Choice, codes: dict[str, set[tuple[str, 
     have the name that was reached and one target code. Labelled mentions that tell them apart overrule that.
     """
     ours, theirs = one.candidate, other.candidate
-    if (
-        not (ours.concept and theirs.concept)
-        or theirs.mentions
-        or SEPARATOR in ours.name.label + theirs.name.label
-    ):
+    if not (ours.concept and theirs.concept) or SEPARATOR in ours.name.label + theirs.name.label:
         return False
     groups = [set(each.concept.groups.split(SEPARATOR)) for each in (ours, theirs) if each.concept]
     if groups[0].isdisjoint(groups[1]):

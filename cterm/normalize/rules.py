@@ -15,7 +15,7 @@ from cterm.normalize.features import beginnings
 from cterm.normalize.kinds import ANATOMY
 from cterm.normalize.terms import Candidate, Term, Wording
 from cterm.text.assertion import FORM_DENIAL
-from cterm.text.markers import role_of
+from cterm.text.markers import QUALIFIERS, role_of
 from cterm.text.spelling import is_other_noun
 from cterm.text.words import fold, stems
 
@@ -51,15 +51,21 @@ def relation(term: Term, candidate: Candidate, comparison: Comparison | None) ->
         ways.add("broader")
     if comparison and comparison.name_only:
         ways.add("narrower")
-    if comparison and term.wording and _is_other_noun(term.wording, comparison):
+    if comparison and term.wording and _is_other_thing(term.wording, comparison):
         ways.add("related")
     ways.discard("same")
     return "related" if len(ways) > 1 else ways.pop() if ways else "same"
 
 
-def _is_other_noun(wording: Wording, comparison: Comparison) -> bool:
-    """Whether the head word is another noun of the same root, as a nurse is to nursing, and not seen as a swap."""
-    if wording.head not in comparison.pairs or wording.head is None:
+def _is_other_thing(wording: Wording, comparison: Comparison) -> bool:
+    """Whether the name lacks the term's head word, as "kidney" does for "kidney biopsy", or has another noun of its
+    root, as a nurse is to nursing.
+    """
+    if wording.head is None:
+        return False
+    if wording.head in comparison.term_only:
+        return wording.words[wording.head].broadening <= 0.5
+    if wording.head not in comparison.pairs:
         return False
     other, kind = comparison.pairs[wording.head]
     return kind in ("form", "pattern") and is_other_noun(wording.written[wording.head], other)
@@ -133,7 +139,9 @@ def _contradictions(
     if "%" in lost and _PERCENTAGE.search(term.key) and not re.search(r"\b[\d.]+ ?%", term.key):
         yield "the term is a percentage"
     items = [set(stems(item)) for item in term.loose.split(", ")]
-    if sum([bool(item & lost and item - lost) for item in items]) > 1:
+    if sum([bool(item - lost) for item in items]) > 1 and any(
+        item & lost - QUALIFIERS and item - lost for item in items
+    ):
         yield "the name's words come from different items of a list"
 
 

@@ -68,7 +68,9 @@ def mistake(typed: str, meant: str, start: int) -> Literal["slip", "typo"] | Non
         return None
     if len(typed) != len(meant):
         longer = max(typed, meant, key=len)
-        return "slip" if longer[start] == longer[start - 1] else "typo"
+        if longer[start] == longer[start - 1]:
+            return "slip"
+        return None if start == len(meant) else "typo"
     if typed[start + 1 :] != meant[start + 1 :]:
         return "slip"
     return "typo" if len(typed) >= 7 and start + 1 < len(typed) else None

@@ -31,7 +31,9 @@ def made_up_examples(release: Path, db: Path) -> list[Example]:
     names: dict[str, list[str]] = defaultdict(list)
     parents: dict[str, set[str]] = defaultdict(set)
     for atom in (line.split("|") for line in tables["MRCONSO"]):
-        if 6 <= len(atom[14]) <= 60 and not atom[0].startswith("ICD10CM:"):  # titles are not what people write
+        if 6 <= len(atom[14]) <= 60 and not atom[0].startswith(
+            "ICD10CM:"
+        ):  # titles are not what people write
             names[atom[0]].append(atom[14])
     for one, _, _, relation, other, *_ in (line.split("|") for line in tables["MRREL"]):
         if relation in ("PAR", "CHD"):
@@ -42,8 +44,13 @@ def made_up_examples(release: Path, db: Path) -> list[Example]:
     if not db.exists():
         _build_without(tables, set(absent), {each: _bag(name) for each, name in drawn[:HELD_OUT]}, db)
     terms = drawn[:HELD_OUT] + [(each, _varied(name, chance)) for each, name in drawn[HELD_OUT:]]
-    return [Example(Mention(term), partial(is_gold, [each]), COUNTS) for each, term in terms] + [
-        Example(Mention(name), partial(_is_broader, _ancestors(each, parents)), COUNTS)
+    return [
+        Example(Mention(term), partial(is_gold, [each]), COUNTS, {each, *_ancestors(each, parents)})
+        for each, term in terms
+    ] + [
+        Example(
+            Mention(name), partial(_is_broader, _ancestors(each, parents)), COUNTS, _ancestors(each, parents)
+        )
         for each in absent
         for name in chance.sample(names[each], min(2, len(names[each])))
     ]
@@ -58,7 +65,9 @@ def _bag(name: str) -> frozenset[str]:
     return frozenset(stems(fold(name)))
 
 
-def _build_without(tables: dict[str, list[str]], concepts: set[str], bags: dict[str, frozenset[str]], db: Path) -> None:
+def _build_without(
+    tables: dict[str, list[str]], concepts: set[str], bags: dict[str, frozenset[str]], db: Path
+) -> None:
     def is_kept(table: str, fields: list[str]) -> bool:
         is_held_out = table == "MRCONSO" and fields[0] in bags and _bag(fields[14]) == bags[fields[0]]
         return fields[0] not in concepts and not is_held_out

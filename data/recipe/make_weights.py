@@ -66,13 +66,17 @@ def all_rows(data: Path, work: Path) -> list[fitting.Rows]:
     for release in resource("data", "starter"), data / "vocab" / "mesh-descriptors":
         db = work / f"{release.name}-held-out.duckdb"
         examples = made_up_examples(release, db)
-        found.append(fitting.candidate_rows(Matcher(open_database(db), Settings()), examples))
+        matcher = Matcher(open_database(db), Settings())
+        found += [fitting.candidate_rows(matcher, examples, broader=each) for each in (False, True)]
     return found
 
 
 def pooled(parts: list[fitting.Rows]) -> fitting.Rows:
     """Several sets of rows as one."""
-    facts = [each.facts.with_columns(pl.col("example", "choice") + (place << 32)) for place, each in enumerate(parts)]
+    facts = [
+        each.facts.with_columns(pl.col("example", "choice") + (place << 32))
+        for place, each in enumerate(parts)
+    ]
     return fitting.Rows(np.concatenate([each.values for each in parts]), pl.concat(facts))
 
 

@@ -142,18 +142,19 @@ def _joined(texts: list[str], parts: list[Answer], top: int) -> Answer | None:
 
 
 def _wins(joined: Answer, parts: list[Answer], whole: Answer, joined_by: str) -> bool:
-    if (
-        joined_by != "commas"
-    ):  # reading only one of the parts is not reading the term, however sure that part is
-        return joined_by == "semicolons" or joined.confidence > (0.4 if joined.is_sure else 1) * whole.confidence
-    # "Infection, Klebsiella" is a name turned round, and "asthma, gout" a list.
+    if joined_by == "semicolons":
+        return True
     types = [part.concept.types for part in parts if part.concept and part.concept.types]
+    body_parts = sum(each[0] in ANATOMY for each in types)
+    if (
+        joined_by == "conjunctions"
+    ):  # reading only one of the parts is not reading the term, however sure that part is
+        return (
+            body_parts in (0, len(types))
+            and joined.confidence > (0.4 if joined.is_sure else 1) * whole.confidence
+        )
+    # "Infection, Klebsiella" is a name turned round, and "asthma, gout" a list.
     is_of_a_kind = len(parts) > 2 or any(
         all(set(kinds) & set(each) for each in types) for kinds in (DISORDERS, MEDICINES)
     )
-    return (
-        is_of_a_kind
-        and not any(each[0] in ANATOMY for each in types)
-        and joined.confidence >= 0.7
-        and joined.relation == "same"
-    )
+    return is_of_a_kind and not body_parts and joined.confidence >= 0.7 and joined.relation == "same"

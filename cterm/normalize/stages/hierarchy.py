@@ -26,7 +26,9 @@ def propose(terms: Sequence[Term], tables: Tables) -> list[Proposal]:
             for ancestor, distance in concept.ancestors.items():
                 votes[ancestor] += DECAY**distance
                 voters[ancestor] += 1
-        best = sorted((-vote, each) for each, vote in votes.items() if voters[each] > 1 and each not in concepts)
+        best = sorted(
+            (-vote, each) for each, vote in votes.items() if voters[each] > 1 and each not in concepts
+        )
         chosen += [(term, each) for _, each in best[:_ANCESTORS]]
     found = tables.concepts([each for _, each in chosen])
     keys = {each: fold(concept.name) for each, concept in found.items() if concept}
