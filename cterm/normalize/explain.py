@@ -14,7 +14,6 @@ _LINKS = {
     "slip": '"{}" is one slip from "{}"',
     "typo": '"{}" is one letter from "{}"',
     "form": '"{}" is a form of "{}"',
-    "joined": '"{}" is written apart from, or together with, its neighbour in "{}"',
     "ending": '"{}" starts like "{}"',
     "look-alike": '"{}" only looks like "{}"',
     "contrast": '"{}" only looks like "{}"',
@@ -149,6 +148,11 @@ def evidence(choice: Choice) -> str:
 
 def _facts(choice: Choice) -> Iterator[str]:
     term, candidate = choice.term, choice.candidate
+    if term.is_mended:
+        typed, meant = term.key.split(" "), candidate.name.key.split(" ")
+        differing = (" ".join(word for word in one if word not in other) for one, other in [(typed, meant), (meant, typed)])
+        yield _LINKS["slip"].format(*differing)
+        return
     if candidate.rewrites:
         yield "the term is rewritten to it by " + " and then ".join(map(_pattern, candidate.rewrites))
     elif candidate.parts:
@@ -174,19 +178,22 @@ def _facts(choice: Choice) -> Iterator[str]:
 def _word_facts(term: Term, wording: Wording, choice: Choice, comparison: Comparison) -> Iterator[str]:
     name = choice.candidate.name
     spelled = dict(zip(name.stems, content_words(name.key), strict=True))
+    joined = []
     for place, (word, written) in enumerate(zip(wording.words, wording.written, strict=True)):
         if place in comparison.pairs:
             other, kind = comparison.pairs[place]
             if kind in ("swap", "weak swap"):
                 positives, negatives = word.swaps[other]
                 yield f"{_LINKS[kind].format(written, spelled[other])} (in {positives:,} of {_counted(positives + negatives, 'pair')} of names)"
+            elif kind == "joined":
+                joined.append(written)
             elif kind != "pattern":
-                yield _LINKS[kind].format(written, _spelling(choice) if kind == "joined" else spelled[other])
+                yield _LINKS[kind].format(written, spelled[other])
         elif (theirs := spelled.get(word.stem, written)) != written:
-            is_number = (
-                theirs[: len(written) - 1] == written[:-1] or written[: len(theirs) - 1] == theirs[:-1]
-            )
-            yield f'"{written}" is a {"form" if is_number else "spelling"} of "{theirs}"'
+            is_plural = written.endswith("s") != theirs.endswith("s") or f"{written}e" == theirs or f"{theirs}e" == written
+            yield f'"{written}" is a {"form" if is_plural else "spelling"} of "{theirs}"'
+    if joined:
+        yield f'"{" ".join(joined)}" is written as {"one word" if joined[1:] else "two words"} in the name'
     lacking = [place for place in comparison.unmet if place not in comparison.pairs]
     extra = [word for word, similarity in comparison.unshared if not similarity]
     if said := [wording.written[place] for place in lacking if place in comparison.term_only]:

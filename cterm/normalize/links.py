@@ -150,7 +150,7 @@ def spell(words: Iterable[Word], tables: Tables) -> None:
     for word, links in found.items():
         one = word.stem
         for other in _turned(word):
-            if other in guessed and other != one:
+            if other in guessed:
                 links.setdefault(other, Link("slip", 0.9))
         for cut in _cuts(word):
             first, last = one[:cut], one[cut:]
@@ -177,9 +177,7 @@ def _cuts(word: Word) -> range:
 
 def _turned(word: Word) -> list[str]:
     """A long word with two letters turned round: one that is known may be a slip all the same."""
-    one = word.stem
-    places = range(1, len(one) - 1) if word.is_known and 9 <= len(one) <= 14 else ()
-    return [one[:place] + one[place + 1] + one[place] + one[place + 2 :] for place in places]
+    return spelling.turned(word.stem) if word.is_known and 9 <= len(word.stem) <= 14 else []
 
 
 def _guesses(word: Word) -> list[str]:

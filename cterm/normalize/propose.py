@@ -43,9 +43,14 @@ class Proposer:
         word_terms(left, tables)
         self._run("reorder", left, reorder.propose)
         left = [term for term in left if not _has(term, "reorder")]
+        self._run("slip", left, lambda some: slip.propose_turned(some, tables))
+        word_terms([term.mend() for term in left if _has(term, "slip")], tables)
+        left = [term for term in left if not term.is_mended]
         link_look_alikes([term.wording for term in left if term.wording], tables, known=False)
         self._run("slip", left, slip.propose)
         left = [term for term in left if not _is_close(term)]
+        self._run("approximate", left, lambda some: approximate.propose_inside(some, tables))
+        left = [term for term in left if not _is_inside_leaf(term)]
         if {"double_edit", "subconcept", "approximate"}.intersection(stages):
             link_look_alikes([term.wording for term in left if term.wording], tables, known=True)
             link_paraphrases([term.wording for term in left if term.wording], tables)
@@ -119,6 +124,12 @@ def _is_defined(term: Term) -> bool:
 
 def _has(term: Term, stage: str) -> bool:
     return any(stage in each.stages for each in term.candidates.values())
+
+
+def _is_inside_leaf(term: Term) -> bool:
+    """Whether the term only modifies the name of a concept that has no kinds, so that no other can be nearer."""
+    inside = [each.concept for each in term.candidates.values() if "approximate" in each.stages]
+    return bool(inside) and not any(concept and concept.children for concept in inside)
 
 
 def _is_close(term: Term) -> bool:

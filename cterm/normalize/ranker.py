@@ -24,8 +24,10 @@ from cterm.text.words import checksum, stems
 _CODE_PREFERENCE = 3.0
 # A phrase may be a name as it stands, though the document defines a word of it.
 _DEFINED_IN_PART = 0.3
-# The rules are applied to this many of the best candidates, or to as many as are listed.
-_JUDGED = 6
+# A smaller share is shown as 0.00, whatever the rules say.
+_LEAST_SHOWN = 0.005
+# Twins and ancestors are looked for among this many of the best candidates.
+_LEADING = 6
 # A wrong concept is worse than none, so a broader one needs these odds to reach a confidence of 0.5.
 BROADER_ODDS = 1.2
 # What a candidate's share counts for in favour of its parent, where none is likely.
@@ -141,7 +143,7 @@ class Ranker:
             _add_twins(
                 [
                     each
-                    for place, each in enumerate(choices[:_JUDGED])
+                    for place, each in enumerate(choices[:_LEADING])
                     if not place or not concept_mentions(each.term, each.candidate.name.label, taught)
                 ],
                 wanted,
@@ -151,7 +153,7 @@ class Ranker:
         total = 1 + sum([each.odds for each in choices])
         for choice in choices:
             choice.share = choice.odds / total
-        for choice in choices[: max(_JUDGED, self._settings.top)]:
+        for choice in choices[:1] + [each for each in choices[1:] if each.share >= _LEAST_SHOWN]:
             key = choice.term.key
             self._judge(choice, described[0].known, is_word.get(key, False) or key in ordinary_words())
         if len(choices) > 1:
@@ -209,7 +211,7 @@ class Ranker:
         """Where the best is under the threshold, a broader concept that passes it comes first."""
         threshold = self._settings.threshold
         if choices[0].confidence < threshold:
-            surest = max(range(min(_JUDGED, len(choices))), key=lambda place: choices[place].confidence)
+            surest = max(range(min(_LEADING, len(choices))), key=lambda place: choices[place].confidence)
             if choices[surest].confidence >= threshold:
                 choices.insert(0, choices.pop(surest))
         if (
@@ -234,7 +236,7 @@ def _order(choice: Choice) -> tuple[float, str]:
 
 def _common_ancestor_first(choices: list[Choice]) -> None:
     """Where no candidate is likely, one that many of the others are kinds of is the better guess."""
-    votes = {each.candidate.name.label: each.share for each in choices[:_JUDGED]}
+    votes = {each.candidate.name.label: each.share for each in choices[:_LEADING] if each.relation}
     for choice in choices:
         for ancestor, distance in (
             choice.candidate.concept.ancestors.items() if choice.candidate.concept else ()

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from cterm.normalize.tables import Concept, Link, Name, Word
 from cterm.shortforms.mentions import WrittenOut
@@ -92,6 +92,7 @@ class Term:
     is_written_out: bool = False
     candidates: dict[tuple[str, str], Candidate] = field(default_factory=dict)  # by key and label
     wording: Wording | None = None
+    is_mended: bool = False
     _loose: str | None = None
 
     @property
@@ -100,6 +101,11 @@ class Term:
         if self._loose is None:
             self._loose = loosen(self.tidy)
         return self._loose
+
+    def mend(self) -> Self:
+        """Take the term for a slip from its first candidate's key: its words are from now on that key's."""
+        self.is_mended, self._loose = True, loosen(min(self.candidates)[0])
+        return self
 
 
 class Proposal(NamedTuple):

@@ -1,6 +1,7 @@
 """The speller: which words look like a word, and how two words that look alike differ."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from os.path import commonprefix
 from typing import Literal
 
@@ -29,6 +30,15 @@ def look_alikes(word: str, words: Sequence[str]) -> list[str]:
     shortest, longest = len(word) * 2 // 3 - 1, len(word) * 4 // 3 + 2
     ranked = sorted({(-score, other) for other, score, _ in near if shortest <= len(other) <= longest})
     return [other for _, other in ranked if other != word][:_LOOK_ALIKES]
+
+
+def turned(text: str) -> list[str]:
+    """A text with each two neighbouring characters turned round, but for its first and for digits."""
+    return [
+        text[:place] + other + one + text[place + 2 :]
+        for place, (one, other) in enumerate(pairwise(text[1:]), 1)
+        if one != other and not (one.isdigit() or other.isdigit())
+    ]
 
 
 def shared_ends(one: str, other: str) -> tuple[int, int]:

@@ -1,12 +1,17 @@
 """The `approximate` stage: the names that share most weight with the term, by its words and their links."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
 from cterm.normalize.tables import Postings, Tables
 from cterm.normalize.terms import Proposal, Term, Wording
+from cterm.text.markers import QUALIFIERS
+from cterm.text.words import checksum
 
+# Words of this weight together are about one concept's in 20,000.
+_SPECIFIC = 10
 NEAREST_NAMES = 35
 # A long term is found by its weightiest words.
 _STEMS_A_TERM = 24
@@ -20,11 +25,28 @@ def propose(terms: Sequence[Term], tables: Tables) -> list[Proposal]:
     leads = [_leads(term.wording) if term.wording else [] for term in terms]
     postings = tables.postings(stem for each in leads for stem, _, _ in each)
     return [
-        Proposal(term, checksum)
+        Proposal(term, bag)
         for term, each in zip(terms, leads, strict=True)
         if each
-        for checksum in _nearest(each, postings)
+        for bag in _nearest(each, postings)
     ]
+
+
+def propose_inside(terms: Sequence[Term], tables: Tables) -> list[Proposal]:
+    """The names that a term is without one modifier, where the other words are rare enough to single a name out."""
+    guesses = [
+        (term, whole - word.checksum)
+        for term in terms
+        if (wording := term.wording) and (whole := checksum(wording.stems))
+        for word in wording.words
+        if (word.is_modifier or word.role == "changes") and wording.weight - word.weight >= _SPECIFIC
+        if word.stem in QUALIFIERS
+        or word.role == "changes"
+        or not word.role
+        and word.weight < wording.weight / 3
+    ]
+    likely = tables.filter.holds(np.array([each for _, each in guesses], np.int64))
+    return [Proposal(*guess) for guess in compress(guesses, likely.tolist())]
 
 
 def _leads(wording: Wording) -> list[_Lead]:
