@@ -152,7 +152,6 @@ class Normalizer:
     def close(self) -> None:
         """Let go of the database file, and stop the workers."""
         self._pool.close()
-        self.db.forget()
         self.db.connection.close()
 
     def __enter__(self) -> Self:

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 Numbers = NDArray[np.int64]
 
-# With four bits set in one word of 64, about one guess in 200 passes wrongly.
-_NUMBERS_A_WORD, _FEWEST_WORDS = 4, 32_768
+# With four bits set in one word of 64, about one guess in 400 passes wrongly.
+_NUMBERS_A_WORD, _FEWEST_WORDS = 3, 32_768
 _LETTERS = np.frombuffer(hashlib.shake_128(b"letters").digest(8 * 256), "<i8") >> 20
 _SHIFTS = np.array([[8], [14], [20], [26]], np.uint64)
 

@@ -16,7 +16,8 @@ Row = tuple[Any, ...]
 # DuckDB leaves the index for a scan when more rows than about twice this are asked for at once.
 _KEYS_A_STATEMENT = 400
 # Fetching a row through the index costs as much as scanning this many.
-_SCANNED_FOR_ONE = 150
+_SCANNED_FOR_ONE = 300
+_MISSING: Any = object()
 
 
 class Cache(dict[K, V]):
@@ -55,19 +56,16 @@ class Lookup(Generic[K, V]):
 
     def __call__(self, keys: Iterable[K]) -> dict[K, V]:
         """The value of each key."""
-        cache, found, missing = self._cache, {}, []
-        for key in set(keys):
-            try:
-                found[key] = cache[key]
-            except KeyError:
-                missing.append(key)
+        cached = self._cache.get
+        found: dict[K, Any] = {key: cached(key, _MISSING) for key in keys}
+        missing = [key for key, value in found.items() if value is _MISSING]
         if missing:
             rows = defaultdict(list)
             for row in self._fetch(missing):
                 rows[row[0]].append(row)
             parse = self._parse
             fresh = {key: parse(key, rows[key]) for key in missing}
-            cache.keep(fresh)
+            self._cache.keep(fresh)
             found |= fresh
         return found
 

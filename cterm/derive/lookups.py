@@ -6,6 +6,7 @@ import polars as pl
 
 from cterm.db.key_filter import KeyFilter, digests, letter_sums
 from cterm.db.session import Database
+from cterm.normalize.stages.code import bare_code
 from cterm.normalize.tables import rarity
 from cterm.text.words import checksum, stems
 
@@ -19,6 +20,7 @@ _INDEXED = {
     "posting_rows": "stem",
     "trigram_rows": "trigram",
 }
+_CODES = [("concepts", "concept_id"), ("codes", "code"), ("retired_ids", "retired_id")]
 _KEYS = {"vocabulary": "names", "training": "trained_names"}
 
 
@@ -75,11 +77,14 @@ def _store_filter(db: Database, origin: str) -> None:
     if origin == "training":
         known, texts = KeyFilter(bytearray(db.value("SELECT bits FROM key_filters"))), texts[-1:]
     else:
-        counts = (db.value(f"SELECT count(*) FROM {table}") for table in ("name_rows", "words", "signatures"))
+        counts = (db.value(f"SELECT count(*) FROM {table}") for table in ("name_rows", "words", "signatures", "concepts", "codes"))
         known = KeyFilter.empty(3 * next(counts) + sum(counts))
     for keys in _in_parts(db, _KEYS[origin], "key"):
         known.add(digests(keys))
         known.add(letter_sums(keys))
+    for table, column in _CODES if origin == "vocabulary" else _CODES[:1]:
+        for codes in _in_parts(db, table, column):
+            known.add(digests(map(bare_code, codes)))
     for table, column in texts:
         for some in _in_parts(db, table, column):
             known.add(digests(some))

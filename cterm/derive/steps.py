@@ -105,7 +105,7 @@ STEPS = (
         name="lookups",
         version=1,
         run="lookups.derive_lookups",
-        reads="signatures words broadenings lineages codes",
+        reads="signatures words broadenings lineages codes retired_ids",
         writes="concept_rows code_rows word_rows posting_rows trigram_rows key_filters",
         progress="Indexing names and words",
     ),

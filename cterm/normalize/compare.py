@@ -12,6 +12,7 @@ from cterm.normalize.terms import Candidate, Term, Wording
 
 # A word that this share of names can do without is a default: it says nothing new.
 DEFAULT = 0.7
+_WEIGHED = 20
 
 
 @dataclass(slots=True)
@@ -58,7 +59,15 @@ def compare(terms: Sequence[Term], tables: Tables) -> list[Compared]:
                 for each in term.candidates.values()
             ]
         )
-    return compared
+    return list(map(_nearest, compared))
+
+
+def _nearest(compared: Compared) -> Compared:
+    """Of the names that only `approximate` proposed, those that cover least are not worth weighing."""
+    if len(compared) <= _WEIGHED:
+        return compared
+    bar = sorted([each.cover for _, each in compared if each], reverse=True)[:_WEIGHED][-1:] or [0]
+    return [pair for pair in compared if not pair[1] or pair[1].cover >= bar[0] or pair[0].stages != ["approximate"]]
 
 
 def _compare(wording: Wording, candidate: Candidate, known: dict[str, Word]) -> Comparison:

@@ -30,7 +30,7 @@ QUESTION = pl.Schema(
         "details": pl.String(),
     }
 )
-TERMS_AT_ONCE = 5_000
+TERMS_AT_ONCE = 8_500
 # How many answers to single calls are kept, and the longest context that one may have.
 _REMEMBERED, _REMEMBERED_CONTEXT = 20_000, 1_000
 _ENGINES_KEPT = 32

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from cterm.normalize.answer import Answer, Listed
 from cterm.normalize.compare import Comparison
-from cterm.normalize.ranker import Choice
+from cterm.normalize.choice import Choice
 from cterm.normalize.rewrites import Rewrite
 from cterm.normalize.terms import Term, Wording
 from cterm.records import SEPARATOR
@@ -150,7 +150,10 @@ def _facts(choice: Choice) -> Iterator[str]:
     term, candidate = choice.term, choice.candidate
     if term.is_mended:
         typed, meant = term.key.split(" "), candidate.name.key.split(" ")
-        differing = (" ".join(word for word in one if word not in other) for one, other in [(typed, meant), (meant, typed)])
+        differing = (
+            " ".join(word for word in one if word not in other)
+            for one, other in [(typed, meant), (meant, typed)]
+        )
         yield _LINKS["slip"].format(*differing)
         return
     if candidate.rewrites:
@@ -190,7 +193,11 @@ def _word_facts(term: Term, wording: Wording, choice: Choice, comparison: Compar
             elif kind != "pattern":
                 yield _LINKS[kind].format(written, spelled[other])
         elif (theirs := spelled.get(word.stem, written)) != written:
-            is_plural = written.endswith("s") != theirs.endswith("s") or f"{written}e" == theirs or f"{theirs}e" == written
+            is_plural = (
+                written.endswith("s") != theirs.endswith("s")
+                or f"{written}e" == theirs
+                or f"{theirs}e" == written
+            )
             yield f'"{written}" is a {"form" if is_plural else "spelling"} of "{theirs}"'
     if joined:
         yield f'"{" ".join(joined)}" is written as {"one word" if joined[1:] else "two words"} in the name'

@@ -54,9 +54,9 @@ def beginnings(text: str) -> frozenset[str]:
     return frozenset([each[:5] for each in stems(fold(text))])
 
 
-def _likeness(text: str, concept: Concept | None) -> float:
+def _likeness(text: str, concept: Concept) -> float:
     """How much a text and a concept's preferred name share of their words."""
-    ours, theirs = beginnings(text), beginnings(concept.name if concept else "")
+    ours, theirs = beginnings(text), concept.beginnings
     return len(ours & theirs) / (len(ours | theirs) or 1)
 
 
@@ -110,11 +110,11 @@ def _of_concepts(
     rows: dict[str, Features] = {}
     below = dict.fromkeys(concepts, 0.0)
     ours, padded = (
-        beginnings(term.key),
+        {each[:5] for each in wording.stems},
         [(f" {word.stem} ", word.weight / wording.weight) for word in wording.words],
     )
     for label, concept in concepts.items():
-        own, theirs = comparisons[label], beginnings(concept.name)
+        own, theirs = comparisons[label], concept.beginnings
         similarities = (
             own[0].similarities
             if len(own) == 1
@@ -179,7 +179,7 @@ def _of_name(
             weight += (1 - similarity) * (1 - word.droppable) * word.weight
         row["name_gap"], row["name_gap_weight"] = min(gap, 4), log1p(weight)
     if name_only:
-        preferred = beginnings(candidate.concept.name if candidate.concept else "")
+        preferred = candidate.concept.beginnings if candidate.concept else set()
         row["name_marker"] = any([word.role for word in name_only])
         row["not_in_preferred"] = preferred.isdisjoint([word.stem[:5] for word in name_only])
         if around := term.mention.around:

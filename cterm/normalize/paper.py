@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from cterm.normalize.ranker import Choice
+from cterm.normalize.choice import Choice
 from cterm.normalize.rewrites import strength
 from cterm.normalize.tables import Code, Tables
-from cterm.normalize.terms import Term
+from cterm.normalize.terms import Candidate, Term
 from cterm.settings import Settings
 
 # What decides, in turn. The smallest concept id ends the order.
@@ -25,7 +25,9 @@ def _rank(
     term: Term, codes: dict[str, list[Code]], rules: list[tuple[list[str], str]], to: tuple[str, ...]
 ) -> list[Choice]:
     candidates, ruled = list(term.candidates.values()), None
-    if rules and len(candidates) > 1:
+    if len(candidates) <= 1:
+        return [_choice(term, each, _strength(each)) for each in candidates]
+    if rules:
         shown = {kind for each in candidates if each.concept for kind in each.concept.types}
         ruled = next((choose for among, choose in rules if shown.issuperset(among)), None)
     merits = [
@@ -34,41 +36,27 @@ def _rank(
             bool(to) and any(code.source in to for code in codes[each.name.label]),
             each.concept is not None and ruled in each.concept.types,
             len(term.key) <= 4 and term.text.strip() in each.name.spellings,
-            _SUBCONCEPT_STRENGTH if each.parts else strength(each.rewrites),
+            _strength(each),
             each.name.is_preferred,
         )
         for each in candidates
     ]
-    if len(candidates) > 1:
-        best = {}
-        by_label = sorted(
-            zip(merits, candidates, strict=True), key=lambda pair: (pair[1].name.label, pair[1].name.key)
-        )
-        for merit, candidate in sorted(by_label, key=lambda pair: pair[0], reverse=True):
-            if candidate.name.label not in best:
-                best[candidate.name.label] = merit, candidate
-        merits, candidates = (
-            [merit for merit, _ in best.values()],
-            [candidate for _, candidate in best.values()],
-        )
-    votes = sum([merit[0] for merit in merits])
-    choices = []
-    for merit, candidate in zip(merits, candidates, strict=True):
-        share = merit[4] * (merit[0] / votes if votes else 1 / len(merits))
-        choices.append(
-            Choice(
-                term,
-                candidate,
-                None,
-                share,
-                {},
-                share,
-                round(share, 2),
-                candidate.name.relation,
-                "only_candidate",
-            )
-        )
+    best: dict[str, tuple[tuple[float, ...], Candidate]] = {}
+    by_label = sorted(zip(merits, candidates, strict=True), key=lambda pair: (pair[1].name.label, pair[1].name.key))
+    for merit, candidate in sorted(by_label, key=lambda pair: pair[0], reverse=True):
+        best.setdefault(candidate.name.label, (merit, candidate))
+    ranked = list(best.values())
+    votes = sum([merit[0] for merit, _ in ranked])
+    choices = [_choice(term, each, merit[4] * (merit[0] / votes if votes else 1 / len(ranked))) for merit, each in ranked]
     if len(choices) > 1:
-        deciding = (name for name, first, second in zip(_ORDER, *merits[:2], strict=True) if first != second)
+        deciding = (name for name, first, second in zip(_ORDER, ranked[0][0], ranked[1][0], strict=True) if first != second)
         choices[0].chosen_by = next(deciding, "order")
     return choices
+
+
+def _strength(candidate: Candidate) -> float:
+    return _SUBCONCEPT_STRENGTH if candidate.parts else strength(candidate.rewrites)
+
+
+def _choice(term: Term, candidate: Candidate, share: float) -> Choice:
+    return Choice(term, candidate, None, share, {}, share, round(share, 2), candidate.name.relation, "only_candidate")

@@ -1,6 +1,6 @@
-"""Share a large batch among worker processes.
+"""Share a large batch between this process and some workers.
 
-Each is a fresh interpreter that runs `worker.py`. `multiprocessing` would not do: it cannot give a process
+Each worker is a fresh interpreter that runs `worker.py`. `multiprocessing` would not do: it cannot give a process
 its own environment, which sets the number of threads, nor keep Ctrl-C from one that is still starting.
 """
 
@@ -24,6 +24,8 @@ from cterm.settings import Settings
 
 # Fewer distinct questions take less time than workers take to start.
 FEWEST_SHARED = 5_000
+# Each read of a reply waits for this busy process's turn, so there should be few.
+_PIPE_BYTES = 2**20
 _THREADS = ("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 # Results that may still be on their way. Call it, once, to have them.
@@ -36,14 +38,14 @@ def usable_cores() -> int:
 
 
 class Pool:
-    """Up to `jobs` workers on one database, each started when there is work for it. Threads may share it."""
+    """This process and `jobs` - 1 workers, each started when there is work for it. Threads may share it."""
 
     def __init__(self, snapshot: Snapshot | None, jobs: int) -> None:
         if not isinstance(jobs, int) or jobs < 1:
             raise CtermError(f"The number of processes (jobs) must be 1 or more, not {jobs}.")
         self.jobs = jobs
         self._snapshot = snapshot if jobs > 1 else None  # without one, this process does the work
-        self._threads = ThreadPoolExecutor(jobs)  # each waits for one worker
+        self._threads = ThreadPoolExecutor(max(jobs - 1, 1))  # each waits for one worker
         self._lock = threading.Lock()
         self._workers: list[_Worker] = []
         self._idle: list[_Worker] = []
@@ -54,8 +56,7 @@ class Pool:
         questions, places = distinct(mentions)
         if self._snapshot is None or questions.height < FEWEST_SHARED:
             return lambda: engine.frame(questions)[places]
-        rounds = ceil(questions.height / (self.jobs * TERMS_AT_ONCE))
-        chunks = list(questions.iter_slices(ceil(questions.height / (self.jobs * rounds))))
+        chunks = list(questions.iter_slices(min(TERMS_AT_ONCE, ceil(questions.height / self.jobs))))
         futures = [self._threads.submit(self._ask, engine.settings, chunk) for chunk in chunks]
         return lambda: _gathered(engine, chunks, futures)[places]
 
@@ -87,14 +88,14 @@ def _gathered(
     engine: Engine, chunks: list[pl.DataFrame], futures: list[Future[pl.DataFrame | None]]
 ) -> pl.DataFrame:
     try:
-        parts = [
-            engine.frame(chunk) if (part := future.result()) is None else part
-            for chunk, future in zip(chunks, futures, strict=True)
-        ]
+        # The workers begin at the front, and this process takes from the back what they have not begun.
+        own = {future: engine.frame(chunk) for chunk, future in zip(chunks[::-1], futures[::-1], strict=True) if future.cancel()}
+        parts = [own[future] if future in own else future.result() for future in futures]
+        frames = [engine.frame(chunk) if part is None else part for chunk, part in zip(chunks, parts, strict=True)]
     finally:
         for future in futures:
             future.cancel()
-    return pl.concat(parts, rechunk=True)
+    return pl.concat(frames, rechunk=True)
 
 
 class _Worker:
@@ -105,6 +106,7 @@ class _Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
+            pipesize=_PIPE_BYTES,
             env=os.environ | dict.fromkeys(_THREADS, "1") | {"PYTHONPATH": paths},
             # Out of the reach of Ctrl-C: the first on POSIX, the second on Windows.
             start_new_session=True,

@@ -6,6 +6,7 @@ a close match, the slower stages are skipped.
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from rapidfuzz.distance import Levenshtein
 
@@ -27,59 +28,73 @@ class Proposer:
 
     def propose(self, terms: Sequence[Term]) -> None:
         """Give the terms their candidates."""
-        tables, stages = self._tables, self._settings.stages
         left = [term for term in terms if term.key]
-        self._by_keys("exact", left, exact.propose)
+        self._by_keys("exact", left, partial(exact.propose, tables=self._tables))
         left = [term for term in left if not term.candidates and not _is_defined(term)]
-        self._by_keys(
-            "edit",
-            left,
-            lambda some, keys: edit.propose(some, rewrites_of(tables, self._settings).once(keys)),
-        )
         if self._settings.is_paper:
-            left = [term for term in left if not term.candidates]
-            self._run("subconcept", left, lambda some: subconcept.propose(some, tables))
-            return
+            self._by_keys("edit", left, self._edit)
+            self._run("subconcept", [term for term in left if not term.candidates], subconcept.propose)
+        elif left:
+            self._far(self._near(left))
+
+    def _near(self, left: list[Term]) -> list[Term]:
+        """Run the quick stages, and return the terms that have no close match."""
+        tables = self._tables
         word_terms(left, tables)
+        self._by_keys("edit", left, self._edit, again=False)
         self._run("reorder", left, reorder.propose)
         left = [term for term in left if not _has(term, "reorder")]
-        self._run("slip", left, lambda some: slip.propose_turned(some, tables))
-        word_terms([term.mend() for term in left if _has(term, "slip")], tables)
+        self._run("slip", left, slip.propose_turned)
+        word_terms([term.mend() for term in left if len(term.candidates) == 1 and _has(term, "slip")], tables)
         left = [term for term in left if not term.is_mended]
+        self._run("approximate", left, approximate.propose_inside)
+        left = [term for term in left if not _is_inside_leaf(term)]
+        self._by_keys("edit", left, self._edit, first=False)
         link_look_alikes([term.wording for term in left if term.wording], tables, known=False)
         self._run("slip", left, slip.propose)
-        left = [term for term in left if not _is_close(term)]
-        self._run("approximate", left, lambda some: approximate.propose_inside(some, tables))
-        left = [term for term in left if not _is_inside_leaf(term)]
+        return [term for term in left if not _is_close(term)]
+
+    def _far(self, left: list[Term]) -> None:
+        tables, stages = self._tables, self._settings.stages
         if {"double_edit", "subconcept", "approximate"}.intersection(stages):
             link_look_alikes([term.wording for term in left if term.wording], tables, known=True)
             link_paraphrases([term.wording for term in left if term.wording], tables)
-        self._by_keys(
-            "double_edit",
-            left,
-            lambda some, keys: edit.propose(some, rewrites_of(tables, self._settings).twice(keys)),
-        )
-        self._run("subconcept", left, lambda some: subconcept.propose(some, tables))
-        self._run("approximate", left, lambda some: approximate.propose(some, tables))
+        self._by_keys("double_edit", left, self._double_edit)
+        self._run("subconcept", left, subconcept.propose)
+        self._run("approximate", left, approximate.propose)
         if left and "approximate" in stages:
             self._resolve("hierarchy", hierarchy.propose(left, tables), is_loose=False)
         self._run("document", left, document.propose)
 
-    def _run(self, stage: str, terms: list[Term], propose: Callable[[list[Term]], list[Proposal]]) -> None:
+    def _edit(self, terms: list[Term], keys: list[str]) -> list[Proposal]:
+        return edit.propose(terms, rewrites_of(self._tables, self._settings).once(keys))
+
+    def _double_edit(self, terms: list[Term], keys: list[str]) -> list[Proposal]:
+        return edit.propose(terms, rewrites_of(self._tables, self._settings).twice(keys))
+
+    def _run(self, stage: str, terms: list[Term], propose: Callable[[list[Term], Tables], list[Proposal]]) -> None:
         if terms and stage in self._settings.stages:
-            self._resolve(stage, propose(terms), is_loose=False)
+            self._resolve(stage, propose(terms, self._tables), is_loose=False)
 
     def _by_keys(
-        self, stage: str, terms: list[Term], propose: Callable[[list[Term], list[str]], list[Proposal]]
+        self,
+        stage: str,
+        terms: list[Term],
+        propose: Callable[[list[Term], list[str]], list[Proposal]],
+        *,
+        first: bool = True,
+        again: bool = True,
     ) -> None:
-        """Run a stage on the terms' keys and, where those miss, on their loose keys."""
-        if terms and stage in self._settings.stages:
-            found = self._resolve(stage, propose(terms, [term.key for term in terms]), is_loose=False)
-            if again := [term for term in terms if term not in found and term.loose != term.key]:
-                self._resolve(stage, propose(again, [term.loose for term in again]), is_loose=True)
+        """Run a stage `first` on the terms' keys and, where those miss, `again` on their loose keys."""
+        if not terms or stage not in self._settings.stages:
+            return
+        if first:
+            self._resolve(stage, propose(terms, [term.key for term in terms]), is_loose=False)
+        if again and (left := [term for term in terms if not _has(term, stage) and term.loose != term.key]):
+            self._resolve(stage, propose(left, [term.loose for term in left]), is_loose=True)
 
-    def _resolve(self, stage: str, proposals: list[Proposal], *, is_loose: bool) -> set[Term]:
-        """Add the candidates that some proposals lead to, and return the terms that got any."""
+    def _resolve(self, stage: str, proposals: list[Proposal], *, is_loose: bool) -> None:
+        """Add the candidates that some proposals lead to."""
         rows = self._tables.names([each.checksum for each in proposals])
         named = [
             (each, name, name.label.partition(SEPARATOR)[0])
@@ -90,7 +105,7 @@ class Proposer:
         concepts = self._tables.concepts([concept_id for _, _, concept_id in named if concept_id])
         origins = self._settings.exact_origins if stage == "exact" else ("training", "vocabulary")
         in_training, in_vocabulary = "training" in origins, "vocabulary" in origins
-        allows, found = self._restrictions.allows, set()
+        allows = self._restrictions.allows
         for (term, _, _, rewrites, parts), name, concept_id in named:
             mentions, hidden, concept = (
                 name.mentions * in_training,
@@ -105,7 +120,6 @@ class Proposer:
             )
             if not is_allowed or not (mentions or (in_vocabulary and name.spellings)):
                 continue
-            found.add(term)
             candidate = term.candidates.get((name.key, name.label))
             if candidate is None:
                 term.candidates[name.key, name.label] = Candidate(
@@ -113,7 +127,6 @@ class Proposer:
                 )
             elif stage not in candidate.stages:
                 candidate.stages.append(stage)
-        return found
 
 
 def _is_defined(term: Term) -> bool:
@@ -123,7 +136,7 @@ def _is_defined(term: Term) -> bool:
 
 
 def _has(term: Term, stage: str) -> bool:
-    return any(stage in each.stages for each in term.candidates.values())
+    return bool(term.candidates) and any([stage in each.stages for each in term.candidates.values()])
 
 
 def _is_inside_leaf(term: Term) -> bool:

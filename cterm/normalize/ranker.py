@@ -5,16 +5,17 @@ other and with "no concept", whose score is 0, and each gets its share of exp(sc
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from math import exp, log
 from operator import mul
 from typing import NamedTuple
 
 from cterm.normalize import rules
+from cterm.normalize.choice import Choice
 from cterm.normalize.compare import Comparison, compare
 from cterm.normalize.features import Features, Known, beginnings, broader_features, concept_mentions, features
 from cterm.normalize.tables import Code, Tables
 from cterm.normalize.terms import Candidate, Mention, Term
+from cterm.normalize.twins import add_twins
 from cterm.records import SEPARATOR
 from cterm.settings import DEFAULT_MIN_CONFIDENCE, Settings
 from cterm.shortforms.ordinary import ordinary_words
@@ -32,25 +33,6 @@ _LEADING = 6
 BROADER_ODDS = 1.2
 # What a candidate's share counts for in favour of its parent, where none is likely.
 _UP = 0.3
-
-
-@dataclass(slots=True)
-class Choice:
-    """A label with its best name, and how likely it is."""
-
-    term: Term
-    candidate: Candidate
-    comparison: Comparison | None
-    odds: float
-    features: Features
-    share: float = 0.0
-    confidence: float = 0.0
-    relation: str | None = None
-    chosen_by: str = "chooser"
-    doubt: str | None = None
-    is_in_document: bool = False
-    is_wrong: bool = False
-    twins: tuple[str, ...] = ()  # the rivals that mean the same, whose shares it has taken
 
 
 class Described(NamedTuple):
@@ -112,7 +94,7 @@ class Ranker:
     """The weights of a database, and the settings that choosing depends on."""
 
     def __init__(self, tables: Tables, settings: Settings) -> None:
-        self._tables, self._settings = tables, settings
+        self._tables, self._settings, self._ordinary_words = tables, settings, ordinary_words()
 
     def rank(self, mentions: Sequence[list[Term]]) -> list[list[Choice]]:
         """For each mention's terms, the labels in order. Ties go to the smallest."""
@@ -130,35 +112,32 @@ class Ranker:
     def _rank(
         self, described: list[Described], codes: dict[str, list[Code]], is_word: dict[str, bool]
     ) -> list[Choice]:
-        choices = self._choices(described)
+        choices, known = self._choices(described), described[0].known
         if len(choices) > 1:
-            wanted = {
-                label: {code[:2] for code in codes.get(label, ()) if code.source in self._settings.to}
-                for label in (each.candidate.name.label for each in choices if codes)
-            }
-            if wanted:
-                _prefer_coded(choices, wanted)
-            choices.sort(key=_order)
-            taught = described[0].known.taught
-            _add_twins(
-                [
-                    each
-                    for place, each in enumerate(choices[:_LEADING])
-                    if not place or not concept_mentions(each.term, each.candidate.name.label, taught)
-                ],
-                wanted,
-                keep_first=bool(wanted or taught.mentions),
-            )
-            choices.sort(key=_order)
+            self._order(choices, codes, known)
         total = 1 + sum([each.odds for each in choices])
         for choice in choices:
             choice.share = choice.odds / total
-        for choice in choices[:1] + [each for each in choices[1:] if each.share >= _LEAST_SHOWN]:
-            key = choice.term.key
-            self._judge(choice, described[0].known, is_word.get(key, False) or key in ordinary_words())
+            if choice.share >= _LEAST_SHOWN or choice is choices[0]:
+                key = choice.term.key
+                self._judge(choice, known, is_word.get(key, False) or key in self._ordinary_words)
         if len(choices) > 1:
             self._settle(choices)
         return choices
+
+    def _order(self, choices: list[Choice], codes: dict[str, list[Code]], known: Known) -> None:
+        """Sort rivals, with those that have a wanted code preferred, and those that mean the same as one."""
+        labels, to = [each.candidate.name.label for each in choices] if codes else [], self._settings.to
+        wanted = {label: {code[:2] for code in codes.get(label, ()) if code.source in to} for label in labels}
+        if wanted:
+            _prefer_coded(choices, wanted)
+        choices.sort(key=_by_odds)
+        # Labelled mentions may tell apart what the vocabulary does not.
+        first, *rivals = choices[:_LEADING]
+        if known.taught.mentions:
+            rivals = [each for each in rivals if not concept_mentions(each.term, each.candidate.name.label, known.taught)]
+        add_twins([first, *rivals], wanted, keep_first=bool(wanted or known.taught.mentions))
+        choices.sort(key=_by_odds)
 
     def _score(self, row: Features) -> float:
         return round(sum(map(mul, map(self._tables.weights.__getitem__, row), row.values())), 6)
@@ -224,13 +203,12 @@ class Ranker:
             choices[0].chosen_by = "order"
         elif choices[0].candidate.stages[0] == "hierarchy":
             choices[0].chosen_by = "hierarchy"
-        for choice in choices[
-            1:
-        ]:  # it may well be broader, but it is no likelier to be the answer than its share
+        # A runner-up may well be broader, but it is no likelier to be the answer than its share.
+        for choice in choices[1:]:
             choice.confidence = min(choice.confidence, round(choice.share, 2))
 
 
-def _order(choice: Choice) -> tuple[float, str]:
+def _by_odds(choice: Choice) -> tuple[float, str]:
     return -choice.odds, choice.candidate.name.label
 
 
@@ -267,39 +245,6 @@ def _prefer_coded(choices: list[Choice], codes: dict[str, set[tuple[str, str]]])
             choice.odds *= exp(-_CODE_PREFERENCE)
 
 
-def _add_twins(choices: list[Choice], codes: dict[str, set[tuple[str, str]]], *, keep_first: bool) -> None:
-    """Rivals that mean the same do not split the vote: the best of them takes the others' odds."""
-    for place, choice in enumerate(choices):
-        for rival in choices[place + 1 :]:
-            if choice.odds and rival.odds and _means_the_same(choice, rival, codes):
-                is_own_name = rival.candidate.name.is_preferred and not choice.candidate.name.is_preferred
-                first, second = (rival, choice) if is_own_name and not keep_first else (choice, rival)
-                first.odds, second.odds = first.odds + second.odds, 0.0
-                first.twins += (*second.twins, second.candidate.name.label)
-                second.twins = ()
-
-
-def _means_the_same(one: Choice, other: Choice, codes: dict[str, set[tuple[str, str]]]) -> bool:
-    """Whether two concepts of a kind have one preferred name, or one has the other's as a synonym; or whether they
-    have the name that was reached and one target code. Labelled mentions that tell them apart overrule that.
-    """
-    ours, theirs = one.candidate, other.candidate
-    if not (ours.concept and theirs.concept) or SEPARATOR in ours.name.label + theirs.name.label:
-        return False
-    groups = [set(each.concept.groups.split(SEPARATOR)) for each in (ours, theirs) if each.concept]
-    if groups[0].isdisjoint(groups[1]):
-        return False
-    if ours.concept.name.lower() == theirs.concept.name.lower():
-        return True
-    if sorted(ours.name.stems) != sorted(theirs.name.stems) or {ours.name.relation, theirs.name.relation} != {
-        "same"
-    }:
-        return False
-    if (own := codes.get(ours.name.label)) and own == codes[theirs.name.label]:
-        return True
-    return len(ours.name.key) > 5 and (ours.name.is_preferred or theirs.name.is_preferred)
-
-
 def _by_sense(mention: Mention, choice: Choice, known: Known) -> float:
     """A short form's concept is no surer than its sense, unless the short form itself names that concept. A concept
     that has only the short form in common with a likely sense gets what that leaves.
@@ -309,9 +254,9 @@ def _by_sense(mention: Mention, choice: Choice, known: Known) -> float:
         return 1.0
     if choice.term.is_written_out:
         return 1.0 if candidate.name.label in known.as_written else written_out.confidence
-    is_other = beginnings(written_out.long_form).isdisjoint(beginnings(candidate.concept.name))
+    is_other = beginnings(written_out.long_form).isdisjoint(candidate.concept.beginnings)
     is_unbacked = mention.around or (candidate.concept.is_rare and not candidate.name.is_preferred)
-    is_itself = beginnings(candidate.concept.name) <= beginnings(mention.text) and not mention.around
+    is_itself = candidate.concept.beginnings <= beginnings(mention.text) and not mention.around
     return (
         1 - written_out.confidence
         if is_other and is_unbacked and not (candidate.mentions or is_itself)

@@ -6,6 +6,8 @@ filter therefore rule out nearly every rewrite before any string is made.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -35,13 +37,16 @@ class Rewrite(NamedTuple):
     negatives: int
     score: float
 
-    def apply(self, marked: str) -> Iterator[str]:
-        """A marked key rewritten, once for each place where this fits."""
+    def apply(self, marked: str) -> list[str]:
+        """The keys that a marked key is rewritten to, one for each place where this fits."""
         needle, replacement = self.needle, self.replacement
-        place = marked.find(needle, 0 if needle else 1)
-        while 0 <= place < len(marked):
-            yield marked[:place] + replacement + marked[place + len(needle) :]
+        if not needle:
+            return [f"{marked[1:place]}{replacement}{marked[place:-1]}" for place in range(1, len(marked))]
+        keys, place = [], marked.find(needle)
+        while place >= 0:
+            keys.append(f"{marked[:place]}{replacement}{marked[place + len(needle) :]}"[1:-1])
             place = marked.find(needle, place + 1)
+        return keys
 
 
 class Rewritten(NamedTuple):
@@ -58,15 +63,15 @@ class Rewrites:
     def __init__(self, tables: Tables, origins: tuple[str, ...], units: tuple[str, ...]) -> None:
         self._filter = tables.filter
         with tables.db.reused() as work:
-            rows = work.query("FROM rewrites").filter(
+            rows = work.query(f"SELECT {', '.join(Rewrite._fields)}, is_insertion FROM rewrites").filter(
                 pl.col("origin").is_in(origins), pl.col("unit").is_in(units)
             )
         # Of two patterns with the same effect, the better one speaks.
         rows = rows.sort("needle", "replacement", -pl.col("score"), "pattern", "origin").unique(
             ["needle", "replacement"], keep="first", maintain_order=True
         )
-        self._columns = [rows[name].to_list() for name in Rewrite._fields]
-        self._changes = letter_sums(self._columns[1]) - letter_sums(self._columns[0])
+        self._rewrite = cache(lambda row: Rewrite(*rows.row(row)[: len(Rewrite._fields)]))
+        self._changes = letter_sums(rows["replacement"].to_list()) - letter_sums(rows["needle"].to_list())
         self._supports = np.where(rows["is_insertion"].to_numpy(), 0, rows["positives"].to_numpy())
         # Each needle's rewrites are a range of rows. Those of the empty needle, which fit any text, come last.
         ranges = rows.with_row_index().group_by("needle").agg(first=pl.col("index").min(), size=pl.len())
@@ -82,7 +87,7 @@ class Rewrites:
             likely = self._filter.holds(sums[texts] + self._changes[rows])
             for text, row in zip(texts[likely].tolist(), rows[likely].tolist(), strict=True):
                 rewrite = self._rewrite(row)
-                found += [(offset + text, each[1:-1], (rewrite,)) for each in rewrite.apply(marked[text])]
+                found.append((offset + text, rewrite.apply(marked[text]), (rewrite,)))
         return self._keys(found)
 
     def twice(self, keys: Sequence[str]) -> list[Rewritten]:
@@ -106,7 +111,7 @@ class Rewrites:
             ):
                 first, second = map(self._rewrite, sorted(both))
                 for half in first.apply(marked[text]):
-                    found += [(offset + text, each[1:-1], (first, second)) for each in second.apply(half)]
+                    found.append((offset + text, second.apply(f"{_BEGIN}{half}{_END}"), (first, second)))
         return self._keys(found)
 
     def _fitting(self, keys: Sequence[str]) -> Iterator[tuple[int, list[str], Numbers, Numbers, Numbers]]:
@@ -118,19 +123,16 @@ class Rewrites:
             some = keys[offset : offset + _TEXTS_AT_ONCE]
             marked = [f"{_BEGIN}{key}{_END}" for key in some]
             held = [{*map(needle_of, find(text, overlapping=True)), *self._anywhere} for text in marked]
-            needles = np.array([needle for each in held for needle in each], np.int64)
+            needles = np.fromiter(chain.from_iterable(held), np.int64)
             sizes = self._sizes[needles]
             rows = np.arange(sizes.sum()) + np.repeat(self._firsts[needles] - sizes.cumsum() + sizes, sizes)
             texts = np.repeat(np.repeat(np.arange(len(some)), list(map(len, held))), sizes)
             yield offset, marked, letter_sums(some), texts, rows
 
-    def _rewrite(self, row: int) -> Rewrite:
-        return Rewrite(*[column[row] for column in self._columns])
-
-    def _keys(self, found: list[tuple[int, str, tuple[Rewrite, ...]]]) -> list[Rewritten]:
+    def _keys(self, found: list[tuple[int, list[str], tuple[Rewrite, ...]]]) -> list[Rewritten]:
         """Those that the filter knows, the best-scoring way to each first."""
-        known = set(self._filter.among([key for _, key, _ in found]))
-        kept = [Rewritten(*each) for each in found if each[1] in known]
+        known = set(self._filter.among(list(chain.from_iterable(keys for _, keys, _ in found))))
+        kept = [Rewritten(place, key, rewrites) for place, keys, rewrites in found for key in known.intersection(keys)]
         return sorted(kept, key=lambda each: (each.place, -strength(each.rewrites), each.key, each.rewrites))
 
 

@@ -24,6 +24,7 @@ WRONG, DOUBTFUL = 0.1, 0.45
 
 _DENIED = re.compile(f"{FORM_DENIAL}$")
 _RATIO = re.compile(r"(\w+)(?:[ -]to[ -]| ?[:/] ?|-)(\w+)(?: \w+)? (?:ratio|index|quotient)")
+_RATIOS = frozenset(["ratio", "index", "quotient"])
 _SYMBOL = re.compile(r"\b[a-z]+\d[\w.]*")
 _PERCENTAGE = re.compile(r"[a-z]\d* ?%")
 _ACRONYM = re.compile(r"[a-z]?[A-Z]\S?[A-Z]\S{0,3}")
@@ -100,14 +101,14 @@ def _doubts(
 
 def _denials(term: Term, wording: Wording, candidate: Candidate, comparison: Comparison) -> Iterator[str]:
     """Rule 1, where the term is certainly about something else."""
-    last_met = max(set(range(len(wording.words))).difference(comparison.unmet), default=-1)
     for place in comparison.term_only:
-        role = wording.words[place].role
-        if role == "changes" or (role == "negates" and not last_met < place < len(wording.words) - 1):
+        role, later = wording.words[place].role, range(place + 1, len(wording.words))
+        # What a word negates follows it, unless it is a form's answer.
+        if role == "changes" or (role == "negates" and (not later or set(later).difference(comparison.unmet))):
             yield f'"{wording.written[place]}" makes the term something else'
     if comparison.term_only and _DENIED.search(term.key):
         yield "the term is a question answered no"
-    if (ours := _RATIO.search(term.key)) and ours[1] != ours[2] and candidate.concept:
+    if not _RATIOS.isdisjoint(wording.places) and (ours := _RATIO.search(term.key)) and ours[1] != ours[2] and candidate.concept:
         theirs = _RATIO.search(candidate.name.key) or _RATIO.search(fold(candidate.concept.name))
         if theirs and (ours[1] == theirs[2] or ours[2] == theirs[1]):
             yield "the ratio is the other way up"
@@ -124,6 +125,8 @@ def _contradictions(
         if word.role:
             yield f'the term lacks the name\'s "{word.stem}"'
     lost = {wording.words[place].stem for place in comparison.term_only}
+    if wording.stems == candidate.name.stems:
+        return
     ours, theirs = _markers(wording.stems), _markers(candidate.name.stems)
     if ours != theirs and set(ours) == set(theirs):
         yield "its numbers, letters or sides are in another order"
@@ -138,7 +141,7 @@ def _contradictions(
             yield f'the name has only a part of "{symbol}"'
     if "%" in lost and _PERCENTAGE.search(term.key) and not re.search(r"\b[\d.]+ ?%", term.key):
         yield "the term is a percentage"
-    items = [set(stems(item)) for item in term.loose.split(", ")]
+    items = [set(stems(item)) for item in term.loose.split(", ")] if lost - QUALIFIERS else []
     if sum([bool(item - lost) for item in items]) > 1 and any(
         item & lost - QUALIFIERS and item - lost for item in items
     ):
@@ -170,7 +173,7 @@ def _one_sided(
         concept
         and candidate.name.stems[-1] == "syndrome"
         and not re.search("syn|dis", term.key)
-        and beginnings(term.key).isdisjoint(beginnings(concept.name))
+        and beginnings(term.key).isdisjoint(concept.beginnings)
     ):
         yield "a sign is not the syndrome that is named after it"
 

@@ -55,6 +55,12 @@ class Concept(NamedTuple):
     is_rare: bool  # a catalogue of rare or inherited diseases lists it
     lineage: str
     stems: str  # those of all its names, each between blanks
+    bag: str  # those of its preferred name
+
+    @property
+    def beginnings(self) -> set[str]:
+        """The first five letters of each of its preferred name's stems."""
+        return {each[:5] for each in self.bag.split()}
 
     @property
     def ancestors(self) -> dict[str, int]:
@@ -135,7 +141,7 @@ class Tables:
 
     def __init__(self, db: Database, *, trained: bool) -> None:
         self.db, self.trained = db, trained
-        self.names = Lookup(db, "name_rows", "checksum", "entry, origin", self._names)
+        self.names = Lookup(db, "name_rows", "checksum", "entry", self._names)
         self.concepts = Lookup(db, "concept_rows", "concept_id", "facts", _concept)
         self.codes = Lookup(db, "code_rows", "concept_id", "facts", _codes)
         self.words = Lookup(db, "word_rows", "stem", "facts, origin", self.word)
@@ -219,20 +225,19 @@ class Tables:
         return int(self.rows("SELECT value FROM meta WHERE key = 'concept_count'")[0][0])
 
     def _names(self, _: int, rows: list[Row]) -> list[Name]:
-        names: dict[tuple[str, str], Name] = {}
-        for _checksum, entry, origin in sorted(rows):
-            if origin == "training" and not self.trained:
-                continue
+        names: list[Name] = []
+        for _checksum, entry in sorted(rows) if len(rows) > 1 else rows:
             key, label, relation, is_preferred, mentions, spelling = entry.split(_FIELD, 5)
-            name = names.get((key, label))
-            if name is None:
-                name = names[key, label] = Name(key, label, relation, False, 0, [])
-            name.relation = max(name.relation, relation)  # "same", if any is
-            name.is_preferred |= is_preferred == "1"
-            name.mentions += int(mentions)
-            if spelling:
-                name.spellings = sorted([*name.spellings, spelling])
-        return list(names.values())
+            if not (spelling or self.trained):
+                continue
+            if names and (name := names[-1]).key == key and name.label == label:
+                name.relation = max(name.relation, relation)  # "same", if any is
+                name.is_preferred |= is_preferred == "1"
+                name.mentions += int(mentions)
+                name.spellings = sorted(filter(None, [*name.spellings, spelling]))
+            else:
+                names.append(Name(key, label, relation, is_preferred == "1", int(mentions), [spelling] if spelling else []))
+        return names
 
     def _postings(self, _: str, rows: list[Row]) -> Postings:
         lists = [packed for _stem, packed, origin in rows if self.trained or origin != "training"]
@@ -250,10 +255,10 @@ class Tables:
 def _concept(concept_id: str, rows: list[Row]) -> Concept | None:
     if not rows:
         return None
-    types, groups, synonyms, children, is_rare, lineage, stems, name = rows[0][1].split(_FIELD, 7)
+    types, groups, synonyms, children, is_rare, lineage, stems, bag, name = rows[0][1].split(_FIELD, 8)
     listed = types.split(SEPARATOR) if types else []
     return Concept(
-        concept_id, name, listed, groups, int(synonyms), int(children), is_rare == "1", lineage, f" {stems} "
+        concept_id, name, listed, groups, int(synonyms), int(children), is_rare == "1", lineage, f" {stems} ", bag
     )
 
 

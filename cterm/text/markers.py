@@ -1,5 +1,6 @@
 """The words that may never be overlooked. A vocabulary cannot teach them, since its names seldom hold them."""
 
+from functools import lru_cache
 from typing import Literal
 
 # A marker tells one concept from its siblings. A word that negates does so to what follows it, and one that
@@ -27,6 +28,7 @@ _QUALIFIERS = """mild moderate severe slight marked significant acute subacute c
 QUALIFIERS = frozenset(_QUALIFIERS.split())
 
 
+@lru_cache(maxsize=100_000)
 def role_of(stem: str) -> Role | None:
     """The role of a stem, if it has one. Numbers and single letters are markers."""
     return _ROLE_OF.get(stem) or ("marker" if len(stem) == 1 or stem[-1].isdigit() else None)

@@ -9,6 +9,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import filterfalse
 
 FUNCTION_WORDS = frozenset(
     ["of", "the", "in", "to", "for", "on", "at", "by", "an", "is", "are", "nos", "and"]
@@ -46,7 +47,8 @@ _NUMERALS = {
     for number, word in enumerate(words.split(), 1)
 }
 _WORD = re.compile(r"[^\W\d_]+|[0-9]*\.[0-9]+|[0-9]+|[+−%<>≤≥?]")
-_NEEDS_PARTING = re.compile(r"'|\d[snrt][tdh]|-(?:$|[ )])|\bi[iv]*[a-e]\b")
+# Each part starts with a plain character, which makes the search several times quicker.
+_NEEDS_PARTING = re.compile(r"'|-(?:$|[ )])|i(?<!\wi)[iv]*[a-e]\b|t(?:(?<=\dst)|(?<=\dt)h)|d(?<=\d[nr]d)")
 _PLURAL_ICES, _PLURAL_ES = re.compile("..(l|nd|r|n)ices$"), re.compile("(ss|x|sh|tch|..[^aeo]us)es$")
 _MAY_BE_BRITISH = re.compile("[ao]e|our|is[eia]")
 
@@ -105,7 +107,7 @@ def content_words(key: str) -> list[str]:
 
 def stems(key: str) -> list[str]:
     """The stems of folded text in order, without function words."""
-    return [stem(word) for word in split_words(key) if word not in FUNCTION_WORDS]
+    return list(map(stem, filterfalse(FUNCTION_WORDS.__contains__, split_words(key))))
 
 
 def word_runs(words: Sequence[str]) -> Iterator[str]:

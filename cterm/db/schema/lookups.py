@@ -22,7 +22,7 @@ table(
     "Internal: what the ranker knows of each concept, indexed by concept_id.",
     concept_id=(Text, "The concept."),
     origin=_ORIGIN,
-    facts=(Text, "Types, groups, counts of keys and of children, 1 if rare, ancestors, stems, and the name."),
+    facts=(Text, "Types, groups, counts of keys and of children, 1 if rare, ancestors, all stems, the name's, the name."),
 )
 
 table(
@@ -61,7 +61,7 @@ table(
 
 table(
     "key_filters",
-    "Internal: a Bloom filter of the keys, their letters, their checksums, the stems and the anchors.",
+    "Internal: a Bloom filter of the keys, their letters, their checksums, the stems, anchors and codes.",
     origin=(Text, "vocabulary, or training for the one that also has the mentions."),
     bits=(LargeBinary, "The filter."),
 )

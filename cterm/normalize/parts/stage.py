@@ -112,7 +112,7 @@ def _readings(
             found["drugs"] = read_drugs(db, texts)
     if "drugs" not in held and "labs" not in asked:
         orders = [
-            "" if _is_name(answer) and not detail else text
+            text if detail or (not _is_name(answer) and may_be_order(text)) else ""
             for answer, detail, text in zip(answers, details, texts, strict=True)
         ]
         found["drugs"] = read_substances(orders, [answer.is_same for answer in answers], matcher)

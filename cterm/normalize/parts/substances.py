@@ -95,6 +95,8 @@ def read_substances(texts: list[str], is_matched: list[bool], matcher: Matcher) 
 
 def _without_attributes(text: str) -> tuple[list[list[str]], dict[str, str]]:
     """The ways to name the substances, the fullest first, and the attributes."""
+    if not text:
+        return [], {}
     lists, order = word_lists("drugs"), read_order(text)
     values = stated(order.words, {0})[0]
     if not any(map(is_amount, order.quantities)) and not any(values[name] for name in (*SHOWN, "salt")):

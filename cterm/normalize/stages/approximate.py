@@ -12,7 +12,7 @@ from cterm.text.words import checksum
 
 # Words of this weight together are about one concept's in 20,000.
 _SPECIFIC = 10
-NEAREST_NAMES = 35
+NEAREST_NAMES = 24
 # A long term is found by its weightiest words.
 _STEMS_A_TERM = 24
 
@@ -38,12 +38,9 @@ def propose_inside(terms: Sequence[Term], tables: Tables) -> list[Proposal]:
         (term, whole - word.checksum)
         for term in terms
         if (wording := term.wording) and (whole := checksum(wording.stems))
-        for word in wording.words
-        if (word.is_modifier or word.role == "changes") and wording.weight - word.weight >= _SPECIFIC
-        if word.stem in QUALIFIERS
-        or word.role == "changes"
-        or not word.role
-        and word.weight < wording.weight / 3
+        for place, word in enumerate(wording.words)
+        if word.stem in QUALIFIERS or word.role == "changes" or (place == 0 and word.is_known and not word.role)
+        if wording.weight - word.weight >= _SPECIFIC
     ]
     likely = tables.filter.holds(np.array([each for _, each in guesses], np.int64))
     return [Proposal(*guess) for guess in compress(guesses, likely.tolist())]

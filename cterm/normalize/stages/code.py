@@ -20,6 +20,11 @@ _CODE = re.compile(
 _LONGEST = 100
 
 
+def bare_code(code: str) -> str:
+    """A code or id as the filter has it: in capitals, and without dots."""
+    return code.upper().replace(".", "")
+
+
 def look_up_codes(db: Database, ids: pl.Series, to: tuple[str, ...]) -> pl.DataFrame:
     """For each `id` that means a concept: `concept_id`, `name`, `semantic_types`, `source`, `code`,
     `is_retired`.
@@ -45,6 +50,7 @@ def coded_answers(terms: Sequence[str], tables: Tables, to: tuple[str, ...]) -> 
         if senses.senses(key) or any(name.key == key for name in names[each])
     }
     asked = [text for text in ids.values() if to or text.lower() not in words]
+    asked = [text for text in asked if tables.filter.among(list(map(bare_code, [text, re.split(": ?| ", text, maxsplit=1)[-1]])))]
     if not asked:
         return {}
     with tables.db.reused() as work:

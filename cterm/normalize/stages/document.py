@@ -3,13 +3,14 @@
 import re
 from collections.abc import Sequence
 
+from cterm.normalize.tables import Tables
 from cterm.normalize.terms import Proposal, Term
 from cterm.text.words import checksum, stems
 
 _ACRONYM = re.compile(r"[^ A-Z]*[A-Z][^ A-Z]*[A-Z][^ ]*")
 
 
-def propose(terms: Sequence[Term]) -> list[Proposal]:
+def propose(terms: Sequence[Term], _: Tables) -> list[Proposal]:
     """Those names of each term's passage."""
     proposals = []
     for term in terms:

@@ -34,7 +34,7 @@ def propose_turned(terms: Sequence[Term], tables: Tables) -> list[Proposal]:
     return proposals
 
 
-def propose(terms: Sequence[Term]) -> list[Proposal]:
+def propose(terms: Sequence[Term], _: Tables) -> list[Proposal]:
     """Every name that one mended word leads to."""
     return [
         Proposal(term, checksum(other if each == word.stem else each for each in term.wording.stems))
