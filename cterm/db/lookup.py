@@ -7,14 +7,14 @@ from typing import Any, Generic, TypeVar
 
 import polars as pl
 
-from cterm.db.session import Database, literal
+from cterm.db.session import INDEXED_KEYS, Database, literal
 
 K = TypeVar("K")
 V = TypeVar("V")
 Row = tuple[Any, ...]
 
-# DuckDB leaves the index for a scan when more rows than about twice this are asked for at once.
-_KEYS_A_STATEMENT = 400
+# So few keys are quicker written into the statement than passed as a table.
+_FEW = 100
 # Fetching a row through the index costs as much as scanning this many.
 _SCANNED_FOR_ONE = 300
 _MISSING: Any = object()
@@ -70,22 +70,17 @@ class Lookup(Generic[K, V]):
         return found
 
     def _fetch(self, keys: list[Any]) -> list[Row]:
-        """A few keys go through the index, and many through one join."""
+        """Keys go through the index, unless they are so many that one scan of the table is quicker."""
         with self._db.root.reused() as work:
-            if len(keys) > _KEYS_A_STATEMENT and len(keys) * _SCANNED_FOR_ONE > self._size:
-                with work.incoming(pl.DataFrame({self._key: keys})):
-                    return work.rows(f"{self._select} SEMI JOIN incoming USING ({self._key})")
-            if isinstance(keys[0], str):
-                values = [literal(key) for key in keys if "\0" not in key]
-            else:
-                values = list(map(str, keys))
-            return [
-                row
-                for first in range(0, len(values), _KEYS_A_STATEMENT)
-                for row in work.rows(
-                    f"{self._select} WHERE {self._key} IN ({','.join(values[first : first + _KEYS_A_STATEMENT])})"
-                )
-            ]
+            if len(keys) <= _FEW:
+                values = [literal(key) if isinstance(key, str) else str(key) for key in keys if "\0" not in str(key)]
+                return work.rows(f"{self._select} WHERE {self._key} IN ({','.join(values)})") if values else []
+            is_scan = len(keys) > INDEXED_KEYS and len(keys) * _SCANNED_FOR_ONE > self._size
+            rows = []
+            for some in pl.DataFrame({self._key: keys}).iter_slices(len(keys) if is_scan else INDEXED_KEYS):
+                with work.incoming(some):
+                    rows += work.rows(f"{self._select} SEMI JOIN incoming USING ({self._key})")
+            return rows
 
     @cached_property
     def _size(self) -> int:

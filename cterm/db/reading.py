@@ -11,7 +11,7 @@ import duckdb
 import platformdirs
 
 from cterm.db import journal
-from cterm.db.session import CATALOG, Database, Snapshot, literal
+from cterm.db.session import CATALOG, INDEXED_KEYS, Database, Snapshot, literal
 from cterm.errors import CtermError
 
 # The Alembic revisions, oldest first. They are listed here because a query does not import Alembic.
@@ -29,8 +29,7 @@ def connect(spill: Path) -> duckdb.DuckDBPyConnection:
             "temp_directory": str(spill),
             "autoinstall_known_extensions": False,
             "python_enable_replacements": False,
-            # Up to this many keys, a join skips the row groups of a sorted table that hold none of them.
-            "dynamic_or_filter_threshold": 400,
+            "dynamic_or_filter_threshold": INDEXED_KEYS,
         }
     )
     return connection.execute("SET enable_progress_bar = false")

@@ -77,7 +77,10 @@ def _store_filter(db: Database, origin: str) -> None:
     if origin == "training":
         known, texts = KeyFilter(bytearray(db.value("SELECT bits FROM key_filters"))), texts[-1:]
     else:
-        counts = (db.value(f"SELECT count(*) FROM {table}") for table in ("name_rows", "words", "signatures", "concepts", "codes"))
+        counts = (
+            db.value(f"SELECT count(*) FROM {table}")
+            for table in ("name_rows", "words", "signatures", "concepts", "codes")
+        )
         known = KeyFilter.empty(3 * next(counts) + sum(counts))
     for keys in _in_parts(db, _KEYS[origin], "key"):
         known.add(digests(keys))

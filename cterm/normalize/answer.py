@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -121,7 +123,7 @@ def as_frame(terms: Sequence[str | None], answers: Sequence[Answer], settings: S
         "term": terms,
         "concept_id": [each and each.id for each in concepts],
         "name": [each and each.name for each in concepts],
-        **{name: [getattr(each, name) for each in answers] for name in _PLAIN},
+        **{name: list(map(attrgetter(name), answers)) for name in _PLAIN},
     }
     columns = [
         *(pl.Series(name, values, RESULT[name]) for name, values in texts.items()),
@@ -154,7 +156,7 @@ _PLAIN = ("stage", "chosen_by", "confidence", "relation", "matched_name", "evide
 
 def _lists(name: str, lists: Sequence[Sequence[str]]) -> pl.Series:
     return _grouped(
-        pl.Series(name, [item for each in lists for item in each], pl.String), list(map(len, lists))
+        pl.Series(name, list(chain.from_iterable(lists)), pl.String), list(map(len, lists))
     )
 
 

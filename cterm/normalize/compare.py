@@ -12,7 +12,6 @@ from cterm.normalize.terms import Candidate, Term, Wording
 
 # A word that this share of names can do without is a default: it says nothing new.
 DEFAULT = 0.7
-_WEIGHED = 20
 
 
 @dataclass(slots=True)
@@ -59,19 +58,13 @@ def compare(terms: Sequence[Term], tables: Tables) -> list[Compared]:
                 for each in term.candidates.values()
             ]
         )
-    return list(map(_nearest, compared))
-
-
-def _nearest(compared: Compared) -> Compared:
-    """Of the names that only `approximate` proposed, those that cover least are not worth weighing."""
-    if len(compared) <= _WEIGHED:
-        return compared
-    bar = sorted([each.cover for _, each in compared if each], reverse=True)[:_WEIGHED][-1:] or [0]
-    return [pair for pair in compared if not pair[1] or pair[1].cover >= bar[0] or pair[0].stages != ["approximate"]]
+    return compared
 
 
 def _compare(wording: Wording, candidate: Candidate, known: dict[str, Word]) -> Comparison:
     words, places = wording.words, wording.places
+    if places.keys() == set(candidate.name.stems):
+        return Comparison([1.0] * len(words), {}, [], [], [], [], None, 1, 1, 1)
     similarities, others, name_weight = [0.0] * len(words), [], 0.0
     for stem in dict.fromkeys(candidate.name.stems):
         word = known[stem]

@@ -42,14 +42,23 @@ def _rank(
         for each in candidates
     ]
     best: dict[str, tuple[tuple[float, ...], Candidate]] = {}
-    by_label = sorted(zip(merits, candidates, strict=True), key=lambda pair: (pair[1].name.label, pair[1].name.key))
+    by_label = sorted(
+        zip(merits, candidates, strict=True), key=lambda pair: (pair[1].name.label, pair[1].name.key)
+    )
     for merit, candidate in sorted(by_label, key=lambda pair: pair[0], reverse=True):
         best.setdefault(candidate.name.label, (merit, candidate))
     ranked = list(best.values())
     votes = sum([merit[0] for merit, _ in ranked])
-    choices = [_choice(term, each, merit[4] * (merit[0] / votes if votes else 1 / len(ranked))) for merit, each in ranked]
+    choices = [
+        _choice(term, each, merit[4] * (merit[0] / votes if votes else 1 / len(ranked)))
+        for merit, each in ranked
+    ]
     if len(choices) > 1:
-        deciding = (name for name, first, second in zip(_ORDER, ranked[0][0], ranked[1][0], strict=True) if first != second)
+        deciding = (
+            name
+            for name, first, second in zip(_ORDER, ranked[0][0], ranked[1][0], strict=True)
+            if first != second
+        )
         choices[0].chosen_by = next(deciding, "order")
     return choices
 
@@ -59,4 +68,6 @@ def _strength(candidate: Candidate) -> float:
 
 
 def _choice(term: Term, candidate: Candidate, share: float) -> Choice:
-    return Choice(term, candidate, None, share, {}, share, round(share, 2), candidate.name.relation, "only_candidate")
+    return Choice(
+        term, candidate, None, share, {}, share, round(share, 2), candidate.name.relation, "only_candidate"
+    )

@@ -13,6 +13,7 @@ import weakref
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import dataclass
 from math import ceil
 
 import polars as pl
@@ -47,6 +48,7 @@ class Pool:
         self._snapshot = snapshot if jobs > 1 else None  # without one, this process does the work
         self._threads = ThreadPoolExecutor(max(jobs - 1, 1))  # each waits for one worker
         self._lock = threading.Lock()
+        self._tasks: list[_Task] = []
         self._workers: list[_Worker] = []
         self._idle: list[_Worker] = []
         self._stop = weakref.finalize(self, _stop_all, self._workers)
@@ -57,8 +59,25 @@ class Pool:
         if self._snapshot is None or questions.height < FEWEST_SHARED:
             return lambda: engine.frame(questions)[places]
         chunks = list(questions.iter_slices(min(TERMS_AT_ONCE, ceil(questions.height / self.jobs))))
-        futures = [self._threads.submit(self._ask, engine.settings, chunk) for chunk in chunks]
-        return lambda: _gathered(engine, chunks, futures)[places]
+        tasks = [_Task(engine, chunk, self._threads.submit(self._ask, engine.settings, chunk)) for chunk in chunks]
+        self._tasks = [*self._tasks, *tasks]
+        return lambda: self._gathered(tasks)[places]
+
+    def _gathered(self, tasks: list["_Task"]) -> pl.DataFrame:
+        """The workers begin at the front. Until they are through, this process takes from the back what they have
+        not begun, and then from the next batch.
+        """
+        try:
+            for task in [*tasks[::-1], *self._tasks[::-1]]:
+                if all(each.future.done() for each in tasks):
+                    break
+                if not task.future.cancelled() and task.future.cancel():
+                    task.own = task.engine.frame(task.questions)
+            return pl.concat([task.result() for task in tasks], rechunk=True)
+        finally:
+            for task in tasks:
+                task.future.cancel()
+            self._tasks = [task for task in self._tasks if not task.future.done()]
 
     def close(self) -> None:
         """Stop the workers, whatever they are doing."""
@@ -84,18 +103,16 @@ class Pool:
         return reply
 
 
-def _gathered(
-    engine: Engine, chunks: list[pl.DataFrame], futures: list[Future[pl.DataFrame | None]]
-) -> pl.DataFrame:
-    try:
-        # The workers begin at the front, and this process takes from the back what they have not begun.
-        own = {future: engine.frame(chunk) for chunk, future in zip(chunks[::-1], futures[::-1], strict=True) if future.cancel()}
-        parts = [own[future] if future in own else future.result() for future in futures]
-        frames = [engine.frame(chunk) if part is None else part for chunk, part in zip(chunks, parts, strict=True)]
-    finally:
-        for future in futures:
-            future.cancel()
-    return pl.concat(frames, rechunk=True)
+@dataclass
+class _Task:
+    engine: Engine
+    questions: pl.DataFrame
+    future: Future[pl.DataFrame | None]
+    own: pl.DataFrame | None = None  # the result, if this process took the task
+
+    def result(self) -> pl.DataFrame:
+        found = self.own if self.future.cancelled() else self.future.result()
+        return self.engine.frame(self.questions) if found is None else found
 
 
 class _Worker:

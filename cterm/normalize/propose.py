@@ -62,7 +62,7 @@ class Proposer:
         self._by_keys("double_edit", left, self._double_edit)
         self._run("subconcept", left, subconcept.propose)
         self._run("approximate", left, approximate.propose)
-        if left and "approximate" in stages:
+        if left and "approximate" in stages and tables.has_hierarchy:
             self._resolve("hierarchy", hierarchy.propose(left, tables), is_loose=False)
         self._run("document", left, document.propose)
 
@@ -72,7 +72,9 @@ class Proposer:
     def _double_edit(self, terms: list[Term], keys: list[str]) -> list[Proposal]:
         return edit.propose(terms, rewrites_of(self._tables, self._settings).twice(keys))
 
-    def _run(self, stage: str, terms: list[Term], propose: Callable[[list[Term], Tables], list[Proposal]]) -> None:
+    def _run(
+        self, stage: str, terms: list[Term], propose: Callable[[list[Term], Tables], list[Proposal]]
+    ) -> None:
         if terms and stage in self._settings.stages:
             self._resolve(stage, propose(terms, self._tables), is_loose=False)
 

@@ -135,7 +135,11 @@ class Ranker:
         # Labelled mentions may tell apart what the vocabulary does not.
         first, *rivals = choices[:_LEADING]
         if known.taught.mentions:
-            rivals = [each for each in rivals if not concept_mentions(each.term, each.candidate.name.label, known.taught)]
+            rivals = [
+                each
+                for each in rivals
+                if not concept_mentions(each.term, each.candidate.name.label, known.taught)
+            ]
         add_twins([first, *rivals], wanted, keep_first=bool(wanted or known.taught.mentions))
         choices.sort(key=_by_odds)
 

@@ -132,7 +132,11 @@ class Rewrites:
     def _keys(self, found: list[tuple[int, list[str], tuple[Rewrite, ...]]]) -> list[Rewritten]:
         """Those that the filter knows, the best-scoring way to each first."""
         known = set(self._filter.among(list(chain.from_iterable(keys for _, keys, _ in found))))
-        kept = [Rewritten(place, key, rewrites) for place, keys, rewrites in found for key in known.intersection(keys)]
+        kept = [
+            Rewritten(place, key, rewrites)
+            for place, keys, rewrites in found
+            for key in known.intersection(keys)
+        ]
         return sorted(kept, key=lambda each: (each.place, -strength(each.rewrites), each.key, each.rewrites))
 
 

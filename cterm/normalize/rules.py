@@ -104,11 +104,18 @@ def _denials(term: Term, wording: Wording, candidate: Candidate, comparison: Com
     for place in comparison.term_only:
         role, later = wording.words[place].role, range(place + 1, len(wording.words))
         # What a word negates follows it, unless it is a form's answer.
-        if role == "changes" or (role == "negates" and (not later or set(later).difference(comparison.unmet))):
+        if role == "changes" or (
+            role == "negates" and (not later or set(later).difference(comparison.unmet))
+        ):
             yield f'"{wording.written[place]}" makes the term something else'
     if comparison.term_only and _DENIED.search(term.key):
         yield "the term is a question answered no"
-    if not _RATIOS.isdisjoint(wording.places) and (ours := _RATIO.search(term.key)) and ours[1] != ours[2] and candidate.concept:
+    if (
+        not _RATIOS.isdisjoint(wording.places)
+        and (ours := _RATIO.search(term.key))
+        and ours[1] != ours[2]
+        and candidate.concept
+    ):
         theirs = _RATIO.search(candidate.name.key) or _RATIO.search(fold(candidate.concept.name))
         if theirs and (ours[1] == theirs[2] or ours[2] == theirs[1]):
             yield "the ratio is the other way up"

@@ -161,6 +161,11 @@ class Tables:
         return dict(self.rows("SELECT feature, weight FROM chooser WHERE {seen} ORDER BY origin DESC"))
 
     @cached_property
+    def has_hierarchy(self) -> bool:
+        """Whether any concept is a kind of another."""
+        return bool(self.rows("SELECT 1 FROM parents LIMIT 1"))
+
+    @cached_property
     def taught(self) -> Taught:
         """Empty without training."""
         if not self.trained:
@@ -236,7 +241,16 @@ class Tables:
                 name.mentions += int(mentions)
                 name.spellings = sorted(filter(None, [*name.spellings, spelling]))
             else:
-                names.append(Name(key, label, relation, is_preferred == "1", int(mentions), [spelling] if spelling else []))
+                names.append(
+                    Name(
+                        key,
+                        label,
+                        relation,
+                        is_preferred == "1",
+                        int(mentions),
+                        [spelling] if spelling else [],
+                    )
+                )
         return names
 
     def _postings(self, _: str, rows: list[Row]) -> Postings:
@@ -258,7 +272,16 @@ def _concept(concept_id: str, rows: list[Row]) -> Concept | None:
     types, groups, synonyms, children, is_rare, lineage, stems, bag, name = rows[0][1].split(_FIELD, 8)
     listed = types.split(SEPARATOR) if types else []
     return Concept(
-        concept_id, name, listed, groups, int(synonyms), int(children), is_rare == "1", lineage, f" {stems} ", bag
+        concept_id,
+        name,
+        listed,
+        groups,
+        int(synonyms),
+        int(children),
+        is_rare == "1",
+        lineage,
+        f" {stems} ",
+        bag,
     )
 
 

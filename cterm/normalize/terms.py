@@ -2,14 +2,15 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple, Self
+from itertools import compress
+from typing import NamedTuple, Self
 
-from cterm.normalize.tables import Concept, Link, Name, Word
+import numpy as np
+
+from cterm.normalize.rewrites import Rewrite
+from cterm.normalize.tables import Concept, Link, Name, Tables, Word
 from cterm.shortforms.mentions import WrittenOut
 from cterm.text.words import loosen
-
-if TYPE_CHECKING:
-    from cterm.normalize.rewrites import Rewrite
 
 
 class Question(NamedTuple):
@@ -77,7 +78,7 @@ class Candidate:
     stages: list[str]  # the first is the one that it is known by
     mentions: int
     is_loose: bool  # it was found without the term's articles and signs
-    rewrites: "tuple[Rewrite, ...]" = ()
+    rewrites: tuple[Rewrite, ...] = ()
     parts: tuple[str, ...] = ()  # the subconcepts that it shares with the term
 
 
@@ -114,5 +115,11 @@ class Proposal(NamedTuple):
     term: Term
     checksum: int
     key: str | None = None
-    rewrites: "tuple[Rewrite, ...]" = ()
+    rewrites: tuple[Rewrite, ...] = ()
     parts: tuple[str, ...] = ()
+
+
+def likely(guesses: list[Proposal], tables: Tables) -> list[Proposal]:
+    """Those guesses whose checksums the filter knows."""
+    known = tables.filter.holds(np.array([each.checksum for each in guesses], np.int64))
+    return list(compress(guesses, known.tolist()))

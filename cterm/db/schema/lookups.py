@@ -22,7 +22,10 @@ table(
     "Internal: what the ranker knows of each concept, indexed by concept_id.",
     concept_id=(Text, "The concept."),
     origin=_ORIGIN,
-    facts=(Text, "Types, groups, counts of keys and of children, 1 if rare, ancestors, all stems, the name's, the name."),
+    facts=(
+        Text,
+        "Types, groups, counts of keys and of children, 1 if rare, ancestors, all stems, the name's, the name.",
+    ),
 )
 
 table(

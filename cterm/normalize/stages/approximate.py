@@ -1,18 +1,18 @@
 """The `approximate` stage: the names that share most weight with the term, by its words and their links."""
 
 from collections.abc import Sequence
-from itertools import compress
 
 import numpy as np
 
 from cterm.normalize.tables import Postings, Tables
-from cterm.normalize.terms import Proposal, Term, Wording
+from cterm.normalize.terms import Proposal, Term, Wording, likely
 from cterm.text.markers import QUALIFIERS
 from cterm.text.words import checksum
 
 # Words of this weight together are about one concept's in 20,000.
 _SPECIFIC = 10
-NEAREST_NAMES = 24
+# In a hierarchy even names that are too far to win count, as votes for their ancestors.
+_NEAREST_NAMES, _NEAREST_IN_A_HIERARCHY = 12, 35
 # A long term is found by its weightiest words.
 _STEMS_A_TERM = 24
 
@@ -23,27 +23,29 @@ _Lead = tuple[str, float, float]
 def propose(terms: Sequence[Term], tables: Tables) -> list[Proposal]:
     """The nearest names of each term."""
     leads = [_leads(term.wording) if term.wording else [] for term in terms]
+    most = _NEAREST_IN_A_HIERARCHY if tables.has_hierarchy else _NEAREST_NAMES
     postings = tables.postings(stem for each in leads for stem, _, _ in each)
     return [
         Proposal(term, bag)
         for term, each in zip(terms, leads, strict=True)
         if each
-        for bag in _nearest(each, postings)
+        for bag in _nearest(each, postings, most)
     ]
 
 
 def propose_inside(terms: Sequence[Term], tables: Tables) -> list[Proposal]:
     """The names that a term is without one modifier, where the other words are rare enough to single a name out."""
     guesses = [
-        (term, whole - word.checksum)
+        Proposal(term, whole - word.checksum)
         for term in terms
         if (wording := term.wording) and (whole := checksum(wording.stems))
         for place, word in enumerate(wording.words)
-        if word.stem in QUALIFIERS or word.role == "changes" or (place == 0 and word.is_known and not word.role)
+        if word.stem in QUALIFIERS
+        or word.role == "changes"
+        or (place == 0 and word.is_known and not word.role)
         if wording.weight - word.weight >= _SPECIFIC
     ]
-    likely = tables.filter.holds(np.array([each for _, each in guesses], np.int64))
-    return [Proposal(*guess) for guess in compress(guesses, likely.tolist())]
+    return likely(guesses, tables)
 
 
 def _leads(wording: Wording) -> list[_Lead]:
@@ -64,7 +66,7 @@ def _leads(wording: Wording) -> list[_Lead]:
     return [each[1:] for each in ranked[:_STEMS_A_TERM]]
 
 
-def _nearest(leads: list[_Lead], postings: dict[str, Postings]) -> list[int]:
+def _nearest(leads: list[_Lead], postings: dict[str, Postings], most: int) -> list[int]:
     checksums, of_name, of_term, sizes = [], [], [], []
     for stem, similarity, share in leads:
         listed, size = postings[stem], int(20 + 2000 * share * similarity**4)
@@ -81,5 +83,5 @@ def _nearest(leads: list[_Lead], postings: dict[str, Postings]) -> list[int]:
     # The nearer the best name is, the less is worth comparing beside it.
     best = nearness.max()
     near = np.flatnonzero(nearness >= best * max(0.125, 0.6 * best / 1.1e6))
-    nearest: list[int] = bags[near[np.argsort(-nearness[near], kind="stable")[:NEAREST_NAMES]]].tolist()
+    nearest: list[int] = bags[near[np.argsort(-nearness[near], kind="stable")[:most]]].tolist()
     return nearest

@@ -50,7 +50,11 @@ def coded_answers(terms: Sequence[str], tables: Tables, to: tuple[str, ...]) -> 
         if senses.senses(key) or any(name.key == key for name in names[each])
     }
     asked = [text for text in ids.values() if to or text.lower() not in words]
-    asked = [text for text in asked if tables.filter.among(list(map(bare_code, [text, re.split(": ?| ", text, maxsplit=1)[-1]])))]
+    asked = [
+        text
+        for text in asked
+        if tables.filter.among(list(map(bare_code, [text, re.split(": ?| ", text, maxsplit=1)[-1]])))
+    ]
     if not asked:
         return {}
     with tables.db.reused() as work:

@@ -109,6 +109,7 @@ def _without_turned_names(wholes: list[_Whole], tables: Tables) -> list[_Whole]:
     def is_list(keys: set[str]) -> bool:
         types = [concept.types for key in keys for each in named.get(key, ()) if (concept := concepts[each])]
         is_typed = any(not each or not {*DISORDERS, *MEDICINES}.isdisjoint(each) for each in types)
+        is_typed = is_typed and sum(key in named for key in keys) >= len(keys) - 1
         return is_typed or len(keys & named.keys()) > 2 or any(map(senses.senses, keys))
 
     return [each for each in wholes if each.joined_by != "commas" or is_list(set(map(" ".join, each.parts)))]

@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 
 from cterm.normalize.tables import Tables
-from cterm.normalize.terms import Proposal, Term
+from cterm.normalize.terms import Proposal, Term, likely
 from cterm.text.words import checksum
 
 
-def propose(terms: Sequence[Term], _: Tables) -> list[Proposal]:
+def propose(terms: Sequence[Term], tables: Tables) -> list[Proposal]:
     """Every name with a term's checksum."""
-    return [
-        Proposal(term, checksum(term.wording.stems)) for term in terms if term.wording and term.wording.stems
-    ]
+    return likely([Proposal(term, checksum(term.wording.stems)) for term in terms if term.wording and term.wording.stems], tables)
