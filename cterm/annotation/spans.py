@@ -106,7 +106,7 @@ def _forms(db: Database, words: list[str]) -> tuple[pl.DataFrame, pl.DataFrame]:
 def _variants(word: Word) -> list[tuple[int, bool]]:
     """Alone, only a long word is taken for a slip."""
     links = [*swap_links(word).items(), *(word.look_alikes or {}).items()]
-    best = {other: link for other, link in sorted(links, key=lambda each: each[1].similarity)}
+    best = dict(sorted(links, key=lambda each: each[1].similarity))
     near = sorted(
         (-similarity, other, kind)
         for other, (kind, similarity) in best.items()

@@ -65,6 +65,7 @@ def annotate(
             db,
             min_confidence=min_confidence,
             top=3,
+            jobs=1,
             **{name: joined(each) for name, each in restrictions.items()},
         ) as normalizer,
         given.private_output(

@@ -1,4 +1,6 @@
-"""A Bloom filter: it says in memory which of many guessed keys cannot be in the file, so that few are looked up."""
+"""A Bloom filter: it says in memory which of many guessed keys cannot be in the file, so that few are looked
+up.
+"""
 
 import hashlib
 import zlib
@@ -28,7 +30,8 @@ def letter_sums(texts: Sequence[str]) -> Numbers:
     """
     encoded = list(map(str.encode, texts))
     totals = np.concatenate([[0], _LETTERS[np.frombuffer(b"".join(encoded), np.uint8)].cumsum()])
-    return np.diff(totals[np.cumsum([0, *map(len, encoded)])])
+    sums: Numbers = np.diff(totals[np.cumsum([0, *map(len, encoded)])])
+    return sums
 
 
 class KeyFilter:

@@ -73,8 +73,12 @@ class Lookup(Generic[K, V]):
         """Keys go through the index, unless they are so many that one scan of the table is quicker."""
         with self._db.root.reused() as work:
             if len(keys) <= _FEW:
-                values = [literal(key) if isinstance(key, str) else str(key) for key in keys if "\0" not in str(key)]
-                return work.rows(f"{self._select} WHERE {self._key} IN ({','.join(values)})") if values else []
+                values = [
+                    literal(key) if isinstance(key, str) else str(key) for key in keys if "\0" not in str(key)
+                ]
+                return (
+                    work.rows(f"{self._select} WHERE {self._key} IN ({','.join(values)})") if values else []
+                )
             is_scan = len(keys) > INDEXED_KEYS and len(keys) * _SCANNED_FOR_ONE > self._size
             rows = []
             for some in pl.DataFrame({self._key: keys}).iter_slices(len(keys) if is_scan else INDEXED_KEYS):

@@ -19,7 +19,8 @@ log = logging.getLogger("cterm.sql")
 T = TypeVar("T")
 
 CATALOG = "cterm"
-# Up to this many keys, a join goes through an index, or skips the row groups of a sorted table that hold none.
+# Up to this many keys, a join goes through an index, or skips the row groups of a sorted table that hold
+# none.
 INDEXED_KEYS = 2_000
 _PARSER = duckdb.connect(config={"threads": 1})
 

@@ -67,7 +67,8 @@ def store(db: Database, weights: Mapping[str, float], origin: str) -> None:
 def candidate_rows(matcher: Matcher, examples: Sequence[Example], *, broader: bool = False) -> Rows:
     """What the ranker knows of each candidate, and whether it is right.
 
-    With `broader`, what says whether a name inside a term is truly broader: each such name is an example alone.
+    With `broader`, what says whether a name inside a term is truly broader: each such name is an example
+    alone.
     """
     columns = {feature: place for place, feature in enumerate(default_weights()["feature"])}
     blocks, facts = [np.zeros((0, len(columns)), np.float32)], []
@@ -112,7 +113,7 @@ def fit(rows: Rows, former: Mapping[str, float], variance: float) -> dict[str, f
     """
     defaults = default_weights()
     names, signs = defaults["feature"].to_list(), np.where(defaults["sign"].to_numpy() == "+", 1.0, -1.0)
-    prior, free = np.array([former[name] for name in names]), rows.values.any(axis=0)
+    prior, free = np.array([former[name] for name in names]), np.asarray(rows.values.any(axis=0))
     weights = prior
     for _ in range(3):  # which of a concept's names is best depends on the weights
         scored = rows.facts.with_row_index().with_columns(score=(rows.values @ weights).round(6))

@@ -59,7 +59,8 @@ def _count_swaps(db: Database, origin: str) -> None:
         db.run("derive/word_pairs", part=part, parts=parts, crowd=CROWD)
     db.run("derive/word_swaps", origin=origin)
     db.query(
-        "CREATE TEMP TABLE paraphrase_pairs (stem TEXT, first TEXT, second TEXT, concept UBIGINT, is_name BOOL)"
+        "CREATE TEMP TABLE paraphrase_pairs "
+        "(stem TEXT, first TEXT, second TEXT, concept UBIGINT, is_name BOOLEAN)"
     )
     for part in range(parts):
         db.run("derive/paraphrases", part=part, parts=parts)

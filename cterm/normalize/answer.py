@@ -1,4 +1,4 @@
-"""A term's answer while the engine works on it, and its two public shapes: a `Match`, and a row of a frame."""
+"""A term's answer while the engine works on it, and its public shapes: a `Match`, and a frame's row."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -97,7 +97,7 @@ class Answer:
             matched_name=self.matched_name,
             evidence=self.evidence,
             candidates=[
-                Candidate(**each._asdict() | {"semantic_types": [*each.semantic_types]})
+                Candidate(**each._replace(semantic_types=[*each.semantic_types])._asdict())
                 for each in self.candidates
             ],
             long_form=self.long_form,
@@ -155,9 +155,7 @@ _PLAIN = ("stage", "chosen_by", "confidence", "relation", "matched_name", "evide
 
 
 def _lists(name: str, lists: Sequence[Sequence[str]]) -> pl.Series:
-    return _grouped(
-        pl.Series(name, list(chain.from_iterable(lists)), pl.String), list(map(len, lists))
-    )
+    return _grouped(pl.Series(name, list(chain.from_iterable(lists)), pl.String), list(map(len, lists)))
 
 
 def _grouped(items: pl.Series, sizes: list[int]) -> pl.Series:

@@ -1,9 +1,11 @@
 """Compare: which words of a term and a name pair up, and how, and what each side has alone."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import mul
-from os.path import commonprefix
+
+from rapidfuzz.distance import Prefix
 
 from cterm.normalize.links import CONTRAST, SAME_WORD, swap_score
 from cterm.normalize.rewrites import strength
@@ -34,7 +36,9 @@ Compared = list[tuple[Candidate, Comparison | None]]
 
 
 def compare(terms: Sequence[Term], tables: Tables) -> list[Compared]:
-    """Each term's candidates with their comparisons. A name that is the term, or only in its document, has none."""
+    """Each term's candidates with their comparisons. A name that is the term, or only in its document, has
+    none.
+    """
     words = tables.words(
         [
             stem
@@ -146,7 +150,7 @@ def _pair(
     """Give each word of the term that is not in the name its best link to one of the name's other stems."""
     links = [(link, place, word.stem) for word in others for place, link in wording.links.get(word.stem, ())]
     if len(others) > 1:  # "preaxial" may be "pre axial"
-        for one, other in zip(stems, stems[1:], strict=False):
+        for one, other in itertools.pairwise(stems):
             if (place := wording.places.get(one + other, -1)) >= 0 and one[-1] > "9" and len(one + other) > 5:
                 links += [(Link("joined", 0.95), place, one), (Link("joined", 0.95), place, other)]
     for places, phrase, link in wording.paraphrases:
@@ -158,7 +162,7 @@ def _pair(
         place = wording.starts.get(word.stem[:4], -1)
         if place >= 0 and not similarities[place] and word.stem not in wording.links:
             one = wording.words[place].stem
-            if (start := len(commonprefix([one, word.stem]))) >= 0.5 * min(len(one), len(word.stem)):
+            if (start := Prefix.similarity(one, word.stem)) >= 0.5 * min(len(one), len(word.stem)):
                 links.append(
                     (
                         Link("ending", round(0.3 + 0.4 * start / max(len(one), len(word.stem)), 3)),

@@ -29,8 +29,8 @@ def surroundings(mentions: Sequence[Placed], tables: Tables) -> list[Surrounding
     }
     if not passages:
         return [None] * len(mentions)
-    for context, number in passages:
-        passages[context, number] = fold(context[number * _PASSAGE : (number + 1) * _PASSAGE])
+    for document, number in passages:
+        passages[document, number] = fold(document[number * _PASSAGE : (number + 1) * _PASSAGE])
     runs = {text: _runs(text) for text in set(passages.values())}
     keys = tables.concepts_named([run for each in runs.values() for run in each])
     named = {text: sorted(keys.keys() & each) for text, each in runs.items()}

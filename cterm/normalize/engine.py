@@ -77,7 +77,7 @@ class Engine:
             _withdrawn(each, threshold) if each.confidence < threshold and each.concept else each
             for each in found
         ]
-        has_context = any([each.context for each in placed])
+        has_context = any(each.context for each in placed)
         for answer, assertion in zip(found, assertions(placed, self.db), strict=True) if has_context else ():
             answer.assertion = assertion
             if assertion and assertion.reason:

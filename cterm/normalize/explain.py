@@ -1,10 +1,10 @@
-"""Explain: make an answer of the best choice, and say in facts about the words how the term became the name."""
+"""Explain: make an answer of the best choice, and give the facts about the words that led to it."""
 
 from collections.abc import Iterator
 
 from cterm.normalize.answer import Answer, Listed
-from cterm.normalize.compare import Comparison
 from cterm.normalize.choice import Choice
+from cterm.normalize.compare import Comparison
 from cterm.normalize.rewrites import Rewrite
 from cterm.normalize.terms import Term, Wording
 from cterm.records import SEPARATOR
@@ -119,10 +119,8 @@ def evidence(choice: Choice) -> str:
         )
     what = "this concept's preferred name" if name.is_preferred else "a name of this concept"
     if candidate.stages[0] != "exact":
-        facts = "; ".join(_facts(choice))
-        sentences.append(
-            f'{"Matches the name" if name.spellings else "Matches the labelled mention"} "{_spelling(choice)}": {facts}'
-        )
+        kind = "name" if name.spellings else "labelled mention"
+        sentences.append(f'Matches the {kind} "{_spelling(choice)}": {"; ".join(_facts(choice))}')
     elif name.spellings:
         subject = "That" if term.is_written_out else "The term"
         sentences.append(
@@ -187,7 +185,8 @@ def _word_facts(term: Term, wording: Wording, choice: Choice, comparison: Compar
             other, kind = comparison.pairs[place]
             if kind in ("swap", "weak swap"):
                 positives, negatives = word.swaps[other]
-                yield f"{_LINKS[kind].format(written, spelled[other])} (in {positives:,} of {_counted(positives + negatives, 'pair')} of names)"
+                pairs = f"{positives:,} of {_counted(positives + negatives, 'pair')} of names"
+                yield f"{_LINKS[kind].format(written, spelled[other])} (in {pairs})"
             elif kind == "joined":
                 joined.append(written)
             elif kind != "pattern":

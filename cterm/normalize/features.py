@@ -8,8 +8,7 @@ from rapidfuzz.distance import Indel
 
 from cterm.normalize.compare import Compared, Comparison
 from cterm.normalize.kinds import ANATOMY
-from cterm.normalize.stages.hierarchy import DECAY
-from cterm.normalize.tables import Concept, Taught
+from cterm.normalize.tables import DECAY, Concept, Taught
 from cterm.normalize.terms import Candidate, Term, Wording
 from cterm.text.markers import QUALIFIERS, role_of
 from cterm.text.words import fold, stems
@@ -89,13 +88,12 @@ def _inexact(term: Term, wording: Wording, compared: Compared, known: Known) -> 
     own = _of_concepts(term, wording, compared, best, known)
     of_term: Features = {"inexact": 1, "crowded": best, "long_term": log(len(wording.words) or 1)}
     bag = " ".join(sorted(wording.stems))
-    rows = [
+    return [
         (_of_name(term, wording, candidate, comparison, bag, best) if comparison else {"only_in_document": 1})
         | of_term
         | own[candidate.name.label]
         for candidate, comparison in compared
     ]
-    return rows
 
 
 def _of_concepts(
@@ -129,7 +127,7 @@ def _of_concepts(
         ]
         rows[label] = {
             "concept_cover": 1 - sum([share * gap for share, gap in gaps]),
-            "concept_whole": not any([gap > 0.4 for _, gap in gaps]),
+            "concept_whole": not any(gap > 0.4 for _, gap in gaps),
             "preferred_cover": len(ours & theirs) / (len(theirs) or 1),
             "near_names": log(len(own) or 1),
             "synonyms": log(concept.synonyms),
@@ -180,7 +178,7 @@ def _of_name(
         row["name_gap"], row["name_gap_weight"] = min(gap, 4), log1p(weight)
     if name_only:
         preferred = candidate.concept.beginnings if candidate.concept else set()
-        row["name_marker"] = any([word.role for word in name_only])
+        row["name_marker"] = any(word.role for word in name_only)
         row["not_in_preferred"] = preferred.isdisjoint([word.stem[:5] for word in name_only])
         if around := term.mention.around:
             row["words_nearby"] = sum([word.stem in around.nearby for word in name_only]) / len(name_only)
@@ -196,9 +194,9 @@ def _of_name(
         row["broadening"] = max(min(log(broadening / (1 - broadening)), 3), -3)
         row["broader_head"] = wording.head is None or similarities[wording.head] > 0.75
         row["broader_ends"] = wording.stems[-len(stems) :] == stems
-        row["broader_half"] = any([similarities[place] for place in term_only])
+        row["broader_half"] = any(similarities[place] for place in term_only)
         row["broader_body"] = bool(concept and concept.types and concept.types[0] in ANATOMY)
-        row["broader_modifier"] = all([stem in QUALIFIERS or role_of(stem) for stem in stems])
+        row["broader_modifier"] = all(stem in QUALIFIERS or role_of(stem) for stem in stems)
     return row
 
 
@@ -212,12 +210,12 @@ def broader_features(
     return {
         "kind": 1,
         "kind_broadening": row["broadening"],
-        "kind_qualified": all([word.stem in QUALIFIERS for word in lost]),
+        "kind_qualified": all(word.stem in QUALIFIERS for word in lost),
         "kind_head": row["broader_head"],
         "kind_ends": row["broader_ends"],
         "kind_cover": comparison.term_cover,
         "kind_other_words": len(comparison.unshared),
-        "kind_marker": any([word.role and word.stem not in QUALIFIERS for word in lost]),
+        "kind_marker": any(word.role and word.stem not in QUALIFIERS for word in lost),
         "kind_leaf": not candidate.concept.children,
         "kind_rivals_below": row.get("rivals_below", 0),
     }
@@ -231,9 +229,8 @@ def _add_context(row: Features, term: Term, candidate: Candidate, known: Known) 
         spelled_out = beginnings(term.mention.written_out.long_form)
         fitting = sum([f" {each}" in candidate.concept.stems for each in spelled_out])
         row["fits_long_form"] = (fitting / (len(spelled_out) or 1)) ** 2
-    if around:
-        if name.label in known.in_document and not is_exact:
-            row["in_document"] = 1
+    if around and name.label in known.in_document and not is_exact:
+        row["in_document"] = 1
     if not known.taught.mentions:
         return
     if mentions := concept_mentions(term, name.label, known.taught):

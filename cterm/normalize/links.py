@@ -30,8 +30,8 @@ def word_terms(terms: Sequence[Term], tables: Tables) -> None:
     known = tables.words(each for some in stemmed for each in some)
     for term, spelled, ordered in zip(terms, written, stemmed, strict=True):
         firsts: dict[str, str] = {}
-        for each, word in zip(ordered, spelled, strict=True):
-            firsts.setdefault(each, word)
+        for each, as_written in zip(ordered, spelled, strict=True):
+            firsts.setdefault(each, as_written)
         hidden = term.mention.hidden.stems if term.mention.hidden else ()
         words = [tables.word(each, []) if each in hidden else known[each] for each in firsts]
         places = {each: place for place, each in enumerate(firsts)}
@@ -78,7 +78,9 @@ def link_paraphrases(wordings: Sequence[Wording], tables: Tables) -> None:
     ]
     known = tables.words(tables.filter.among([text for each in pairs for text in each]))
     for wording, own in zip(wordings, pairs, strict=True):
-        phrases = [((place,), word) for place, word in enumerate(wording.words) if word.paraphrases]
+        phrases: list[tuple[tuple[int, ...], Word]] = [
+            ((place,), word) for place, word in enumerate(wording.words) if word.paraphrases
+        ]
         phrases += [
             (tuple(map(wording.places.__getitem__, own[text])), known[text]) for text in own if text in known
         ]
@@ -164,7 +166,9 @@ def spell(words: Iterable[Word], tables: Tables) -> None:
 
 
 def _list_keys(word: Word) -> list[str]:
-    """The rows of `trigram_rows` that may hold a word's look-alikes. The first has the words that end like it."""
+    """The rows of `trigram_rows` that may hold a word's look-alikes. The first has the words that end like
+    it.
+    """
     keys = [f"~{word.stem[-4:]}" if len(word.stem) <= 9 and word.weight > _RARE else "", f"{word.stem[:5]}~"]
     if 4 < len(word.stem) <= 7:
         keys.append(f"{word.stem[:4]}~")
@@ -187,7 +191,9 @@ def _guesses(word: Word) -> list[str]:
 
 
 def _affixes(one: str, other: str, start: int, ending: int) -> list[tuple[str, str]]:
-    """The endings and the starts in which two words differ: the first's as `word_rows` has it, and the other's."""
+    """The endings and the starts in which two words differ: the first's as `word_rows` has it, and the
+    other's.
+    """
     affixes = []
     if start >= 4 and max(len(one), len(other)) - start <= 6:
         affixes.append((f"-~{one[start:]}", other[start:]))
@@ -197,7 +203,7 @@ def _affixes(one: str, other: str, start: int, ending: int) -> list[tuple[str, s
 
 
 def _link(word: Word, other: str, start: int, ending: int, score: float | None) -> Link | None:
-    """How a look-alike relates to a word. `score` is that of the swaps and affixes that part them, if seen."""
+    """How a look-alike relates to a word. `score` is that of the swaps and affixes that part them."""
     one, shortest, growth = word.stem, min(len(word.stem), len(other)), len(other) - len(word.stem)
     if score is not None and score < CONTRAST:
         return Link("contrast", round(0.4 * spelling.overlap(one, other), 3))

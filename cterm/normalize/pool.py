@@ -1,7 +1,8 @@
 """Share a large batch between this process and some workers.
 
-Each worker is a fresh interpreter that runs `worker.py`. `multiprocessing` would not do: it cannot give a process
-its own environment, which sets the number of threads, nor keep Ctrl-C from one that is still starting.
+Each worker is a fresh interpreter that runs `worker.py`. `multiprocessing` would not do: it cannot give a
+process its own environment, which sets the number of threads, nor keep Ctrl-C from one that is still
+starting.
 """
 
 import os
@@ -59,13 +60,15 @@ class Pool:
         if self._snapshot is None or questions.height < FEWEST_SHARED:
             return lambda: engine.frame(questions)[places]
         chunks = list(questions.iter_slices(min(TERMS_AT_ONCE, ceil(questions.height / self.jobs))))
-        tasks = [_Task(engine, chunk, self._threads.submit(self._ask, engine.settings, chunk)) for chunk in chunks]
+        tasks = [
+            _Task(engine, chunk, self._threads.submit(self._ask, engine.settings, chunk)) for chunk in chunks
+        ]
         self._tasks = [*self._tasks, *tasks]
         return lambda: self._gathered(tasks)[places]
 
     def _gathered(self, tasks: list["_Task"]) -> pl.DataFrame:
-        """The workers begin at the front. Until they are through, this process takes from the back what they have
-        not begun, and then from the next batch.
+        """The workers begin at the front. Until they are through, this process takes from the back what they
+        have not begun, and then from the next batch.
         """
         try:
             for task in [*tasks[::-1], *self._tasks[::-1]]:

@@ -1,8 +1,8 @@
 """Propose: run the stages, and turn the keys that they guess into candidates.
 
-In Kate's system every stage settles the terms that it finds candidates for. Otherwise `exact` does, so that no
-similar name outranks a synonym. The later stages pool their candidates, and if `edit`, `reorder` or `slip` finds
-a close match, the slower stages are skipped.
+In Kate's system every stage settles the terms that it finds candidates for. Otherwise `exact` does, so that
+no similar name outranks a synonym. The later stages pool their candidates, and if `edit`, `reorder` or `slip`
+finds a close match, the slower stages are skipped.
 """
 
 from collections.abc import Callable, Sequence
@@ -138,11 +138,11 @@ def _is_defined(term: Term) -> bool:
 
 
 def _has(term: Term, stage: str) -> bool:
-    return bool(term.candidates) and any([stage in each.stages for each in term.candidates.values()])
+    return bool(term.candidates) and any(stage in each.stages for each in term.candidates.values())
 
 
 def _is_inside_leaf(term: Term) -> bool:
-    """Whether the term only modifies the name of a concept that has no kinds, so that no other can be nearer."""
+    """Whether the term only modifies the name of a concept that has no kinds: no other can be nearer."""
     inside = [each.concept for each in term.candidates.values() if "approximate" in each.stages]
     return bool(inside) and not any(concept and concept.children for concept in inside)
 

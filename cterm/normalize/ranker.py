@@ -1,7 +1,8 @@
 """Rank: score the candidates, and turn the scores into probabilities.
 
 A candidate's score is the sum of its features times their weights. A mention's candidates compete with each
-other and with "no concept", whose score is 0, and each gets its share of exp(score): a conditional logit model.
+other and with "no concept", whose score is 0, and each gets its share of exp(score): a conditional logit
+model.
 """
 
 from collections.abc import Iterator, Sequence
@@ -250,8 +251,8 @@ def _prefer_coded(choices: list[Choice], codes: dict[str, set[tuple[str, str]]])
 
 
 def _by_sense(mention: Mention, choice: Choice, known: Known) -> float:
-    """A short form's concept is no surer than its sense, unless the short form itself names that concept. A concept
-    that has only the short form in common with a likely sense gets what that leaves.
+    """A short form's concept is no surer than its sense, unless the short form itself names that concept. A
+    concept that has only the short form in common with a likely sense gets what that leaves.
     """
     candidate, written_out = choice.candidate, mention.written_out
     if written_out is None or candidate.concept is None:

@@ -1,8 +1,8 @@
 """The learned rewrites, and the search for those that turn a text into a key.
 
-An insertion may fit at every place of a term, so trying them all would make thousands of strings. But wherever a
-rewrite is applied, it changes the sum of the term's letters by the same amount. One addition and one test of the
-filter therefore rule out nearly every rewrite before any string is made.
+An insertion may fit at every place of a term, so trying them all would make thousands of strings. But
+wherever a rewrite is applied, it changes the sum of the term's letters by the same amount. One addition and
+one test of the filter therefore rule out nearly every rewrite before any string is made.
 """
 
 from collections.abc import Iterator, Sequence
@@ -49,6 +49,10 @@ class Rewrite(NamedTuple):
         return keys
 
 
+# A text's place, the keys that some rewrites give it, and those rewrites.
+_Tried = tuple[int, list[str], tuple[Rewrite, ...]]
+
+
 class Rewritten(NamedTuple):
     """A text that some rewrites may have turned into a key."""
 
@@ -73,7 +77,8 @@ class Rewrites:
         self._rewrite = cache(lambda row: Rewrite(*rows.row(row)[: len(Rewrite._fields)]))
         self._changes = letter_sums(rows["replacement"].to_list()) - letter_sums(rows["needle"].to_list())
         self._supports = np.where(rows["is_insertion"].to_numpy(), 0, rows["positives"].to_numpy())
-        # Each needle's rewrites are a range of rows. Those of the empty needle, which fit any text, come last.
+        # Each needle's rewrites are a range of rows. Those of the empty needle, which fit any text, come
+        # last.
         ranges = rows.with_row_index().group_by("needle").agg(first=pl.col("index").min(), size=pl.len())
         ranges = ranges.sort(pl.col("needle") == "", "needle")
         needles = [each for each in ranges["needle"] if each]
@@ -82,7 +87,7 @@ class Rewrites:
 
     def once(self, keys: Sequence[str]) -> list[Rewritten]:
         """Each key rewritten once, anywhere, where that may give a key."""
-        found = []
+        found: list[_Tried] = []
         for offset, marked, sums, texts, rows in self._fitting(keys):
             likely = self._filter.holds(sums[texts] + self._changes[rows])
             for text, row in zip(texts[likely].tolist(), rows[likely].tolist(), strict=True):
@@ -92,7 +97,7 @@ class Rewrites:
 
     def twice(self, keys: Sequence[str]) -> list[Rewritten]:
         """The same for two rewrites in a row, that each change something that is there."""
-        found = []
+        found: list[_Tried] = []
         one, other = np.triu_indices(_BRANCHES)
         for offset, marked, sums, texts, rows in self._fitting(keys):
             supported = self._supports[rows] > 0
@@ -129,7 +134,7 @@ class Rewrites:
             texts = np.repeat(np.repeat(np.arange(len(some)), list(map(len, held))), sizes)
             yield offset, marked, letter_sums(some), texts, rows
 
-    def _keys(self, found: list[tuple[int, list[str], tuple[Rewrite, ...]]]) -> list[Rewritten]:
+    def _keys(self, found: list[_Tried]) -> list[Rewritten]:
         """Those that the filter knows, the best-scoring way to each first."""
         known = set(self._filter.among(list(chain.from_iterable(keys for _, keys, _ in found))))
         kept = [

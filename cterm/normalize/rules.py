@@ -59,8 +59,8 @@ def relation(term: Term, candidate: Candidate, comparison: Comparison | None) ->
 
 
 def _is_other_thing(wording: Wording, comparison: Comparison) -> bool:
-    """Whether the name lacks the term's head word, as "kidney" does for "kidney biopsy", or has another noun of its
-    root, as a nurse is to nursing.
+    """Whether the name lacks the term's head word, as "kidney" does for "kidney biopsy", or has another noun
+    of its root, as a nurse is to nursing.
     """
     if wording.head is None:
         return False
@@ -162,7 +162,7 @@ def _markers(stems: list[str]) -> list[str]:
 def _one_sided(
     term: Term, wording: Wording, candidate: Candidate, comparison: Comparison, is_taught: bool
 ) -> Iterator[str]:
-    """Rules 2 and 3: a concept that says more is not accepted, and a broader one must be a kind of the term."""
+    """Rules 2 and 3: a concept that says more is held back, and the term must be a kind of a broader one."""
     lost = [wording.words[place] for place in comparison.term_only]
     unknown = [word for word in lost if not (word.is_known or word.is_modifier or word.role)]
     if comparison.name_only and (unknown or not is_taught):

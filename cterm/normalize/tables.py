@@ -15,6 +15,8 @@ from cterm.records import SEPARATOR
 from cterm.text.markers import QUALIFIERS, Role, role_of
 from cterm.text.words import checksum, stem_checksum, stems
 
+# What a concept counts for in favour of its parent.
+DECAY = 0.55
 _FIELD = "\x1e"
 
 

@@ -17,8 +17,8 @@ def add_twins(choices: list[Choice], codes: dict[str, set[tuple[str, str]]], *, 
 
 
 def _means_the_same(one: Choice, other: Choice, codes: dict[str, set[tuple[str, str]]]) -> bool:
-    """Whether two concepts of a kind have one preferred name, or one has the other's as a synonym; or whether they
-    have the name that was reached and one target code.
+    """Whether two concepts of a kind have one preferred name, or one has the other's as a synonym; or whether
+    they have the name that was reached and one target code.
     """
     ours, theirs = one.candidate, other.candidate
     if not (ours.concept and theirs.concept) or SEPARATOR in ours.name.label + theirs.name.label:

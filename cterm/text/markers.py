@@ -1,4 +1,4 @@
-"""The words that may never be overlooked. A vocabulary cannot teach them, since its names seldom hold them."""
+"""The words that may never be overlooked. Names seldom hold them, so a vocabulary cannot teach them."""
 
 from functools import lru_cache
 from typing import Literal
@@ -7,24 +7,24 @@ from typing import Literal
 # changes, to the whole term.
 Role = Literal["marker", "negates", "changes"]
 
-SIDES = ("left", "right", "bilateral", "unilateral")
 _ROLES: dict[Role, str] = {
-    "marker": " ".join(SIDES)
-    + " upper lower anterior posterior positive alpha beta gamma delta epsilon kappa lambda mg mcg ml meq mmol",
-    "negates": "no not non without never nil neither nor except excluding anti pseudo pre absence lack against",
-    "changes": """? deny denied denying negative neg absent free rule ruled exclude excluded unlikely suspected
-        suspect suspicion possible possibly query questionable risk family fh fhx mother father sister brother
-        parent sibling son daughter aunt uncle grandmother grandfather wife husband partner allergy allergic
-        intolerance intolerant hypersensitivity overdose screening screen vaccine vaccination immunization
-        prophylaxis prevention exposure fear refused declined cancelled stopped discontinued normal like former
-        ex percent percentage""",
+    "marker": """left right bilateral unilateral upper lower anterior posterior positive alpha beta gamma
+        delta epsilon kappa lambda mg mcg ml meq mmol""",
+    "negates": """no not non without never nil neither nor except excluding anti pseudo pre absence lack
+        against""",
+    "changes": """? deny denied denying negative neg absent free rule ruled exclude excluded unlikely
+        suspected suspect suspicion possible possibly query questionable risk family fh fhx mother father
+        sister brother parent sibling son daughter aunt uncle grandmother grandfather wife husband partner
+        allergy allergic intolerance intolerant hypersensitivity overdose screening screen vaccine
+        vaccination immunization prophylaxis prevention exposure fear refused declined cancelled stopped
+        discontinued normal like former ex percent percentage""",
 }
 _ROLE_OF = {stem: role for role, stems in _ROLES.items() for stem in stems.split()}
 # Severity, size, side and course: usual modifiers in notes, if not in names.
-_QUALIFIERS = """mild moderate severe slight marked significant acute subacute chronic recurrent persistent
-    intermittent occasional frequent worsening improving stable controlled uncontrolled untreated ongoing
-    longstanding known new recent sided left right bilateral small large minimal massive poorly constant sudden
-    progressive"""
+_QUALIFIERS = """mild moderate severe slight marked significant acute subacute chronic recurrent
+    persistent intermittent occasional frequent worsening improving stable controlled uncontrolled
+    untreated ongoing longstanding known new recent sided left right bilateral small large minimal
+    massive poorly constant sudden progressive"""
 QUALIFIERS = frozenset(_QUALIFIERS.split())
 
 

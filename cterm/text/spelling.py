@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from os.path import commonprefix
 from typing import Literal
 
-from rapidfuzz.distance import OSA, JaroWinkler
+from rapidfuzz.distance import OSA, JaroWinkler, Postfix, Prefix
 from rapidfuzz.process import extract
 
 _LOOK_ALIKES = 8
@@ -25,7 +24,7 @@ def trigrams(word: str) -> list[str]:
 
 
 def look_alikes(word: str, words: Sequence[str]) -> list[str]:
-    """The few of some words that are spelled most like a word, the nearest first. `words` may have repeats."""
+    """The few of some words, which may have repeats, that are spelled most like a word, nearest first."""
     near = extract(word, words, scorer=JaroWinkler.similarity, score_cutoff=0.8, limit=None)
     shortest, longest = len(word) * 2 // 3 - 1, len(word) * 4 // 3 + 2
     ranked = sorted({(-score, other) for other, score, _ in near if shortest <= len(other) <= longest})
@@ -43,7 +42,7 @@ def turned(text: str) -> list[str]:
 
 def shared_ends(one: str, other: str) -> tuple[int, int]:
     """How many letters two words share at their start, and at their end."""
-    return len(commonprefix([one, other])), len(commonprefix([one[::-1], other[::-1]]))
+    return Prefix.similarity(one, other), Postfix.similarity(one, other)
 
 
 def overlap(one: str, other: str) -> float:
@@ -61,7 +60,7 @@ def is_inflection(one: str, other: str, start: int) -> bool:
 
 
 def is_other_noun(written: str, other: str) -> bool:
-    """Whether a word and another stem of its root name different things: a tool, a doer, a deed or a field."""
+    """Whether a word and another stem of its root name different things: a tool, doer, deed or field."""
     if written.endswith(_ADJECTIVES):
         return False
     one = written.removesuffix("s")

@@ -54,7 +54,7 @@ _MAY_BE_BRITISH = re.compile("[ao]e|our|is[eia]")
 
 
 def fold(text: str) -> str:
-    """The key of a name or term: no case, accents, Greek letters, curly quotes, long dashes or extra blanks."""
+    """A text's key: no case, accents, Greek letters, curly quotes, long dashes or extra blanks."""
     text = text.lower()
     if not (text.isascii() and text.isprintable() and "`" not in text):
         kinds = ((each, unicodedata.category(each)) for each in unicodedata.normalize("NFD", text))

@@ -1,7 +1,7 @@
 """Fit the ranker's default weights, in data/ranker/weights.tsv.
 
-DIR holds vocab/ and corpora/, laid out as docs/evaluation.md says. The examples are the training splits of four
-corpora, and terms made up from two vocabularies. No dev or test split is read.
+DIR holds vocab/ and corpora/, laid out as docs/evaluation.md says. The examples are the training splits of
+four corpora, and terms made up from two vocabularies. No dev or test split is read.
 """
 
 import argparse

@@ -24,7 +24,7 @@ table(
     origin=_ORIGIN,
     facts=(
         Text,
-        "Types, groups, counts of keys and of children, 1 if rare, ancestors, all stems, the name's, the name.",
+        "Types, groups, counts of keys and of children, 1 if rare, ancestors, stems, bag, name.",
     ),
 )
 

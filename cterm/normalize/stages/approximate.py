@@ -34,7 +34,9 @@ def propose(terms: Sequence[Term], tables: Tables) -> list[Proposal]:
 
 
 def propose_inside(terms: Sequence[Term], tables: Tables) -> list[Proposal]:
-    """The names that a term is without one modifier, where the other words are rare enough to single a name out."""
+    """The names that a term is without one modifier, where the other words are rare enough to single a name
+    out.
+    """
     guesses = [
         Proposal(term, whole - word.checksum)
         for term in terms

@@ -34,7 +34,9 @@ def look_up_codes(db: Database, ids: pl.Series, to: tuple[str, ...]) -> pl.DataF
 
 
 def coded_answers(terms: Sequence[str], tables: Tables, to: tuple[str, ...]) -> dict[str, Answer]:
-    """The answers for the terms that are codes. A name or short form, such as B12, is left to the other stages."""
+    """The answers for the terms that are codes. A name or short form, such as B12, is left to the other
+    stages.
+    """
     ids = {
         term: text
         for term in terms

@@ -96,7 +96,7 @@ def _split(place: int, mention: Mention, answer: Answer) -> _Whole | None:
 
 
 def _without_turned_names(wholes: list[_Whole], tables: Tables) -> list[_Whole]:
-    """Most commas only turn a name round. A list has a short form, a disorder or a medicine, or three names."""
+    """Most commas only turn a name round. A list has a short form, a disorder, a drug or three names."""
     items = [" ".join(part) for each in wholes if each.joined_by == "commas" for part in each.parts]
     if not items:
         return wholes

@@ -1,4 +1,6 @@
-"""The `document` stage: a name in the term's own document stands in brackets beside it, or could be its long form."""
+"""The `document` stage: a name in the term's own document stands in brackets beside it, or could be its long
+form.
+"""
 
 import re
 from collections.abc import Sequence

@@ -6,12 +6,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from cterm.normalize.tables import Tables
+from cterm.normalize.tables import DECAY, Tables
 from cterm.normalize.terms import Proposal, Term
 from cterm.text.words import checksum, fold, stems
 
-# What a candidate counts for in favour of its parent.
-DECAY = 0.55
 _VOTERS, _ANCESTORS = 12, 2
 
 

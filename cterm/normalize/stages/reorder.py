@@ -1,4 +1,4 @@
-"""The `reorder` stage: a name has the term's words in another order, or with other function words or plurals."""
+"""The `reorder` stage: a name has the term's words but for their order, function words and plurals."""
 
 from collections.abc import Sequence
 
@@ -9,4 +9,11 @@ from cterm.text.words import checksum
 
 def propose(terms: Sequence[Term], tables: Tables) -> list[Proposal]:
     """Every name with a term's checksum."""
-    return likely([Proposal(term, checksum(term.wording.stems)) for term in terms if term.wording and term.wording.stems], tables)
+    return likely(
+        [
+            Proposal(term, checksum(term.wording.stems))
+            for term in terms
+            if term.wording and term.wording.stems
+        ],
+        tables,
+    )
