@@ -37,6 +37,11 @@ starter *ARGS: (_with "dev")
     {{ python }} data/recipe/make_starter.py "$@"
     {{ python }} data/recipe/make_learned.py
 
+# Fit the ranker's default weights to the training splits of the public corpora
+[no-cd]
+weights DIR *ARGS: (_with "dev")
+    {{ python }} {{ quote(justfile_directory() / "data/recipe/make_weights.py") }} "$@"
+
 # Measure accuracy on the public corpora, beside two other normalizers
 [no-cd]
 bench-accuracy DIR *ARGS: (_with "bench")

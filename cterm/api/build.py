@@ -88,7 +88,7 @@ def build(
         sheet: The sheet of a workbook.
         encoding: A table's encoding, if it is not UTF-8, UTF-16 or Windows-1252.
         threshold: The score that an edit pattern must exceed to be used.
-        borrow: Whether a vocabulary too small to teach patterns borrows the starter's.
+        borrow: Whether to borrow the starter's swaps and, for a small vocabulary, its patterns.
         memory_limit: Such as "2GB". Work past it spills to disk.
         parent_column: A table's column of the ids of each concept's parents.
     """

@@ -24,7 +24,7 @@ OTHER_CONCEPTS = 3_000
 # More mentions than this tell the ranker's few weights nothing new.
 MOST_EXAMPLES = 20_000
 # How far the weights may move. A handful of examples, often a reviewer's hardest cases, hardly moves them.
-_VARIANCE, _ENOUGH = 1.5, 1_000
+_VARIANCE, _ENOUGH = 0.4, 1_000
 
 
 def derive_training(db: Database) -> None:

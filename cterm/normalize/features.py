@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 from math import log, log1p
+from operator import mul
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
@@ -18,6 +19,7 @@ Features = dict[str, float]
 _COUNTED_LINKS = {
     "weak swap": "weak_swaps", "typo": "typos", "ending": "endings", "form": "forms", "joined": "forms",
 }  # fmt: skip
+_LACKING = 0.4
 _WEIGHED_STAGES = frozenset(["edit", "double_edit", "slip", "subconcept", "hierarchy"])
 
 
@@ -105,29 +107,14 @@ def _of_concepts(
     for candidate, comparison in compared:
         if comparison:
             comparisons[candidate.name.label].append(comparison)
+    gaps = {label: _gaps(wording, concept, comparisons[label]) for label, concept in concepts.items()}
+    ours, below = {each[:5] for each in wording.stems}, dict.fromkeys(concepts, 0.0)
     rows: dict[str, Features] = {}
-    below = dict.fromkeys(concepts, 0.0)
-    ours, padded = (
-        {each[:5] for each in wording.stems},
-        [(f" {word.stem} ", word.weight / wording.weight) for word in wording.words],
-    )
     for label, concept in concepts.items():
-        own, theirs = comparisons[label], concept.beginnings
-        similarities = (
-            own[0].similarities
-            if len(own) == 1
-            else list(map(max, *[each.similarities for each in own]))
-            if own
-            else [0.0] * len(padded)
-        )
-        gaps = [
-            (share, 1 - each)
-            for (stem, share), each in zip(padded, similarities, strict=True)
-            if each < 1 and stem not in concept.stems
-        ]
-        rows[label] = {
-            "concept_cover": 1 - sum([share * gap for share, gap in gaps]),
-            "concept_whole": not any(gap > 0.4 for _, gap in gaps),
+        own, theirs, lacking = comparisons[label], concept.beginnings, gaps[label]
+        row = rows[label] = {
+            "concept_cover": 1 - sum(map(mul, wording.weights, lacking)) / wording.weight,
+            "concept_whole": max(lacking, default=1) <= _LACKING,
             "preferred_cover": len(ours & theirs) / (len(theirs) or 1),
             "near_names": log(len(own) or 1),
             "synonyms": log(concept.synonyms),
@@ -139,6 +126,8 @@ def _of_concepts(
             for ancestor, distance in concept.ancestors.items():
                 if ancestor in below:
                     below[ancestor] += nearness * DECAY ** (distance - 1)
+                    if max(map(min, lacking, gaps[ancestor])) <= _LACKING < max(gaps[ancestor]):
+                        row["completes_ancestor"] = 1
     for label, row in rows.items():
         if below[label]:
             row["rivals_below"] = log1p(below[label])
@@ -146,6 +135,15 @@ def _of_concepts(
         for ancestor in concepts[label].ancestors.keys() & rows.keys():
             rows[ancestor]["kin_in_document"] = 1
     return rows
+
+
+def _gaps(wording: Wording, concept: Concept, comparisons: list[Comparison]) -> list[float]:
+    """For each word of a term, how far all of a concept's names are from having it."""
+    similarities = map(max, zip([0.0] * len(wording.words), *[each.similarities for each in comparisons], strict=True))
+    return [
+        0.0 if each == 1 or f" {word.stem} " in concept.stems else 1 - each
+        for word, each in zip(wording.words, similarities, strict=True)
+    ]
 
 
 def _of_name(

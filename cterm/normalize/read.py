@@ -17,7 +17,7 @@ _ADDED = re.compile(
 )
 _ADDED_ENDS = ("nos", "nec", "fied", "spec", "yes", " y", ":y", "=y", "present", ".", ")")
 # An examination says "thumb appears long" and "testes undescended bilaterally".
-_PREDICATE = re.compile(r"(?i)(\w) (?:appears?|noted)(?: to be)?\b|\b((?:bi|uni)lateral)ly\b")
+_PREDICATE = re.compile(r"(?i)(\w) (?:appear(?:s|ing)?|noted)(?: to be)?\b|\b((?:bi|uni)lateral)ly\b")
 # "hepatitisA" is not misspelled "hepatitis".
 _GLUED_LETTER = re.compile(r"(?<=[a-z]{4})([A-Z])\b")
 
