@@ -33,7 +33,7 @@ _LEADING = 6
 # A wrong concept is worse than none, so a broader one needs these odds to reach a confidence of 0.5.
 BROADER_ODDS = 1.2
 # What a candidate's share counts for in favour of its parent, where none is likely.
-_UP = 0.2
+_UP = 0.25
 
 
 class Described(NamedTuple):

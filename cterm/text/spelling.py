@@ -8,7 +8,7 @@ from rapidfuzz.distance import OSA, JaroWinkler, Postfix, Prefix
 from rapidfuzz.process import extract
 
 _LOOK_ALIKES = 8
-_NOUNS, _ADJECTIVES = ("ing", "er", "ion", "ist", "ry", "py"), ("ed", "ic", "al", "ive", "ous", "ory", "ary")
+_NOUNS, _ADJECTIVES = ("ing", "er", "ion", "ist", "ry", "py", "osis", "itis"), ("ed", "ic", "al", "ive", "ous", "ory", "ary")
 _INFLECTIONS = frozenset(["", "e", "d", "ed", "ing", "ly"])
 
 
@@ -60,8 +60,8 @@ def is_inflection(one: str, other: str, start: int) -> bool:
 
 
 def is_other_noun(written: str, other: str) -> bool:
-    """Whether a word and another stem of its root name different things: a tool, doer, deed or field."""
-    if written.endswith(_ADJECTIVES):
+    """Whether a word and another stem of its root name different things: a tool, deed, field or disease."""
+    if written.endswith(_ADJECTIVES) or other.endswith("ed"):
         return False
     one = written.removesuffix("s")
     return written.endswith("ics") or any(one.endswith(each) != other.endswith(each) for each in _NOUNS)
