@@ -17,7 +17,8 @@ CREATE OR REPLACE MACRO fold(text) AS CASE
     WHEN regexp_full_match(text, '[!-_a-~]+( [!-_a-~]+)*') THEN lower(text)  -- most names: plain ASCII
     ELSE trim(regexp_replace(
         spell_out(translate(
-            strip_accents(lower(regexp_replace(text, '\p{Cf}', '', 'g'))),
+            -- strip_accents would stop at a NUL.
+            strip_accents(lower(regexp_replace(replace(text, chr(0), ' '), '\p{Cf}', '', 'g'))),
             '‘’‚‛′ʼ´`“”„″‐‑‒–—―−µςøłđ⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂₃₄₅₆₇₈₉⁺⁻',
             repeat('''', 8) || '""""-------μσold01234567890123456789+-'
         )),
@@ -39,14 +40,14 @@ COMMENT ON MACRO numerals IS 'The words that stand for small numbers.';
 -- A light stem: no plural, British spelling or numeral. It stays a readable word.
 CREATE OR REPLACE MACRO stem(word) AS CASE
     WHEN list_position(numerals(), word) IS NOT NULL THEN ((list_position(numerals(), word) - 1) % 13 + 1)::VARCHAR
-    WHEN strlen(word) < 4 THEN word
+    WHEN length(word) < 4 THEN word
     ELSE regexp_replace(regexp_replace(regexp_replace(
         CASE
             WHEN ends_with(word, 'ae') THEN word[:-2]
             WHEN NOT ends_with(word, 's') OR word[-2:] IN ('ss', 'us', 'is') THEN word
-            WHEN ends_with(word, 'ies') AND strlen(word) > 5 THEN word[:-4] || 'y'
+            WHEN ends_with(word, 'ies') AND length(word) > 5 THEN word[:-4] || 'y'
             WHEN regexp_matches(word, '..(l|nd|r|n)ices$') THEN word[:-4] || 'x'
-            WHEN ends_with(word, 'oses') AND strlen(word) > 6 THEN word[:-3] || 'is'
+            WHEN ends_with(word, 'oses') AND length(word) > 6 THEN word[:-3] || 'is'
             WHEN regexp_matches(word, '(ss|x|sh|tch|..[^aeo]us)es$') THEN word[:-3]
             ELSE word[:-2]
         END,

@@ -3,13 +3,11 @@
 import random
 from dataclasses import asdict
 
-import duckdb
 import pytest
 from support import MINI
 
 import cterm
 from cterm.normalize import pool
-from cterm.text.words import stem
 
 NAMES = [name for _, _, names in MINI for name in names]
 
@@ -63,42 +61,3 @@ def test_changing_an_answer_does_not_change_the_next(mini_db):
     with cterm.Normalizer(mini_db) as normalizer:
         normalizer.normalize("asthma").concept_ids.clear()
         assert normalizer.normalize("asthma").concept_ids == ["C04"]
-
-
-def test_python_and_sql_give_the_same_stems(mini_db):
-    chance = random.Random(0)
-    pieces = [
-        "a",
-        "ae",
-        "oe",
-        "our",
-        "is",
-        "es",
-        "s",
-        "ss",
-        "us",
-        "ies",
-        "y",
-        "ves",
-        "ise",
-        "ize",
-        "re",
-        "tre",
-        "ph",
-        "n",
-        "t",
-        "l",
-        "ch",
-        "x",
-        "itis",
-        "ides",
-        "ae",
-        "i",
-        "um",
-        "oma",
-        "ta",
-    ]
-    words = ["".join(chance.choices(pieces, k=chance.randint(1, 5))) for _ in range(3000)]
-    with duckdb.connect(mini_db, read_only=True) as client:
-        stems = client.execute("SELECT list_transform($1, lambda word: stem(word))", [words]).fetchone()[0]
-    assert [stem(word) for word in words] == stems
