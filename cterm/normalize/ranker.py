@@ -180,7 +180,7 @@ class Ranker:
             # Labelled mentions show how far a site lets a concept that it uses stand for a longer term.
             confidence = max(confidence, choice.share * is_taught)
         if term.mention.written_out:
-            confidence = min(confidence, _by_sense(term.mention, choice, known))
+            confidence = min(confidence, _by_sense(term.mention, choice, known, is_taught))
         if doubt := rules.doubt(
             term, candidate, choice.comparison, rules.Support(is_taught, choice.is_in_document, is_word)
         ):
@@ -250,7 +250,7 @@ def _prefer_coded(choices: list[Choice], codes: dict[str, set[tuple[str, str]]])
             choice.odds *= exp(-_CODE_PREFERENCE)
 
 
-def _by_sense(mention: Mention, choice: Choice, known: Known) -> float:
+def _by_sense(mention: Mention, choice: Choice, known: Known, is_taught: bool) -> float:
     """A short form's concept is no surer than its sense, unless the short form itself names that concept. A
     concept that has only the short form in common with a likely sense gets what that leaves.
     """
@@ -258,7 +258,10 @@ def _by_sense(mention: Mention, choice: Choice, known: Known) -> float:
     if written_out is None or candidate.concept is None:
         return 1.0
     if choice.term.is_written_out:
-        return 1.0 if candidate.name.label in known.as_written else written_out.confidence
+        # A vocabulary has no frequencies, so its first sense is no likelier than the form's other concepts.
+        is_guess = written_out.origin == "vocabulary" and len(known.as_written) > 1
+        is_backed = not is_guess or is_taught or choice.is_in_document
+        return 1.0 if is_backed and candidate.name.label in known.as_written else written_out.confidence
     is_other = beginnings(written_out.long_form).isdisjoint(candidate.concept.beginnings)
     is_unbacked = mention.around or (candidate.concept.is_rare and not candidate.name.is_preferred)
     is_itself = candidate.concept.beginnings <= beginnings(mention.text) and not mention.around
