@@ -189,6 +189,17 @@ def _word_facts(term: Term, wording: Wording, choice: Choice, comparison: Compar
                 yield f"{_LINKS[kind].format(written, spelled[other])} (in {pairs})"
             elif kind == "joined":
                 joined.append(written)
+            elif kind in ("paraphrase", "weak paraphrase"):
+                places, phrase = next(
+                    (places, phrase)
+                    for places, phrase, link in wording.paraphrases
+                    if link.kind == kind and place in places and other in phrase and {*phrase} <= {*spelled}
+                )
+                if place == min(each for each in places if comparison.pairs.get(each) == (other, kind)):
+                    yield _LINKS[kind].format(
+                        " ".join(wording.written[each] for each in sorted(places)),
+                        " ".join(spelled[each] for each in spelled if each in phrase),
+                    )
             elif kind != "pattern":
                 yield _LINKS[kind].format(written, spelled[other])
         elif (theirs := spelled.get(word.stem, written)) != written:
