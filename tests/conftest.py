@@ -1,6 +1,7 @@
 """Fixtures for all tests: a home of their own, a miniature release, and a way to run the command line."""
 
 import io
+import os
 import shutil
 import sys
 from dataclasses import dataclass
@@ -15,12 +16,15 @@ from cterm.cli import main
 @pytest.fixture(scope="session", autouse=True)
 def own_home(tmp_path_factory):
     """No test sees the user's databases, and all share one build of the starter."""
-    home = tmp_path_factory.mktemp("home")
+    home, run = tmp_path_factory.mktemp("home"), tmp_path_factory.getbasetemp()
+    shared = (
+        run.parent if "PYTEST_XDIST_WORKER" in os.environ else run
+    )  # each worker has a folder in the run's
     with pytest.MonkeyPatch.context() as patch:
         patch.delenv("CTERM_DB", raising=False)
         patch.setenv("HOME", str(home))
         patch.setenv("XDG_DATA_HOME", str(home / "data"))
-        patch.setenv("XDG_CACHE_HOME", str(home / "cache"))
+        patch.setenv("XDG_CACHE_HOME", str(shared / "cache"))
         yield home
 
 
