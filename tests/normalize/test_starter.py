@@ -33,3 +33,30 @@ def test_only_a_command_that_shows_progress_says_that_it_uses_the_starter(answer
     assert cli("--quiet", "query", "asthma").err == ""
     script = "import cterm; cterm.Normalizer(); cterm.search('asthma')"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stderr == b""
+
+
+def test_heart_failure_is_one_concept_in_a_column_and_in_a_note():
+    with cterm.Normalizer() as normalizer:
+        match = normalizer.normalize("heart failure")
+    assert (match.name.lower(), match.relation) == ("heart failure", "same")
+    rows = cterm.annotate(["She has heart failure."])
+    assert rows.select("term", "concept_id").rows() == [("heart failure", match.concept_id)]
+
+
+def test_asking_for_codes_does_not_change_a_short_forms_concept():
+    with cterm.Normalizer() as plain, cterm.Normalizer(to="ICD10CM") as coding:
+        match, coded = plain.normalize("afib"), coding.normalize("afib")
+    assert match.name.lower() == "atrial fibrillation"
+    assert (coded.concept_id, coded.code) == (match.concept_id, {"ICD10CM": "I48.91"})
+
+
+@pytest.mark.parametrize(
+    "term", ["chest pain", "acute MI", "s/p CABG", "aspirin 81 mg daily", "ICD10CM: I10"]
+)
+@pytest.mark.parametrize("to", [None, "ICD10CM"])
+def test_a_no_break_space_is_a_space(term, to):
+    with cterm.Normalizer(to=to, min_confidence=0) as normalizer:
+        rows = normalizer.normalize_batch([term, term.replace(" ", "\u00a0"), term.replace(" ", "\u202f")])
+    plain, *others = rows.drop("term").to_dicts()
+    assert plain["concept_id"]
+    assert others == [plain, plain]
