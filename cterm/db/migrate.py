@@ -14,6 +14,8 @@ from cterm.errors import CtermError
 from cterm.resources import resource
 
 _DIALECT = create_engine("duckdb://").dialect
+_COMMENTS = """SELECT table_name, NULL, comment FROM duckdb_tables() WHERE schema_name = 'main'
+    UNION ALL SELECT table_name, column_name, comment FROM duckdb_columns() WHERE schema_name = 'main'"""
 
 
 def migrate(path: Path) -> None:
@@ -24,9 +26,13 @@ def migrate(path: Path) -> None:
     with engine.begin() as connection:
         config.attributes["connection"] = connection
         command.upgrade(config, "head")
+        # Setting a comment makes DuckDB rewrite the table, which is slow for a large one.
+        present = set(map(tuple, connection.exec_driver_sql(_COMMENTS)))
         for table in given_tables():
-            for comment in _comments(table):
-                connection.execute(comment)
+            wanted = {(table.name, each.name, each.comment) for each in table.columns}
+            if not present >= {(table.name, None, table.comment), *wanted}:
+                for comment in _comments(table):
+                    connection.execute(comment)
     engine.dispose()
 
 

@@ -23,6 +23,18 @@ def test_the_migrations_give_the_schema(tmp_path):
         assert one.sql(COLUMNS).fetchall() == other.sql(COLUMNS).fetchall()
 
 
+def test_a_migration_writes_only_where_a_comment_differs(own_db):
+    before = own_db.read_bytes()
+    migrate(own_db)
+    assert own_db.read_bytes() == before
+    with duckdb.connect(own_db) as client:
+        columns = client.sql(COLUMNS).fetchall()
+        client.execute("COMMENT ON COLUMN names.name IS 'Of an earlier release.'")
+    migrate(own_db)
+    with duckdb.connect(own_db) as client:
+        assert client.sql(COLUMNS).fetchall() == columns
+
+
 def test_readers_know_every_revision():
     revisions = ScriptDirectory(str(resource("migrations"))).walk_revisions()
     assert tuple(revision.revision for revision in revisions)[::-1] == FORMATS
