@@ -11,6 +11,7 @@ from support import ICD_NAMES, LINKS, MINI, write_rrf
 
 import cterm
 from cterm.cli import main
+from cterm.db.migrate import migrate
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -52,6 +53,22 @@ def tree_db(tmp_path_factory):
 @pytest.fixture
 def own_db(mini_db, tmp_path):
     return shutil.copy(mini_db, tmp_path / "own.duckdb")
+
+
+@pytest.fixture(scope="session")
+def empty_schema(tmp_path_factory):
+    path = tmp_path_factory.mktemp("schema") / "empty.duckdb"
+    migrate(path)
+    return path
+
+
+@pytest.fixture
+def ready_schema(empty_schema, monkeypatch):
+    """A new database begins as a copy, which is quicker than running the revisions."""
+    monkeypatch.setattr(
+        "cterm.db.writing.migrate",
+        lambda path: migrate(path) if path.exists() else shutil.copy(empty_schema, path),
+    )
 
 
 @dataclass

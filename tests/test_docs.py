@@ -78,14 +78,12 @@ def followed(tmp_path_factory):
     return follow
 
 
-@pytest.mark.xdist_group("starter")
 @pytest.mark.parametrize("page", PAGES, ids=page_name)
 def test_the_examples_print_what_the_page_shows(page, followed):
     """After a change that is meant, `python tests/manual.py` brings the pages up to date."""
     assert followed(page)[0] == page.read_text(encoding="utf-8")
 
 
-@pytest.mark.xdist_group("starter")
 def test_the_tutorials_workbook_has_each_visit_with_its_code(followed):
     header, *rows = openpyxl.load_workbook(followed(TUTORIAL)[1] / "may-coded.xlsx").active.values
     assert header[:3] == ("Visit", "Diagnosis", "Drug")
@@ -105,7 +103,6 @@ def test_the_tutorials_workbook_has_each_visit_with_its_code(followed):
     assert [visit["status"] for visit in visits[:6]] == [*["matched"] * 4, "no_concept", "matched"]
 
 
-@pytest.mark.xdist_group("starter")
 def test_the_tutorials_sssom_file_has_each_mapping_once(followed):
     lines = (followed(TUTORIAL)[1] / "may.sssom.tsv").read_text(encoding="utf-8").splitlines()
     rows = list(csv.DictReader((line for line in lines if not line.startswith("#")), delimiter="\t"))

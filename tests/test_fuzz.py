@@ -66,12 +66,13 @@ def test_headers(tmp_path):
     assert endings(tmp_path / "terms.csv", SAMPLES["labels.csv"], read, 200) == {"read", "refused"}
 
 
-def test_obo(tmp_path, monkeypatch):
+def test_obo(tmp_path, monkeypatch, ready_schema):
     monkeypatch.setattr("cterm.api.finishing.derive", lambda db: None)  # only the reading is in question
     monkeypatch.setattr("cterm.api.build.contents", lambda db: ({}, {}))
 
     def read(path):
-        cterm.build([path], db=tmp_path / "x.duckdb", replace=True)
+        cterm.build([path], db=tmp_path / "x.duckdb")
+        (tmp_path / "x.duckdb").unlink()
 
     assert "read" in endings(tmp_path / "x.obo", OBO, read, 12)
 

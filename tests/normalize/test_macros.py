@@ -1,15 +1,12 @@
 """The macros give the concept of `query` at its defaults, or none."""
 
 import random
-import shutil
 
 import duckdb
 import polars as pl
 import pytest
 
 import cterm
-
-pytestmark = pytest.mark.xdist_group("starter")
 
 SHORT_FORMS = ["HTN", "CAD", "PE", "MS", "htn", "P.E.", "MIs", "DM", "RA"]
 ORDINARY = ["asthma", "Hypertension", "heart attack", "heart attacks", "haemolytic anaemias", "gout"]
@@ -56,16 +53,24 @@ def test_names_plurals_spellings_and_short_forms(starter):
     assert len(found) > len(terms) / 2
 
 
-def test_reviewed_and_trained_terms(starter, tmp_path):
-    path = shutil.copy(starter, tmp_path / "own.duckdb")
-    asthma, gout = map(answered(starter, ORDINARY).get, ["asthma", "gout"])
-    labels = [("the wheezy thing", asthma), ("hot big toe", gout), ("fever", gout), ("CAD", gout)]
-    labels += [("flare up", asthma), ("flare up", gout), ("hypertension", "CUI-less")]
+def test_reviewed_and_trained_terms(own_db, tmp_path):
+    path, asthma, arthritis = own_db, "C04", "C07"
+    labels = [
+        ("the wheezy thing", asthma),
+        ("hot big toe", arthritis),
+        ("fever", arthritis),
+        ("CAD", arthritis),
+    ]
+    labels += [("flare up", asthma), ("flare up", arthritis), ("hypertension", "CUI-less")]
     pl.DataFrame(labels, ["term", "concept_id"], orient="row").write_csv(tmp_path / "labels.csv")
     cterm.train(tmp_path / "labels.csv", db=path)
-    decisions = [("HTN", "another", gout), ("heart attack", "none", None), ("puffer", "another", asthma)]
+    decisions = [("HTN", "another", arthritis), ("heart attack", "none", None), ("puffer", "another", asthma)]
     pl.DataFrame(decisions, ["term", "decision", "concept_id"], orient="row").write_csv(tmp_path / "own.csv")
     cterm.import_review(tmp_path / "own.csv", db=path)
     terms = [row[0] for row in labels + decisions] + SHORT_FORMS + ORDINARY
     found = answered(path, [way(term) for term in terms for way in WAYS])
-    assert [found.get(term) for term in ("hot big toe", "HTN", "heart attack")] == [gout, gout, None]
+    assert [found.get(term) for term in ("hot big toe", "HTN", "heart attack")] == [
+        arthritis,
+        arthritis,
+        None,
+    ]

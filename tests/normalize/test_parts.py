@@ -136,9 +136,6 @@ def ask(request, tmp_path_factory):
     return ask
 
 
-pytestmark = pytest.mark.xdist_group("parts")
-
-
 def test_an_order_gets_the_most_specific_concept_and_never_another(ask):
     wanted = {
         "METOPROLOL SUCC ER 25MG PO TAB daily": "4",
@@ -194,7 +191,6 @@ def test_a_diagnosis_gets_one_billable_code(ask):
     assert found["wrist pain"]["attributes"]["missing"] == "side"
 
 
-@pytest.mark.xdist_group("starter")
 def test_coding_keeps_what_the_engine_has_understood():
     terms = ["afib", "breast and ovarian cancer"]
     with cterm.Normalizer(to="ICD10CM") as normalizer:

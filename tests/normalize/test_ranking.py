@@ -16,7 +16,6 @@ MORE = [
     ("OTHER", "T047", ["Zonal Valve Defect", "ZVD"]),
     ("KIDNEY", "T191", ["Kidney Tumor"]),
 ]
-pytestmark = pytest.mark.xdist_group("ranking")
 
 
 @pytest.fixture(scope="module")

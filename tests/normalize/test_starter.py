@@ -10,7 +10,6 @@ import pytest
 import cterm
 
 CASES = pl.read_csv(Path(__file__).with_name("starter_cases.tsv"), separator="\t", infer_schema=False)
-pytestmark = pytest.mark.xdist_group("starter")
 
 
 @pytest.fixture(scope="module")

@@ -21,7 +21,6 @@ TERMS = [
     *("ticker trouble", "wheezy chests", "glimmer", "zorblax", "severe asthma", "ZQA"),
     *("haemolytic anaemias", "pnuemonia", "breast and ovarian cancer", "RA", "no fever"),
 ]
-pytestmark = pytest.mark.xdist_group("released")
 
 
 def unpacked(release, folder):

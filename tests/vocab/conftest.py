@@ -1,7 +1,6 @@
 """Builds without the learning step, which the readers' tests have no use for."""
 
 import itertools
-import shutil
 from dataclasses import dataclass
 
 import duckdb
@@ -9,7 +8,6 @@ import pytest
 
 import cterm
 from cterm.api.build import BuildSummary
-from cterm.db.migrate import migrate
 
 
 @dataclass
@@ -41,18 +39,8 @@ def no_learning(monkeypatch):
     monkeypatch.setattr("cterm.api.build.contents", lambda db: ({}, {}))
 
 
-@pytest.fixture(scope="session")
-def empty_schema(tmp_path_factory):
-    path = tmp_path_factory.mktemp("schema") / "empty.duckdb"
-    migrate(path)
-    return path
-
-
 @pytest.fixture
-def load(tmp_path, no_learning, empty_schema, monkeypatch):
-    monkeypatch.setattr(
-        "cterm.db.writing.migrate", lambda path: shutil.copy(empty_schema, path)
-    )  # is quicker
+def load(tmp_path, no_learning, ready_schema):
     numbers = itertools.count()
 
     def run(*sources, **options):

@@ -8,8 +8,6 @@ from support import write_rrf
 
 import cterm
 
-pytestmark = pytest.mark.xdist_group("formats")
-
 OBO = """format-version: 1.2
 ontology: zo
 default-namespace: zoo_ailment
