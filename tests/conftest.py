@@ -1,6 +1,7 @@
 """Fixtures for all tests: a home of their own, a miniature release, and a way to run the command line."""
 
 import io
+import os
 import shutil
 import sys
 from dataclasses import dataclass
@@ -10,17 +11,21 @@ from support import ICD_NAMES, LINKS, MINI, write_rrf
 
 import cterm
 from cterm.cli import main
+from cterm.db.migrate import migrate
 
 
 @pytest.fixture(scope="session", autouse=True)
 def own_home(tmp_path_factory):
     """No test sees the user's databases, and all share one build of the starter."""
-    home = tmp_path_factory.mktemp("home")
+    home, run = tmp_path_factory.mktemp("home"), tmp_path_factory.getbasetemp()
+    shared = (
+        run.parent if "PYTEST_XDIST_WORKER" in os.environ else run
+    )  # each worker has a folder in the run's
     with pytest.MonkeyPatch.context() as patch:
         patch.delenv("CTERM_DB", raising=False)
         patch.setenv("HOME", str(home))
         patch.setenv("XDG_DATA_HOME", str(home / "data"))
-        patch.setenv("XDG_CACHE_HOME", str(home / "cache"))
+        patch.setenv("XDG_CACHE_HOME", str(shared / "cache"))
         yield home
 
 
@@ -48,6 +53,22 @@ def tree_db(tmp_path_factory):
 @pytest.fixture
 def own_db(mini_db, tmp_path):
     return shutil.copy(mini_db, tmp_path / "own.duckdb")
+
+
+@pytest.fixture(scope="session")
+def empty_schema(tmp_path_factory):
+    path = tmp_path_factory.mktemp("schema") / "empty.duckdb"
+    migrate(path)
+    return path
+
+
+@pytest.fixture
+def ready_schema(empty_schema, monkeypatch):
+    """A new database begins as a copy, which is quicker than running the revisions."""
+    monkeypatch.setattr(
+        "cterm.db.writing.migrate",
+        lambda path: migrate(path) if path.exists() else shutil.copy(empty_schema, path),
+    )
 
 
 @dataclass
