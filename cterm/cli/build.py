@@ -65,9 +65,7 @@ def build_db(
     sheet: Annotated[str | None, _table("--sheet", "The sheet of a workbook.")] = None,
     encoding: Annotated[str | None, _table("--encoding", "If not UTF-8, UTF-16 or Windows-1252.")] = None,
     threshold: Annotated[float, typer.Option(help="The score that an edit pattern must exceed.")] = 0.9,
-    borrow: Annotated[
-        bool, typer.Option(help="Borrow what the starter teaches about words.")
-    ] = True,
+    borrow: Annotated[bool, typer.Option(help="Borrow what the starter teaches about words.")] = True,
     memory_limit: Annotated[
         str | None, typer.Option(metavar="SIZE", help="Such as 2GB. Work past it spills to disk.")
     ] = None,

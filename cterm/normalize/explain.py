@@ -1,5 +1,6 @@
 """Explain: make an answer of the best choice, and give the facts about the words that led to it."""
 
+import re
 from collections.abc import Iterator
 
 from cterm.normalize.answer import Answer, Listed
@@ -10,6 +11,7 @@ from cterm.normalize.terms import Term, Wording
 from cterm.records import SEPARATOR
 from cterm.text.words import content_words, split_words
 
+_BRITISH = re.compile("[ao]e(?=..)|our|is(?=ed|ing|ation)")
 _LINKS = {
     "slip": '"{}" is one slip from "{}"',
     "typo": '"{}" is one letter from "{}"',
@@ -155,7 +157,7 @@ def _facts(choice: Choice) -> Iterator[str]:
         yield _LINKS["slip"].format(*differing)
         return
     if candidate.rewrites:
-        yield "the term is rewritten to it by " + " and then ".join(map(_pattern, candidate.rewrites))
+        yield " and then ".join(map(_pattern, candidate.rewrites))
     elif candidate.parts:
         yield f"both have the subconcepts {_quoted(list(candidate.parts))}"
     if term.wording and choice.comparison:
@@ -203,12 +205,8 @@ def _word_facts(term: Term, wording: Wording, choice: Choice, comparison: Compar
             elif kind != "pattern":
                 yield _LINKS[kind].format(written, spelled[other])
         elif (theirs := spelled.get(word.stem, written)) != written:
-            is_plural = (
-                written.endswith("s") != theirs.endswith("s")
-                or f"{written}e" == theirs
-                or f"{theirs}e" == written
-            )
-            yield f'"{written}" is a {"form" if is_plural else "spelling"} of "{theirs}"'
+            is_spelling = _BRITISH.findall(written) != _BRITISH.findall(theirs)
+            yield f'"{written}" is a {"spelling" if is_spelling else "form"} of "{theirs}"'
     if joined:
         yield f'"{" ".join(joined)}" is written as {"one word" if joined[1:] else "two words"} in the name'
     lacking = [place for place in comparison.unmet if place not in comparison.pairs]
@@ -227,11 +225,17 @@ def _word_facts(term: Term, wording: Wording, choice: Choice, comparison: Compar
 
 
 def _pattern(rewrite: Rewrite) -> str:
-    """A rewrite as `cterm patterns` shows it, with its counts."""
-    marks = str.maketrans({"\x02": "^", "\x03": "$"})
-    old, new = (each.translate(marks) for each in (rewrite.needle, rewrite.replacement))
+    """What a rewrite does, with its counts."""
+    old, new = (each.strip("\x02\x03") for each in (rewrite.needle, rewrite.replacement))
+    if old.strip() and new.strip():
+        change = f'turns "{old.strip()}" into "{new.strip()}"'
+    else:
+        changed = (old + new).strip()
+        change = ("drops " if len(old) > len(new) else "adds ") + (f'"{changed}"' if changed else "a blank")
     pairs = _counted(rewrite.positives + rewrite.negatives, "pair")
-    return f'"{old}" → "{new}" (a synonym in {rewrite.positives:,} of {pairs} in {_TEACHERS[rewrite.origin]})'
+    return (
+        f"a pattern from {_TEACHERS[rewrite.origin]} {change} (a synonym in {rewrite.positives:,} of {pairs})"
+    )
 
 
 def _quoted(words: list[str]) -> str:

@@ -139,7 +139,9 @@ def _of_concepts(
 
 def _gaps(wording: Wording, concept: Concept, comparisons: list[Comparison]) -> list[float]:
     """For each word of a term, how far all of a concept's names are from having it."""
-    similarities = map(max, zip([0.0] * len(wording.words), *[each.similarities for each in comparisons], strict=True))
+    similarities = map(
+        max, zip([0.0] * len(wording.words), *[each.similarities for each in comparisons], strict=True)
+    )
     return [
         0.0 if each == 1 or f" {word.stem} " in concept.stems else 1 - each
         for word, each in zip(wording.words, similarities, strict=True)

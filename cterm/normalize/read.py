@@ -18,6 +18,8 @@ _ADDED = re.compile(
 _ADDED_ENDS = ("nos", "nec", "fied", "spec", "yes", " y", ":y", "=y", "present", ".", ")")
 # An examination says "thumb appears long" and "testes undescended bilaterally".
 _PREDICATE = re.compile(r"(?i)(\w) (?:appear(?:s|ing)?|noted)(?: to be)?\b|\b((?:bi|uni)lateral)ly\b")
+# A term may spell out its own short form, which once written out says it twice.
+_SAID_TWICE = re.compile(r"^(.{4,200}) ?[-:(] ?\1\)?$")
 # "hepatitisA" is not misspelled "hepatitis".
 _GLUED_LETTER = re.compile(r"(?<=[a-z]{4})([A-Z])\b")
 
@@ -67,6 +69,6 @@ def terms_of(mention: Mention, *, is_paper: bool = False) -> list[Term]:
     tidied = text if is_paper else tidy(text)
     terms = [Term(mention, text, key, key if tidied == text else fold(tidied))]
     if mention.written_out:
-        key = fold(mention.written_out.long_form)
+        key = _SAID_TWICE.sub(r"\1", fold(mention.written_out.long_form))
         terms.append(Term(mention, mention.written_out.long_form, key, key, is_written_out=True))
     return terms

@@ -166,7 +166,9 @@ def _one_sided(
     lost = [wording.words[place] for place in comparison.term_only]
     unknown = [word for word in lost if not (word.is_known or word.is_modifier or word.role)]
     if comparison.name_only and (unknown or not is_taught):
-        yield f'the term lacks the name\'s "{comparison.name_only[0].stem}"'
+        stem = comparison.name_only[0].stem
+        alike = [wording.written[place] for place, (other, _) in comparison.pairs.items() if other == stem]
+        yield f'"{alike[0]}" may not mean "{stem}"' if alike else f'the term lacks the name\'s "{stem}"'
     if lost and all(map(role_of, candidate.name.stems)):
         yield "a side, letter or number is not broader than what it marks"
     concept = candidate.concept

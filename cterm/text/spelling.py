@@ -8,7 +8,10 @@ from rapidfuzz.distance import OSA, JaroWinkler, Postfix, Prefix
 from rapidfuzz.process import extract
 
 _LOOK_ALIKES = 8
-_NOUNS, _ADJECTIVES = ("ing", "er", "ion", "ist", "ry", "py", "osis", "itis"), ("ed", "ic", "al", "ive", "ous", "ory", "ary")
+_NOUNS, _ADJECTIVES = (
+    ("ing", "er", "ion", "ist", "ry", "py", "osis", "itis"),
+    ("ed", "ic", "al", "ive", "ous", "ory", "ary"),
+)
 _INFLECTIONS = frozenset(["", "e", "d", "ed", "ing", "ly"])
 
 
