@@ -63,6 +63,13 @@ def fold(text: str) -> str:
     return " ".join(text.split())
 
 
+def plain_spaces(text: str) -> str:
+    """A text with a plain space for each no-break, thin or wide one."""
+    if text.isascii():
+        return text
+    return "".join(" " if unicodedata.category(each) == "Zs" else each for each in text)
+
+
 def loosen(key: str) -> str:
     """A key without articles, possessives and hyphens: the second try when the key itself misses."""
     return " ".join(_HYPHEN.sub(" ", _SIGN.sub("", _ARTICLE.sub(r"\1", key))).split())

@@ -16,7 +16,7 @@ from cterm.normalize.parts.wordings import read_term
 from cterm.normalize.rules import DOUBTFUL, WRONG
 from cterm.settings import ICD10CM
 from cterm.text.markers import role_of
-from cterm.text.words import stem
+from cterm.text.words import plain_spaces, stem
 
 _SOURCES = {"drugs": {"RXNORM"}, "labs": {"LOINC", "LNC"}, "diagnoses": {ICD10CM}}
 # No order, test or list of diagnoses is longer.
@@ -33,6 +33,7 @@ def with_parts(
     matcher: Matcher,
 ) -> None:
     """Add to some terms' answers what their parts say, or replace them."""
+    terms = list(map(plain_spaces, terms))
     held, to = _held(matcher.tables.db), set(map(str.upper, matcher.settings.to))
     # A kind is asked for by --to, or by a database that is mostly that vocabulary.
     asked = {kind for kind, is_most in held.items() if is_most or _SOURCES[kind] & to}
@@ -50,7 +51,7 @@ def with_parts(
     ]
     if not places:
         return
-    cells = [(details[place] or "")[:_LONGEST] or None for place in places]
+    cells = [plain_spaces(details[place] or "")[:_LONGEST] or None for place in places]
     readings = _readings(
         [terms[place] for place in places], cells, [answers[place] for place in places], asked, matcher
     )
