@@ -3,7 +3,6 @@ import re
 import shutil
 
 import duckdb
-import pytest
 
 import cterm
 from cterm.db.schema import metadata
@@ -33,7 +32,7 @@ def test_a_decision_runs_only_the_steps_that_depend_on_it(own_db, tmp_path):
     before = fingerprints(own_db)
     (tmp_path / "decided.csv").write_text("term,decision,concept_id\nglimmer,another,C10\n")
     cterm.import_review(tmp_path / "decided.csv", db=own_db)
-    assert {step for step, _ in fingerprints(own_db).items() - before.items()} == {"training", "answers"}
+    assert {step for step, _ in fingerprints(own_db).items() - before.items()} == {"training"}
 
 
 def test_a_stale_step_is_shown_and_run_again(tree_db, tmp_path, cli):
@@ -44,12 +43,11 @@ def test_a_stale_step_is_shown_and_run_again(tree_db, tmp_path, cli):
     assert stale() == []
     with duckdb.connect(db) as client:
         client.execute("INSERT INTO parents VALUES ('C19', 'C12', 'TEST')")
-    assert stale() == ["broadenings", "lineages", "ranker", "training", "senses", "answers"]
+    assert stale() == ["broadenings", "lineages", "lookups", "ranker", "training", "senses"]
     assert cli("migrate", "--db", db).code == 0
     assert stale() == []
 
 
-@pytest.mark.xdist_group("starter")
 def test_the_starter_ships_what_its_steps_would_make():
     """If this fails, run `just starter`."""
     with cterm.Normalizer() as normalizer:

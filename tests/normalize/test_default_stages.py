@@ -107,13 +107,14 @@ def test_a_doubtful_candidate_is_listed_with_the_reason(normalizer, path):
     assert cterm.Normalizer(path, min_confidence=0).normalize("no fever").concept_id == "C10"
 
 
+def test_a_disease_is_broader_than_the_same_at_a_site(normalizer):
+    match = normalizer.normalize("right lower lobe pneumonia")
+    assert (match.concept_id, match.relation) == ("C09", "broader")
+
+
 def test_a_partial_match_is_broader(normalizer):
-    others = normalizer.normalize_batch(["right lower lobe pneumonia", "asthma - mild", "aspirin 81 mg"])
-    assert others.select("concept_id", "relation").rows() == [
-        ("C09", "broader"),
-        ("C04", "broader"),
-        ("C16", "same"),
-    ]
+    others = normalizer.normalize_batch(["asthma - mild", "aspirin 81 mg"])
+    assert others.select("concept_id", "relation").rows() == [("C04", "broader"), ("C16", "same")]
     match = normalizer.normalize("mild recurrent asthma")
     assert (match.concept_id, match.relation, match.unmatched_words) == (
         "C04",

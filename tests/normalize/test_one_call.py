@@ -27,7 +27,7 @@ def varied(name, chance):
 )
 def test_one_call_a_batch_and_several_processes_agree(tree_db, options, monkeypatch):
     monkeypatch.setattr(pool, "FEWEST_SHARED", 10)
-    monkeypatch.setattr(pool, "TERMS_AT_ONCE", 17)
+    monkeypatch.setattr(pool, "TERMS_AT_ONCE", 60)
     chance = random.Random(str(options))
     terms = [varied(chance.choice(NAMES), chance) for _ in range(150)] + [None, ""]
     contexts = [chance.choice([None, None, f"No {term} today.", f"Echo: {term}, dilated"]) for term in terms]
@@ -40,7 +40,7 @@ def test_one_call_a_batch_and_several_processes_agree(tree_db, options, monkeypa
     ):
         expected = batch.normalize_batch(terms, contexts, details=details, types=types)
         assert shared.normalize_batch(terms, contexts, details=details, types=types).equals(expected)
-        assert len(shared._pool._workers) == 2
+        assert len(shared._pool._workers) == 1  # beside this process
         for row, context, detail, own in zip(expected.to_dicts(), contexts, details, types, strict=True):
             if own and "types" in options:
                 continue

@@ -29,7 +29,7 @@ def decide(live, term, concept_id):
 
 
 def test_a_small_job_starts_no_worker_and_closing_stops_them(mini_db):
-    with cterm.Normalizer(mini_db, jobs=2) as normalizer:
+    with cterm.Normalizer(mini_db, jobs=3) as normalizer:
         normalizer.normalize_batch(TERMS[:3] * 9)
         assert not normalizer._pool._workers
         normalizer.normalize_batch(TERMS)
@@ -71,8 +71,7 @@ def test_a_killed_worker_gives_one_error_and_no_file(cli, mini_db, tmp_path, mon
     ask = pool._Worker.ask
 
     def killed(worker, *request):
-        if "cold" in request[-1]["term"]:
-            worker.process.kill()
+        worker.process.kill()
         return ask(worker, *request)
 
     monkeypatch.setattr(pool._Worker, "ask", killed)

@@ -1,11 +1,10 @@
 from contextlib import closing
 
-import polars as pl
 import pytest
 
 import cterm
 from cterm.db.reading import open_database
-from cterm.shortforms.mentions import write_out
+from cterm.shortforms.mentions import Placed, write_out
 
 CASES = [
     ("HTN", None, "hypertension"),
@@ -35,7 +34,6 @@ CASES = [
             "CD-40 ligand",
             "aspirin 81 mg",
             "",
-            None,
         ]
     ),
 ]
@@ -43,17 +41,15 @@ CASES = [
 
 @pytest.fixture(scope="module")
 def written(mini_db):
-    mentions = pl.DataFrame([case[:2] for case in CASES], ["term", "context"], orient="row")
-    unknown = pl.lit(None, pl.Int64)
     db = open_database(mini_db)
     with closing(db.connection):
-        rows = write_out(db, mentions.with_row_index("term_id").with_columns(start=unknown, end=unknown))
-    return dict(rows.select("term_id", "long_form").rows())
+        found = write_out(db, [Placed(*case[:2]) for case in CASES], names_among=lambda _: ())
+    return [each and each.long_form for each in found]
 
 
 @pytest.mark.parametrize("number", range(len(CASES)), ids=[str(case[0]) for case in CASES])
 def test_write_out(written, number):
-    assert written.get(number) == CASES[number][2]
+    assert written[number] == CASES[number][2]
 
 
 def test_a_query_takes_the_sense_of_its_context(mini_db):
