@@ -11,7 +11,7 @@ from cterm.normalize.compare import Compared, Comparison
 from cterm.normalize.kinds import ANATOMY
 from cterm.normalize.tables import DECAY, Concept, Taught
 from cterm.normalize.terms import Candidate, Term, Wording
-from cterm.text.markers import QUALIFIERS, role_of
+from cterm.text.markers import QUALIFIERS, SIDES, role_of
 from cterm.text.words import fold, stems
 
 Features = dict[str, float]
@@ -188,9 +188,11 @@ def _of_name(
     row["term_gap"] = min(
         sum([(1 - similarities[place]) * (1 - words[place].droppable) for place in term_only]), 4
     )
-    row["lost_markers"] = min(sum([words[place].role == "marker" for place in term_only]), 2)
+    if not _is_sited(wording, candidate):
+        row["lost_markers"] = min(sum([words[place].role == "marker" for place in term_only]), 2)
     if not name_only:
-        broadening, concept = min([words[place].broadening for place in term_only]), candidate.concept
+        lost = term_only[:1] if _is_sited(wording, candidate) else term_only
+        broadening, concept = min([words[place].broadening for place in lost]), candidate.concept
         row["broadening"] = max(min(log(broadening / (1 - broadening)), 3), -3)
         row["broader_head"] = wording.head is None or similarities[wording.head] > 0.75
         row["broader_ends"] = wording.stems[-len(stems) :] == stems
@@ -198,6 +200,12 @@ def _of_name(
         row["broader_body"] = bool(concept and concept.types and concept.types[0] in ANATOMY)
         row["broader_modifier"] = all(stem in QUALIFIERS or role_of(stem) for stem in stems)
     return row
+
+
+def _is_sited(wording: Wording, candidate: Candidate) -> bool:
+    """Whether a term is a side, then what can only be a site, then the name: "right lower lobe pneumonia"."""
+    stems = candidate.name.stems
+    return wording.stems[0] in SIDES and wording.stems[-len(stems) :] == stems
 
 
 def broader_features(
@@ -210,13 +218,13 @@ def broader_features(
     return {
         "kind": 1,
         "kind_broadening": row["broadening"],
-        "kind_qualified": all(word.stem in QUALIFIERS for word in lost),
+        "kind_qualified": _is_sited(term.wording, candidate) or all(word.stem in QUALIFIERS for word in lost),
         "kind_head": row["broader_head"],
         "kind_ends": row["broader_ends"],
         "kind_cover": comparison.term_cover,
         "kind_other_words": len(comparison.unshared),
         "kind_marker": any(word.role and word.stem not in QUALIFIERS for word in lost),
-        "kind_leaf": not candidate.concept.children,
+        "kind_leaf": bool(candidate.concept.lineage) and not candidate.concept.children,
         "kind_rivals_below": row.get("rivals_below", 0),
     }
 

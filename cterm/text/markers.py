@@ -7,6 +7,7 @@ from typing import Literal
 # changes, to the whole term.
 Role = Literal["marker", "negates", "changes"]
 
+SIDES = ("left", "right", "bilateral")
 _ROLES: dict[Role, str] = {
     "marker": """left right bilateral unilateral upper lower anterior posterior positive alpha beta gamma
         delta epsilon kappa lambda mg mcg ml meq mmol""",

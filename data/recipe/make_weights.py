@@ -111,7 +111,7 @@ def main() -> None:
         unseen = {name for name, column in zip(names, rows.values.T, strict=True) if not column.any()}
         save({name: weight for name, weight in trained_weights(options.dir, work).items() if name in unseen})
     for name in fitting.default_weights().filter(weight=0)["feature"]:
-        print(f"{name} has no weight: the examples do not bear it out. Drop it.")
+        print(f"{name} has no weight: the examples do not bear it out.")
 
 
 if __name__ == "__main__":
