@@ -18,7 +18,7 @@ from cterm.normalize.tables import Code, Tables
 from cterm.normalize.terms import Candidate, Mention, Term
 from cterm.normalize.twins import add_twins
 from cterm.records import SEPARATOR
-from cterm.settings import DEFAULT_MIN_CONFIDENCE, Settings
+from cterm.settings import Settings
 from cterm.shortforms.ordinary import ordinary_words
 from cterm.text.words import checksum, stems
 
@@ -32,8 +32,8 @@ _LEAST_SHOWN = 0.005
 _LEADING = 6
 # A wrong concept is worse than none, so a broader one needs these odds to reach a confidence of 0.5.
 BROADER_ODDS = 1.2
-# What a candidate's share counts for in favour of its parent, where none is likely.
-_UP = 0.25
+# Under this confidence the best is a mere guess, and each share counts this much in favour of the parent.
+_UNLIKELY, _UP = 0.3, 0.4
 
 
 class Described(NamedTuple):
@@ -133,15 +133,14 @@ class Ranker:
         if wanted:
             _prefer_coded(choices, wanted)
         choices.sort(key=_by_odds)
-        # Labelled mentions may tell apart what the vocabulary does not.
-        first, *rivals = choices[:_LEADING]
-        if known.taught.mentions:
-            rivals = [
-                each
-                for each in rivals
-                if not concept_mentions(each.term, each.candidate.name.label, known.taught)
-            ]
-        add_twins([first, *rivals], wanted, keep_first=bool(wanted or known.taught.mentions))
+        leading = [
+            (each.term, each.candidate.name.label) for each in choices[:_LEADING] if known.taught.mentions
+        ]
+        add_twins(
+            choices[:_LEADING],
+            wanted,
+            {label for term, label in leading if concept_mentions(term, label, known.taught)},
+        )
         choices.sort(key=_by_odds)
 
     def _score(self, row: Features) -> float:
@@ -198,11 +197,7 @@ class Ranker:
             surest = max(range(min(_LEADING, len(choices))), key=lambda place: choices[place].confidence)
             if choices[surest].confidence >= threshold:
                 choices.insert(0, choices.pop(surest))
-        if (
-            choices[0].confidence < DEFAULT_MIN_CONFIDENCE
-            and choices[0].comparison
-            and not choices[0].is_wrong
-        ):
+        if choices[0].confidence < _UNLIKELY and choices[0].comparison and not choices[0].is_wrong:
             _common_ancestor_first(choices)
         if choices[0].odds == choices[1].odds:
             choices[0].chosen_by = "order"
