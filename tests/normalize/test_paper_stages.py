@@ -60,7 +60,7 @@ def paper(path):
 def test_a_generalized_pattern_reaches_a_new_term(paper):
     match = paper.normalize("arrhythmic")
     assert (match.concept_id, match.stage, match.matched_name) == ("ARRHYTHMIA", "edit", "Arrhythmias")
-    assert '"mic$" → "mias$" (a synonym in 10 of 10 pairs in the vocabulary)' in match.evidence
+    assert 'turns "mic" into "mias" (a synonym in 10 of 10 pairs)' in match.evidence
 
 
 @pytest.mark.parametrize("term", ["eye tumor", "eye neoplasm NOS", "the eye-tumor"])
