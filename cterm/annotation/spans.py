@@ -11,6 +11,7 @@ from cterm.annotation.tokens import COMMA, CONJUNCTION, PLAIN
 from cterm.db.session import Database
 from cterm.normalize.links import spell, swap_links
 from cterm.normalize.tables import Word, tables_of
+from cterm.text import markers
 from cterm.text.spelling import is_spelled
 from cterm.text.words import checksum, fold, stem_checksum, stems
 
@@ -18,7 +19,7 @@ LONGEST_SPAN = 8
 _VARIANTS = 6
 # Up to this many words, two of a span's may be varied.
 _TWICE_VARIED = 3
-SIDES = ["left", "right", "bilateral", "both"]
+SIDES = [*markers.SIDES, "both"]
 # These join two things, and stand for nothing else.
 _LINKS = ["with", "without", "from", "no", "not", "has", "had", "was", "were", "history"]
 # A coordinated span is its words from `first` to `last`, without those from `cut` up to `resume`.

@@ -119,6 +119,7 @@ def query(
     else:
         source = _from_corpus(corpus, encoding) if corpus else _typed(terms, encoding)
     with (
+        collect_rarely(),
         Normalizer(
             db,
             stages=joined(stages),
@@ -130,7 +131,6 @@ def query(
             top=Settings.top if top is None else top,
             jobs=jobs,
         ) as normalizer,
-        collect_rarely(),
     ):
         with progress_bar(source.rows if output or not sys.stdout.isatty() else 0) as advance:
             job = Job(normalizer, source, context and _argument(context), advance)

@@ -46,6 +46,7 @@ def export(
 ) -> None:
     """Write a workbook of the distinct broader, doubtful and unmatched terms, most frequent first."""
     with (
+        collect_rarely(),
         Normalizer(
             db,
             stages=joined(stages),
@@ -55,7 +56,6 @@ def export(
             min_confidence=min_confidence,
             jobs=jobs,
         ) as normalizer,
-        collect_rarely(),
     ):
         count = export_review(
             input,

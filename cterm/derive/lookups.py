@@ -20,7 +20,15 @@ _INDEXED = {
     "posting_rows": "stem",
     "trigram_rows": "trigram",
 }
-_CODES = [("concepts", "concept_id"), ("codes", "code"), ("retired_ids", "retired_id")]
+# The columns of codes and of other texts that the filter holds. Training adds only to the first of each.
+_CODES = {"training": [("concepts", "concept_id")]}
+_CODES["vocabulary"] = [*_CODES["training"], ("codes", "code"), ("retired_ids", "retired_id")]
+_TEXTS = {"training": [("paraphrases", "words")]}
+_TEXTS["vocabulary"] = [
+    *_TEXTS["training"],
+    ("(FROM words WHERE concepts > 0)", "stem"),
+    ("signatures", "anchor"),
+]
 _KEYS = {"vocabulary": "names", "training": "trained_names"}
 
 
@@ -73,9 +81,8 @@ def store_rows(db: Database, origin: str, parts: int = 1) -> None:
 
 
 def _store_filter(db: Database, origin: str) -> None:
-    texts = [("(FROM words WHERE concepts > 0)", "stem"), ("signatures", "anchor"), ("paraphrases", "words")]
     if origin == "training":
-        known, texts = KeyFilter(bytearray(db.value("SELECT bits FROM key_filters"))), texts[-1:]
+        known = KeyFilter(bytearray(db.value("SELECT bits FROM key_filters")))
     else:
         counts = (
             db.value(f"SELECT count(*) FROM {table}")
@@ -85,10 +92,10 @@ def _store_filter(db: Database, origin: str) -> None:
     for keys in _in_parts(db, _KEYS[origin], "key"):
         known.add(digests(keys))
         known.add(letter_sums(keys))
-    for table, column in _CODES if origin == "vocabulary" else _CODES[:1]:
+    for table, column in _CODES[origin]:
         for codes in _in_parts(db, table, column):
             known.add(digests(map(bare_code, codes)))
-    for table, column in texts:
+    for table, column in _TEXTS[origin]:
         for some in _in_parts(db, table, column):
             known.add(digests(some))
     known.add(
