@@ -17,6 +17,8 @@ _KEPT = {
     "training corpora": "corpora",
     "reviewed terms": "reviews",
 }
+# These are reported only where there are some: a database without its own borrows the starter's.
+_KEPT_IF_ANY = {"index terms": "index_terms", "notes on codes": "code_notes"}
 _LEARNED = {
     "character patterns": "edit_patterns WHERE is_used AND origin = 'vocabulary' AND unit = 'char'",
     "word patterns": "edit_patterns WHERE is_used AND origin = 'vocabulary' AND unit = 'word'",
@@ -38,8 +40,8 @@ def finish(db: Database) -> None:
 
 def contents(db: Database) -> tuple[dict[str, int], dict[str, int]]:
     """How much of each thing a database has loaded, and has learned."""
-    kept, learned = (
+    kept, if_any, learned = (
         {what: db.value(f"SELECT count(*) FROM {rows}") for what, rows in each.items()}
-        for each in (_KEPT, _LEARNED)
+        for each in (_KEPT, _KEPT_IF_ANY, _LEARNED)
     )
-    return kept, learned
+    return kept | {what: count for what, count in if_any.items() if count}, learned

@@ -4,12 +4,13 @@ import logging
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
-from xml.etree.ElementTree import Element, ParseError, fromstring
+from xml.etree.ElementTree import Element
 
 import polars as pl
 
 from cterm.errors import CtermError
 from cterm.files.text import decode, split_lines
+from cterm.vocab.icd10cm_xml import parse, text
 from cterm.vocab.inputs import Input
 from cterm.vocab.staging import Staging
 
@@ -19,6 +20,16 @@ _ORDER_ROW = r"^\d{5} (?<code>[A-Z]\w{2}[\w ]{4}) (?<flag>[01]) .{60} (?<title>\
 _ENTRY: dict[str, Any] = {
     **dict.fromkeys(["code", "parent", "title"], pl.String),
     **{"includes": pl.List(pl.String), "is_billable": pl.Boolean, "is_extension": pl.Boolean},
+}
+_NOTE = dict.fromkeys(["code", "kind", "note"], pl.String)
+_NOTE_KINDS = {
+    "includes": "includes",
+    "inclusionTerm": "includes",
+    "excludes1": "excludes1",
+    "excludes2": "excludes2",
+    "codeFirst": "code_first",
+    "useAdditionalCode": "use_additional",
+    "codeAlso": "code_also",
 }
 
 
@@ -33,15 +44,26 @@ class Entry(NamedTuple):
     is_extension: bool  # it is its parent with a seventh character
 
 
-def read_icd10cm(staging: Staging, inputs: list[Input]) -> None:
-    """Stage the codes with their tree.
+class Tabular(NamedTuple):
+    """What a tabular list holds."""
 
-    Where both files are given, the tabular list adds its inclusion terms.
+    version: str  # its year
+    entries: list[Entry]
+    notes: pl.DataFrame  # the rows of `code_notes`
+
+
+def read_icd10cm(staging: Staging, inputs: list[Input]) -> None:
+    """Stage the codes with their tree and their notes.
+
+    Where both files are given, the tabular list adds its inclusion terms. Of two tabular lists, the first
+    that has notes on a code gives them.
     """
+    notes = pl.DataFrame(schema=_NOTE)
     for file in [each for each in inputs if each.role in ("TABULAR", "ORDER")]:
         log.info("Reading %s", file)
         if file.role == "TABULAR":
-            version, listed = read_tabular(file.whole(), file)
+            version, listed, noted = read_tabular(file.whole(), file)
+            notes.extend(noted.drop("place").join(notes, on="code", how="anti", maintain_order="left"))
             entries = pl.DataFrame(listed, _ENTRY, orient="row")
         else:
             version, entries = "".join(re.findall(r"20\d\d", file.name)[:1]), _read_order(file)
@@ -49,18 +71,12 @@ def read_icd10cm(staging: Staging, inputs: list[Input]) -> None:
         staging.db.put("icd_entries", entries)
         staging.stage("icd10cm", version=version)
         staging.releases.append(f"ICD-10-CM {version}".strip())
+    staging.db.put("staged_notes", _numbered(notes))
 
 
-def read_tabular(data: bytes, origin: object) -> tuple[str, list[Entry]]:
-    """The year and the entries of a tabular list."""
-    try:
-        root = fromstring(data)
-    except (ParseError, LookupError, ValueError) as error:
-        raise CtermError(f"{origin} is cut off or is not XML ({error}). Download it again.") from error
-    if root.tag != "ICD10CM.tabular" or root.find("chapter/section/diag") is None:
-        raise CtermError(
-            f"{origin} is not ICD-10-CM's tabular list, the one XML vocabulary that cterm reads."
-        )
+def read_tabular(data: bytes, origin: object) -> Tabular:
+    """Read a tabular list. `origin` names it in an error."""
+    root = parse(data, origin, "tabular")
     entries = []
     for chapter in root.findall("chapter"):
         whole = _heading(chapter, None)
@@ -71,21 +87,36 @@ def read_tabular(data: bytes, origin: object) -> tuple[str, list[Entry]]:
             above = block or whole
             for diag in section.findall("diag"):
                 entries += _codes(diag, above and above.code, [])
-    return root.findtext("version", "").strip(), entries
+    notes = [note for chapter in root.findall("chapter") for note in _notes(chapter)]
+    return Tabular(text(root, "version"), entries, _numbered(pl.DataFrame(notes, _NOTE, orient="row")))
+
+
+def _notes(element: Element) -> Iterator[tuple[str, str, str]]:
+    """The notes of a chapter, block or code, and of all that it holds."""
+    span = re.search(r"\((\w{3}(?:-\w{3})?)\)$", text(element, "desc"))
+    code = text(element, "name") if element.tag == "diag" else span[1] if span else element.get("id")
+    for child in element:
+        if child.tag in ("section", "diag"):
+            yield from _notes(child)
+        elif code and child.tag in _NOTE_KINDS:
+            notes = (text(note, ".") for note in child.findall("note"))
+            yield from ((code, _NOTE_KINDS[child.tag], note) for note in notes if note)
+
+
+def _numbered(notes: pl.DataFrame) -> pl.DataFrame:
+    return notes.select("code", "kind", pl.int_range(1, pl.len() + 1).alias("place"), "note")
 
 
 def _heading(element: Element, parent: str | None) -> Entry | None:
     """A chapter or block. One that holds a single category is left to that category."""
-    found = re.fullmatch(r"(.*) \((\w{3}-\w{3})\)", _text(element, "desc"))
+    found = re.fullmatch(r"(.*) \((\w{3}-\w{3})\)", text(element, "desc"))
     return Entry(found[2], parent, found[1], [], False, False) if found else None
 
 
 def _codes(diag: Element, parent: str | None, extensions: list[Element]) -> Iterator[Entry]:
-    code, title, children = _text(diag, "name"), _text(diag, "desc"), diag.findall("diag")
+    code, title, children = text(diag, "name"), text(diag, "desc"), diag.findall("diag")
     extensions = diag.findall("sevenChrDef/extension") or extensions
-    notes = [
-        _text(note, ".") for tag in ("inclusionTerm", "includes") for note in diag.findall(f"{tag}/note")
-    ]
+    notes = [text(note, ".") for tag in ("inclusionTerm", "includes") for note in diag.findall(f"{tag}/note")]
     yield Entry(code, parent, title, notes, not children and not extensions, False)
     for child in children:
         yield from _codes(child, code, extensions)
@@ -94,11 +125,7 @@ def _codes(diag: Element, parent: str | None, extensions: list[Element]) -> Iter
         character = extension.get("char", "")
         # The list says in a note that an injury which ends in death has no later encounter.
         if character == "A" or " with death due to " not in title:
-            yield Entry(padded + character, code, f"{title}, {_text(extension, '.')}", [], True, True)
-
-
-def _text(element: Element, path: str) -> str:
-    return " ".join(element.findtext(path, "").split())
+            yield Entry(padded + character, code, f"{title}, {text(extension, '.')}", [], True, True)
 
 
 def _read_order(file: Input) -> pl.DataFrame:

@@ -27,7 +27,8 @@ _ROLES = re.compile(
     | DER2_(?P<refset>CREFSET_(?:LANGUAGE|ASSOCIATION)).*SNAPSHOT.*\.TXT
     | (?P<chv>CHV)_CONCEPTS_TERMS.*\.(?:TSV|TXT)
     | (?P<loinc>LOINC)\.CSV
-    | ICD.*(?P<tabular>TABULAR)(?!.*ADDENDA).*\.XML
+    | ICD(?!.*ADDENDA).*(?P<tabular>TABULAR).*\.XML
+    | ICD(?!.*(?:ADDENDA|PCS)).*(?P<index>INDEX|NEOPLASM|DRUG).*\.XML
     | ICD10CM.(?P<order>ORDER)(?!.*ADDENDA).*\.TXT
     | .*\.(?P<obo>OBO)""",
     re.VERBOSE,
@@ -36,7 +37,8 @@ _PART = re.compile(r"(.*\.RRF)\.([A-Z]{2})")
 # The other files of a release, which a shell passes along when it expands META/*.
 _UNUSED = re.compile(
     r"""(MR(?!CONSO)|RXN|MG|AMBIG|NAMES)[A-Z_]*\.RRF | (SCT2|DER2)_.*
-    | (CONCEPT_(ANCESTOR|CLASS|CPT4)|DRUG_STRENGTH|DOMAIN|RELATIONSHIP)\.CSV""",
+    | (CONCEPT_(ANCESTOR|CLASS|CPT4)|DRUG_STRENGTH|DOMAIN|RELATIONSHIP)\.CSV
+    | ICD.*(\.XSD|\.PDF|ADDENDA.*\.(XML|TXT))""",
     re.VERBOSE,
 )
 # A user's own table may well have one of these names. The release's has this in its header.
@@ -47,6 +49,7 @@ _FIRST_LINES = {
     "LOINC": re.compile(rb'"?LOINC_NUM"?,"?COMPONENT.*LONG_COMMON_NAME'),
     "ORDER": re.compile(rb"\d{5} [A-Z]\d\w[\w ]{4} [01] "),
 }
+_XML_ROOT = re.compile(rb"<ICD10CM\.(tabular|index)\b[^>]*")
 _FORMATS = (
     "MRCONSO.RRF, RXNCONSO.RRF, MGCONSO.RRF, Athena's CONCEPT.csv, sct2_Description_Snapshot, "
     "Loinc.csv, ICD-10-CM tabular or order file, or .obo file"
@@ -167,9 +170,20 @@ def find_inputs(sources: Sequence[Path]) -> Iterator[list[Input]]:
 def _role(piece: Piece) -> str | None:
     found = None if piece.name.startswith(".") else _ROLES.fullmatch(piece.whole_name)
     role = found[found.lastgroup or 0] if found else None
+    if found and found.lastgroup in ("tabular", "index"):
+        return _xml_role(piece, found.lastgroup.upper())
     if role in _HEADERS and _HEADERS[role] not in Input(role, (piece,)).first_line().lower():
         return None
     return role
+
+
+def _xml_role(piece: Piece, otherwise: str) -> str | None:
+    """The role that the root element shows, whatever the file is called. None for a list of changes."""
+    with closing(Input("", (piece,)).blocks(1 << 12)) as blocks:
+        root = _XML_ROOT.search(next(blocks, (b"", 0))[0])
+    if not root:
+        return otherwise
+    return None if re.search(rb"isAddenda=.true", root[0]) else root[1].decode().upper()
 
 
 def _role_of_named(piece: Piece) -> str | None:
@@ -181,7 +195,7 @@ def _role_of_named(piece: Piece) -> str | None:
     if piece.whole_name.endswith(".RRF"):
         return "MRCONSO"
     if piece.whole_name.endswith(".XML"):
-        return "TABULAR"
+        return _xml_role(piece, "TABULAR")
     if piece.whole_name.endswith(".JSON") and b'"CodeSystem"' in Input("", (piece,)).whole():
         return "FHIR"
     if not table_format(Path(piece.name)) and not piece.whole_name.endswith(".TXT"):

@@ -9,6 +9,7 @@ from cterm.errors import CtermError
 from cterm.vocab.chv import read_chv
 from cterm.vocab.fhir import read_code_system
 from cterm.vocab.icd10cm import read_icd10cm
+from cterm.vocab.icd10cm_index import index_rows, read_index
 from cterm.vocab.inputs import Input
 from cterm.vocab.loinc import read_loinc
 from cterm.vocab.obo import read_obo
@@ -36,6 +37,10 @@ def load(db: Database, inputs: list[Input], filters: Filters, layout: TableLayou
     """Fill the tables of `db/schema/vocabulary.py`."""
     with db.scratch() as work:
         staging = Staging(work, filters)
+        indexes = [file for file in inputs if file.role == "INDEX"]
+        if len(indexes) == len(inputs):
+            raise _index_without_codes(indexes[0])
+        work.put("staged_index", index_rows(read_index(indexes)))
         _read(staging, inputs, layout)
         log.info("Folding and sorting the names")
         if len(staging.formats) > 1:
@@ -46,6 +51,10 @@ def load(db: Database, inputs: list[Input], filters: Filters, layout: TableLayou
         work.run("vocab/store", languages=",".join(filters.languages))
         if not work.value("SELECT count(*) FROM names"):
             raise _nothing_kept(work, "No name is left to load")
+        if work.value("SELECT 1 FROM codes WHERE source = 'ICD10CM' LIMIT 1"):
+            work.run("vocab/store_index")
+        elif indexes:
+            raise _index_without_codes(indexes[0])
         work.run("vocab/store_links", sabs=",".join(filters.sabs), strict_sab=filters.strict_sab)
         work.run("vocab/retire")
         if "chv" in staging.formats and not work.value(
@@ -83,6 +92,13 @@ def _read(staging: Staging, inputs: list[Input], layout: TableLayout) -> None:
     for file in inputs:
         if file.role == "CHV":
             read_chv(staging, file)
+
+
+def _index_without_codes(file: Input) -> CtermError:
+    return CtermError(
+        f"{file} is an index of ICD-10-CM, but this build has none of its codes. Pass the tabular list, "
+        "the order file, or a UMLS or OMOP release that has ICD10CM as well, and check --sab and --type."
+    )
 
 
 def _separate_ids(db: Database) -> None:

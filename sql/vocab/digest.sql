@@ -9,4 +9,6 @@ SELECT sum(md5_number_lower(text))::VARCHAR FROM (
     UNION ALL SELECT concat_ws('|', concept_id, parent_id) FROM parents
     UNION ALL SELECT concat_ws('|', concept_id, relation, other_id) FROM relations
     UNION ALL SELECT concat_ws('|', code, property, value) FROM properties
+    UNION ALL SELECT [part, place::VARCHAR, level::VARCHAR, title, modifiers, code, manifestation, see, see_also, cells::VARCHAR]::VARCHAR FROM index_terms
+    UNION ALL SELECT concat_ws('|', code, kind, place, note) FROM code_notes
 );

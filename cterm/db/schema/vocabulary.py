@@ -106,3 +106,29 @@ table(
     lay_term=(Text, "The wording."),
     source=(Text, "Where it is from, such as CHV or HPO."),
 )
+
+table(
+    "index_terms",
+    "The main terms and subterms of ICD-10-CM's index files, sorted by part and place. Empty without them.",
+    given="build",
+    part=(Text, "diseases, neoplasms, drugs or causes."),
+    place=(BigInteger, "The order within the part, from 1."),
+    level=(Integer, "0 for a main term. A subterm belongs to the last row before it of a lower level."),
+    title=(Text, "The words, without the modifiers."),
+    modifiers=(Text, "The non-essential modifiers, with their brackets; null if there are none."),
+    code=(Text, "The code as printed, if any. One that ends in - needs more characters."),
+    manifestation=(Text, "The manifestation code that follows it, if any."),
+    see=(Text, "Where to look instead."),
+    see_also=(Text, "Where else to look."),
+    cells=(TEXTS, "The six codes of a row in the table of neoplasms or drugs, '' for none. Else empty."),
+)
+
+table(
+    "code_notes",
+    "The notes of ICD-10-CM's tabular list, sorted by place. Empty without it.",
+    given="build",
+    code=(Text, "The code, or the range of a block or chapter, such as E08-E13."),
+    kind=(Text, "includes, excludes1, excludes2, code_first, use_additional or code_also."),
+    place=(BigInteger, "The order in the list, from 1."),
+    note=(Text, "The note as printed."),
+)

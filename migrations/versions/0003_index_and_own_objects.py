@@ -1,10 +1,26 @@
-"""Record which derived tables and macros are cterm's, so that one which a release gives up can be dropped."""
+"""Add ICD-10-CM's index and notes, and record which derived tables and macros are cterm's.
+
+With that record, one which a release gives up can be dropped.
+"""
+
+from typing import Any
 
 from alembic import op
+from sqlalchemy import ARRAY, BigInteger, Column, Integer, Text
+
+from cterm.errors import CtermError
 
 revision = "0003"
 down_revision = "0002"
 
+ADDED: dict[str, dict[str, Any]] = {
+    "index_terms": {
+        **{"part": Text, "place": BigInteger, "level": Integer, "title": Text, "modifiers": Text},
+        **{"code": Text, "manifestation": Text, "see": Text, "see_also": Text, "cells": ARRAY(Text)},
+    },
+    "code_notes": {"code": Text, "kind": Text, "place": BigInteger, "note": Text},
+}
+PRESENT = "SELECT lower(table_name) FROM information_schema.tables WHERE table_schema = 'main'"
 # Those of the formats before, which recorded none. Any other in a file is its user's.
 TABLES = (
     "bags broadenings chooser classification contrasts core_words cores drugs edit_patterns exact_answers "
@@ -19,6 +35,14 @@ MACROS = (
 
 
 def upgrade() -> None:
+    present = set(op.get_bind().exec_driver_sql(PRESENT).scalars())
+    for name, columns in ADDED.items():
+        if name in present:
+            raise CtermError(
+                f'The database has a table of your own called "{name}", and this version of cterm needs that '
+                f"name; nothing was changed. In a DuckDB client, run: ALTER TABLE {name} RENAME TO my_{name}"
+            )
+        op.create_table(name, *(Column(column, kind) for column, kind in columns.items()))
     # A file has derived tables only if steps ran in it, and a version unless it is new.
     op.execute(f"INSERT INTO meta SELECT 'derived_tables', '{TABLES}' WHERE EXISTS (FROM steps)")
     op.execute(f"INSERT INTO meta SELECT 'macros', '{MACROS}' FROM meta WHERE key = 'cterm_version'")
