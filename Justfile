@@ -37,6 +37,11 @@ starter *ARGS: (_with "dev")
     {{ python }} data/recipe/make_starter.py "$@"
     {{ python }} data/recipe/make_learned.py
 
+# Remake the starter's copy of ICD-10-CM's index and notes from the folders of their files
+[no-cd]
+index +DIR: (_with "dev")
+    {{ python }} {{ quote(justfile_directory() / "data/recipe/make_index.py") }} "$@"
+
 # Fit the ranker's default weights to the training splits of the public corpora
 [no-cd]
 weights DIR *ARGS: (_with "dev")
