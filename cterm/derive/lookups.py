@@ -19,6 +19,9 @@ _INDEXED = {
     "word_rows": "stem",
     "posting_rows": "stem",
     "trigram_rows": "trigram",
+    "entry_rows": "entry_id",
+    "entry_words": "stem",
+    "category_rows": "category",
 }
 # The columns of codes and of other texts that the filter holds. Training adds only to the first of each.
 _CODES = {"training": [("concepts", "concept_id")]}

@@ -1,22 +1,20 @@
-"""Take the names of RxNorm, LOINC and ICD-10-CM apart, and index their cores."""
+"""Take the names of RxNorm and LOINC apart, and index their cores."""
 
 import polars as pl
-from polars import col
 
 from cterm.db.session import Database
 from cterm.derive.running import SHIPPED
 from cterm.derive.vocabulary import build_options
-from cterm.normalize.parts.word_lists import read_table, tokens, word_lists
+from cterm.normalize.parts.word_lists import tokens, word_lists
 
 # A word that more cores have than this finds only the lightest of them.
 _LONGEST_LIST = 1_500
 
 
 def derive_parts(db: Database) -> None:
-    """Fill the tables of each of the three vocabularies that the database has."""
-    db.put("everyday", read_table("icd10cm_index").with_columns(col("terms").str.split("|")))
+    """Fill the tables of each of the two vocabularies that the database has."""
     borrowing = {"starter": str(SHIPPED / "substances.parquet"), "borrow": build_options(db)["borrow"]}
-    for kind in ("drugs", "labs", "diagnoses"):
+    for kind in ("drugs", "labs"):
         db.run(f"parts/list_{kind}", **(borrowing if kind == "drugs" else {}))
         cores = db.query("SELECT target, label FROM listed_cores")
         if cores.height:

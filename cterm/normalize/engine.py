@@ -9,6 +9,7 @@ import polars as pl
 from cterm.db.lookup import Cache
 from cterm.db.session import Database
 from cterm.normalize.answer import Answer, as_frame
+from cterm.normalize.coding.stage import with_codes
 from cterm.normalize.context import assertions
 from cterm.normalize.matching import Matcher
 from cterm.normalize.parts.stage import add_ingredients, with_parts
@@ -117,6 +118,7 @@ class Engine:
         answers = self._matcher.match(placed, types)
         if "parts" in stages:
             with_parts(terms, details, types, answers, self._matcher)
+            with_codes(terms, details, types, answers, self._matcher)
         found.update(zip(left, answers, strict=True))
         answers = [found[place] for place in range(len(found))]
         if "parts" in stages:

@@ -46,6 +46,11 @@ class Described(NamedTuple):
     known: Known
 
 
+def score(row: Features, weights: dict[str, float]) -> float:
+    """The log of a candidate's odds against "no concept"."""
+    return round(sum(map(mul, map(weights.__getitem__, row), row.values())), 6)
+
+
 def describe(mentions: Sequence[list[Term]], tables: Tables) -> Iterator[list[Described]]:
     """For each mention's terms, all that the ranker weighs."""
     compared = iter(compare([term for terms in mentions for term in terms], tables))
@@ -143,17 +148,14 @@ class Ranker:
         )
         choices.sort(key=_by_odds)
 
-    def _score(self, row: Features) -> float:
-        return round(sum(map(mul, map(self._tables.weights.__getitem__, row), row.values())), 6)
-
     def _choices(self, described: list[Described]) -> list[Choice]:
         """Each label with its best name. Where two readings of a mention lead to it, their odds add up."""
-        score = self._score
+        weights = self._tables.weights
         choices: dict[str, Choice] = {}
         for term, compared, rows, prior, _ in described:
             best: dict[str, Choice] = {}
             for (candidate, comparison), row in zip(compared, rows, strict=True):
-                odds, name = exp(prior + score(row)), candidate.name
+                odds, name = exp(prior + score(row, weights)), candidate.name
                 rival = best.get(name.label)
                 if rival is None or (odds, rival.candidate.name.key) > (rival.odds, name.key):
                     best[name.label] = Choice(term, candidate, comparison, odds, row)
@@ -173,7 +175,7 @@ class Ranker:
         choice.is_in_document = label in known.in_document
         choice.relation, confidence = rules.relation(term, candidate, choice.comparison), choice.share
         if kind := broader_features(term, candidate, choice.comparison, choice.features):
-            odds = exp(self._score(kind)) / BROADER_ODDS
+            odds = exp(score(kind, self._tables.weights)) / BROADER_ODDS
             # However true, an ancestor is a poor answer while other candidates are much likelier.
             confidence = min(odds / (1 + odds), choice.share**0.5)
             # Labelled mentions show how far a site lets a concept that it uses stand for a longer term.

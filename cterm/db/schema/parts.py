@@ -1,10 +1,10 @@
-"""The tables by which drug orders, lab names and diagnoses are looked up part by part."""
+"""The tables by which drug orders and lab names are looked up part by part."""
 
-from sqlalchemy import BigInteger, Boolean, Double, Text
+from sqlalchemy import BigInteger, Double, Text
 
 from cterm.db.schema.base import TEXTS, table
 
-_KIND = (Text, "drugs, labs or diagnoses.")
+_KIND = (Text, "drugs or labs.")
 
 table(
     "drugs",
@@ -33,21 +33,11 @@ table(
 )
 
 table(
-    "classification",
-    "ICD-10-CM's codes without blocks and chapters, sorted by code. A code lies under those that start it.",
-    code=(Text, "The code, with its dot."),
-    title=(Text, "Its title."),
-    concept_id=(Text, "The concept that has the title."),
-    is_billable=(Boolean, "Whether no code lies under it."),
-    is_extension=(Boolean, "Whether it has a seventh character."),
-)
-
-table(
     "cores",
-    "Internal: the names of ingredients, brands, analytes and diagnoses, sorted by core_id.",
+    "Internal: the names of ingredients, brands and analytes, sorted by core_id.",
     core_id=(BigInteger, "Unique."),
     kind=_KIND,
-    target=(Text, "What it names: a concept of drugs, an analyte of lab_tests or a code of classification."),
+    target=(Text, "What it names: a concept of drugs, or an analyte of lab_tests."),
     label=(Text, "The name."),
 )
 

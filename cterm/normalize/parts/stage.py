@@ -4,22 +4,18 @@ from collections.abc import Sequence
 
 from cterm.db.lookup import Lookup, Row
 from cterm.db.session import Database
-from cterm.normalize.answer import Answer, Coded
+from cterm.normalize.answer import Answer
 from cterm.normalize.matching import Matcher
 from cterm.normalize.parts.cores import PartsAnswer
-from cterm.normalize.parts.diagnoses import Coding
 from cterm.normalize.parts.drugs import read_drugs
-from cterm.normalize.parts.items import code_cells, keeps_concept
 from cterm.normalize.parts.labs import read_labs
 from cterm.normalize.parts.substances import may_be_order, read_substances
-from cterm.normalize.parts.wordings import read_term
 from cterm.normalize.rules import DOUBTFUL, WRONG
-from cterm.settings import ICD10CM
 from cterm.text.markers import role_of
 from cterm.text.words import plain_spaces, stem
 
-_SOURCES = {"drugs": {"RXNORM"}, "labs": {"LOINC", "LNC"}, "diagnoses": {ICD10CM}}
-# No order, test or list of diagnoses is longer.
+_SOURCES = {"drugs": {"RXNORM"}, "labs": {"LOINC", "LNC"}}
+# No order or test is longer.
 _LONGEST = 400
 
 PartsAnswers = list[tuple[str, PartsAnswer]]
@@ -37,7 +33,7 @@ def with_parts(
     held, to = _held(matcher.tables.db), set(map(str.upper, matcher.settings.to))
     # A kind is asked for by --to, or by a database that is mostly that vocabulary.
     asked = {kind for kind, is_most in held.items() if is_most or _SOURCES[kind] & to}
-    takes_any = not held.keys().isdisjoint({"drugs", "labs"})
+    takes_any = bool(held)
     places = [
         place
         for place, (term, answer) in enumerate(zip(terms, answers, strict=True))
@@ -45,7 +41,7 @@ def with_parts(
         or details[place] is not None
         or (
             not _is_name(answer)
-            and (takes_any or (answer.relation == "broader" and answer.is_sure) or may_be_order(term))
+            and (takes_any or may_be_order(term))
         )
         if len(term) <= _LONGEST
     ]
@@ -73,12 +69,7 @@ def with_parts(
                 best.unmatched_words,
                 long_form=whole.long_form,
                 attributes=best.attributes,
-                coded={ICD10CM: Coded([], best.code, best.matched_name)}
-                if isinstance(best, Coding)
-                else whole.coded,
             ).listing_itself(matcher.settings.top, whole.candidates)
-        if ICD10CM not in to:
-            answers[place].coded = None
 
 
 def _held(db: Database) -> dict[str, bool]:
@@ -105,8 +96,6 @@ def _readings(
     held = _held(matcher.tables.db)
     found: dict[str, Sequence[PartsAnswer | None]] = {}
     with matcher.tables.db.reused() as db:
-        if "diagnoses" in asked:
-            found["diagnoses"] = code_cells(db, texts, answers, matcher)
         if "labs" in held:
             found["labs"] = read_labs(db, terms, details)
         if "drugs" in held:
@@ -137,12 +126,6 @@ def _replacement(
         is_marked = reading.attributes.keys() & {"strength", "dose", "form", "specimen", "unit"}
         if kind not in asked and not is_marked and (reading.unmatched_words or kind == "labs"):
             reading.confidence = min(reading.confidence, DOUBTFUL)
-    if (
-        "diagnoses" in asked
-    ):  # where the coder has read the term, only it speaks: a concept's own code may be another side's
-        whole.coded = {ICD10CM: Coded([], None, None)}
-    if whole.is_sure and whole.unmatched_words:
-        whole.attributes = read_term(" ".join(whole.unmatched_words)).attributes()
     if not readings:
         if (
             asked in ({"drugs"}, {"labs"})
@@ -157,21 +140,10 @@ def _replacement(
         readings, key=lambda each: (each[1].confidence >= 0.5, each[0] in asked, each[1].confidence)
     )
     is_good = best.confidence >= 0.5
-    if isinstance(best, Coding):
-        if not (keeps_concept(whole, best) or (whole.is_same and not is_good)):
-            return best
-        why = best.evidence.removeprefix(f'Read as "{whole.long_form}". ')
-        whole.evidence += f" {why}" if is_good else f" No code is sure; the nearest is {best.code}. {why}"
-        if is_good:
-            whole.coded, whole.attributes = (
-                {ICD10CM: Coded([], best.code, best.matched_name)},
-                best.attributes,
-            )
-    else:
-        is_detailed = has_details and is_good and whole.concept_ids != best.concept_ids
-        is_better = not is_good or (whole.is_same and best.relation != "same")
-        if not ((_is_name(whole) and not is_detailed) or (whole.concept and kind not in asked and is_better)):
-            return best
+    is_detailed = has_details and is_good and whole.concept_ids != best.concept_ids
+    is_better = not is_good or (whole.is_same and best.relation != "same")
+    if not ((_is_name(whole) and not is_detailed) or (whole.concept and kind not in asked and is_better)):
+        return best
     if whole.concept_ids == best.concept_ids:
         whole.attributes = best.attributes
     return None

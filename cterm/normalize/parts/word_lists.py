@@ -1,6 +1,5 @@
 """The word lists in data/parts: which words state an attribute, and which are other spellings of a name."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -15,10 +14,6 @@ from cterm.text.words import split_words, stem
 Words = tuple[str, ...]
 
 _UNREAD_SIGNS = frozenset("+−<>≤≥")
-# A diagnosis is worded in nouns or adjectives at will: "hypertensive", "hypertension".
-_ENDING = re.compile(
-    r"^([a-z]{4,}?)(?:ically|ical|ation|ative|ated|osis|otic|ious|ous|ive|ion|ing|eal|ic|al|ia|ed|um|us|y|e|a)$"
-)
 
 
 class Phrase(NamedTuple):
@@ -51,7 +46,6 @@ class WordLists:
     """The lists for one kind of term."""
 
     def __init__(self, kind: str) -> None:
-        self._has_roots = kind == "diagnoses"
         self.spellings: dict[str, dict[str, list[str]]] = defaultdict(dict)
         for attribute, value, others in read_table(kind).fill_null("").rows():
             self.spellings[attribute][value] = [value, *filter(None, others.split("|"))]
@@ -82,7 +76,7 @@ class WordLists:
             size = next((size for size in sizes if given[place : place + size] in self._names), 1)
             found += self._names.get(given[place : place + size], given[place : place + 1])
             place += size
-        return tuple(_ENDING.sub(r"\1", word) for word in found) if self._has_roots else tuple(found)
+        return tuple(found)
 
     def indexed(self, token_lists: pl.Expr) -> pl.Expr:
         """The same for a column, without repeats and minor words."""
@@ -94,8 +88,7 @@ class WordLists:
         text = ("<" + token_lists.list.join("><") + ">").str.replace_many(
             [wrapped(each) for each in names], [wrapped(self._names[each]) for each in names], leftmost=True
         )
-        word = pl.element().str.replace(_ENDING.pattern, "$1") if self._has_roots else pl.element()
-        return text.str.extract_all("[^<>]+").list.eval(word).list.set_difference(sorted(self.minor))
+        return text.str.extract_all("[^<>]+").list.set_difference(sorted(self.minor))
 
     def phrases(self, words: Sequence[str]) -> Iterator[Phrase]:
         """The attributes that some words state, by the longest phrase at each place."""
@@ -118,5 +111,5 @@ class WordLists:
 
 @cache
 def word_lists(kind: str) -> WordLists:
-    """The lists for drugs, labs or diagnoses."""
+    """The lists for drugs or labs."""
     return WordLists(kind)

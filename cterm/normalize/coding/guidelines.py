@@ -1,0 +1,50 @@
+"""The rules of the official guidelines that the index and the tabular list do not state."""
+
+from functools import cache
+from typing import NamedTuple
+
+from cterm.normalize.coding.diagnosis import Diagnosis
+from cterm.normalize.coding.word_lists import read_rows
+
+
+class Rule(NamedTuple):
+    """A row of `data/coding/guidelines.tsv`, whose README says what each kind does."""
+
+    section: str
+    kind: str
+    codes: str
+    when: str
+    then: str
+    meaning: str
+
+    def holds_for(self, code: str) -> bool:
+        """Whether a code starts as one of the rule's does."""
+        return code.startswith(tuple(self.codes.split()))
+
+    def __str__(self) -> str:
+        return f"{self.meaning} (guidelines, {self.section})"
+
+
+class Guidelines:
+    """The table."""
+
+    def __init__(self) -> None:
+        self._rules = [Rule(*row) for row in read_rows("guidelines")]
+
+    def of(self, kind: str) -> list[Rule]:
+        """The rules of one kind, in order."""
+        return [each for each in self._rules if each.kind == kind]
+
+    def assumed(self, code: str, diagnosis: Diagnosis, side: frozenset[str]) -> frozenset[str]:
+        """The words that a term is taken to have, under some code."""
+        return frozenset(
+            each.then
+            for each in self.of("assume")
+            if each.holds_for(code) and (each.when in side or diagnosis.says((each.when,)))
+        )
+
+
+@cache
+def guidelines() -> Guidelines:
+    """The table, read once."""
+    return Guidelines()

@@ -1,0 +1,61 @@
+"""The tables in data/coding: words that name an attribute or say little, and the official guidelines."""
+
+from collections import defaultdict
+from functools import cache
+
+from cterm.resources import resource
+from cterm.text.words import fold, split_words, stem
+
+Stems = tuple[str, ...]
+
+CONTEXTS = ("history", "family history", "status", "allergy")
+
+
+def read_rows(name: str) -> list[list[str]]:
+    """The rows of one of the tables, without its header."""
+    lines = resource("data", "coding", f"{name}.tsv").read_text(encoding="utf-8").splitlines()
+    return [line.split("\t") for line in lines[1:]]
+
+
+def phrase(text: str) -> Stems:
+    """A text's stems, with its function words."""
+    return tuple(map(stem, split_words(fold(text))))
+
+
+class WordLists:
+    """`words.tsv`, whose roles `data/coding/README.md` describes."""
+
+    def __init__(self) -> None:
+        plain: dict[str, set[str]] = defaultdict(set)
+        self.attributes: dict[str, str] = {}  # by the stem of a value
+        self.written: dict[str, str] = {}
+        self.contexts: dict[str, str] = {}  # by the words that open one
+        self.classes: dict[str, tuple[str, ...]] = {}  # of substances, with the starts of their codes
+        self.means: dict[Stems, list[Stems]] = defaultdict(list)
+        for role, words, others in read_rows("words"):
+            value, spellings = phrase(words), [phrase(each) for each in others.split("|") if each]
+            if role in ("link", "minor", "default", "chapter", "procedure", "literal"):
+                plain[role].update(value, *spellings)
+            elif role == "class":
+                self.classes[words] = tuple(others.split("|"))
+            elif role in CONTEXTS:
+                self.contexts |= dict.fromkeys([words, *others.split("|")], role)
+            elif role == "means":
+                for each in spellings:
+                    self.means[each].append(value)
+            elif role == "same":
+                for each in value, *spellings:
+                    self.means[each] += [other for other in (value, *spellings) if other != each]
+            else:
+                self.written |= dict.fromkeys(filter(None, others.split("|")), words)
+                if role != "written":
+                    self.attributes[value[0]] = role
+        self.links, self.minor, self.defaults = plain["link"], plain["minor"], plain["default"]
+        self.chapters, self.procedures, self.literal = plain["chapter"], plain["procedure"], plain["literal"]
+        self.dispensable = self.minor | self.defaults
+
+
+@cache
+def word_lists() -> WordLists:
+    """The lists, read once."""
+    return WordLists()

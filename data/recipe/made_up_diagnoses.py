@@ -1,0 +1,58 @@
+"""Diagnoses made up from ICD-10-CM's own index, for the kinds of term that the coded sets have few of."""
+
+import random
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cterm.db.session import Database
+from cterm.normalize.coding.book import FIELD
+
+QUALIFIERS = ("severe", "mild", "worsening", "persistent", "intermittent", "sudden", "ongoing", "left", "right")
+INTENTS = {"1": ("accidental", ""), "2": ("intentional", "deliberate")}
+NEOPLASMS = {
+    "malignant": ("{} cancer", "carcinoma of {}", "adenocarcinoma of the {}", "malignant tumour of {}"),
+    "secondary": ("{} metastases", "metastasis to {}"),
+    "benign": ("benign tumor of {}",),
+}
+# What is no diagnosis: a drug, a body part, a test.
+OTHER_TYPES = ("T121", "T023", "T029", "T059")
+
+
+class Coded(NamedTuple):
+    """A term with its right codes, if it has any."""
+
+    term: str
+    codes: list[str]
+    is_billable: bool = False  # the codes are whole, and no mere categories
+    source: str = "made up"
+
+
+def made_up_diagnoses(db: Database, each: int = 200) -> list[Coded]:
+    """So many of each kind. The same database gives the same terms."""
+    return list(_terms(db, each, random.Random(0)))
+
+
+def _terms(db: Database, each: int, dice: random.Random) -> Iterator[Coded]:
+    def entries(source: str, pattern: str, count: int = each) -> list[tuple[str, list[str]]]:
+        rows = db.rows(f"SELECT code, path FROM entry_rows WHERE starts_with(facts, '{source}{FIELD}') ORDER BY ALL")
+        plain = [(code, path.split(" > ")) for code, path in rows if re.fullmatch(pattern, path)]
+        return dice.sample(plain, count)
+
+    word = r"(?!specified|unspecified|with|due|in )[A-Za-z][a-z]+(?: [a-z]+)?"
+    for code, path in entries("diseases", rf"{word}(?: > {word}){{0,2}}", 2 * each) + entries("causes", word, each // 8):
+        yield Coded(" ".join(reversed(path)).lower(), [code])
+    for code, path in entries("diseases", rf"{word}(?: > {word})?"):
+        yield Coded(" ".join([dice.choice(QUALIFIERS), *reversed(path)]).lower(), [code])
+    for code, path in entries("drugs", r"[^>]+> [A-Za-z]+"):
+        character = dice.choice(sorted(INTENTS))
+        term = f"{dice.choice(INTENTS[character])} {path[1].lower()} {dice.choice(['overdose', 'poisoning'])}"
+        yield Coded(term.strip(), [f"{code}{character}".ljust(7, "X") + "A"], True)
+    for code, path in entries("neoplasms", rf"Neoplasm > {word} > (?:{'|'.join(NEOPLASMS)})"):
+        yield Coded(dice.choice(NEOPLASMS[path[2]]).format(path[1]), [code])
+    sided = "SELECT code, title FROM classification WHERE is_billable AND title LIKE '% left %' AND length(title) < 75"
+    for code, title in dice.sample(db.rows(f"{sided} ORDER BY code"), each):
+        yield Coded(re.sub(r", initial encounter.*|(?i:unspecified) | of\b", "", title), [code], code[7:] in "ADS")
+    for kind in OTHER_TYPES:
+        named = f"SELECT name FROM concepts WHERE semantic_types = ['{kind}'] AND regexp_full_match(name, '\\w+( \\w+)?')"
+        yield from (Coded(name, []) for (name,) in dice.sample(db.rows(f"{named} ORDER BY name"), each // 4))
