@@ -22,7 +22,7 @@ SELECT
     -- What maps to two concepts, as "diabetes with neuropathy" does, is a name of neither.
     if(is_split, NULL, wordings.name) AS name,
     coalesce(source, '') AS source,
-    code,
+    if(is_invalid AND source = 'ICD10CM', NULL, code) AS code,  -- a deleted code may lend its name, but is never given
     term_type,
     language,
     is_invalid AS is_suppressed,
@@ -48,4 +48,4 @@ INSERT INTO staged_properties
 SELECT current_input(), id, source, code, 'class', class FROM omop_concepts WHERE is_standard AND domain = 'Drug'
 UNION ALL
 SELECT current_input(), target, source, code, 'title', name FROM omop_concepts JOIN omop_targets USING (id)
-WHERE is_split OR source = 'ICD10CM';
+WHERE if(source = 'ICD10CM', NOT is_invalid, is_split);
