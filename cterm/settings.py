@@ -23,6 +23,7 @@ STAGES = (
 )
 PAPER_STAGES = ("exact", "edit", "subconcept")
 DEFAULT_MIN_CONFIDENCE = 0.5
+ICD9CM = "ICD9CM"
 ICD10CM = "ICD10CM"
 MAX_TERM_LENGTH = 2_000
 MAX_NOTE_LENGTH = 5_000_000
@@ -43,6 +44,7 @@ class Settings:
     min_confidence: float | None = None
     top: int = 5
     to: tuple[str, ...] = ()
+    from_source: str | None = None
     within: tuple[str, ...] = ()
     rollup: tuple[str, ...] = ()
     # Where exact matching looks: the vocabulary's names, the training mentions or both.

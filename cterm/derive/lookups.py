@@ -6,7 +6,7 @@ import polars as pl
 
 from cterm.db.key_filter import KeyFilter, digests, letter_sums
 from cterm.db.session import Database
-from cterm.normalize.stages.code import bare_code
+from cterm.normalize.codes.classification import bare_code
 from cterm.normalize.tables import rarity
 from cterm.text.words import checksum, stems
 

@@ -14,6 +14,7 @@ _CHOSEN_BY = {
     "chooser": "the ranker, on the facts above",
     "order": "the smaller id, among tied candidates",
     "hierarchy": "the hierarchy above the other candidates",
+    "map": "the default among the codes that the map gives",
     "parts": "the parts of the term",
     "only_candidate": "being the only candidate",
 }

@@ -65,6 +65,11 @@ class Answer:
         """Whether that concept also means the same as the term."""
         return self.relation == "same" and self.is_sure
 
+    def best_codes(self, source: str) -> list[str]:
+        """The best code in a source, or one for each item of a list."""
+        coded = (self.coded or {}).get(source)
+        return coded.code.split("|") if coded and coded.code else []
+
     def listing_itself(self, top: int, rivals: Sequence[Listed] = ()) -> Self:
         """Make the answer its own first candidate, before some rivals."""
         if concept := self.concept:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from copy import copy
-from functools import cached_property
+from dataclasses import replace
 
 import polars as pl
 
@@ -12,12 +12,12 @@ from cterm.normalize.answer import Answer, as_frame
 from cterm.normalize.context import assertions
 from cterm.normalize.matching import Matcher
 from cterm.normalize.parts.stage import add_ingredients, with_parts
-from cterm.normalize.restrictions import checked, concepts_under
+from cterm.normalize.restrictions import Restrictions, Root, checked
 from cterm.normalize.stages.code import coded_answers
 from cterm.normalize.stages.reviewed import decided_keys, reviewed_answers
-from cterm.normalize.targets import add_codes
+from cterm.normalize.targets import add_codes, add_mapped_concepts
 from cterm.normalize.terms import Question
-from cterm.settings import MAX_NOTE_LENGTH, MAX_TERM_LENGTH, Settings
+from cterm.settings import ICD10CM, MAX_NOTE_LENGTH, MAX_TERM_LENGTH, Settings
 from cterm.shortforms.mentions import Placed
 
 QUESTION = pl.Schema(
@@ -41,8 +41,14 @@ class Engine:
 
     def __init__(self, db: Database, settings: Settings) -> None:
         self.db, self.settings = db.root, settings
-        self._matcher = Matcher(self.db, settings)
-        self._tables, self.restrictions = self._matcher.tables, self._matcher.restrictions
+        self.restrictions = Restrictions(self.db, settings)
+        self._rollup = [Root(self.db, each) for each in settings.rollup]
+        # A row lies under a root of ICD-10-CM by its code, so it needs one even where none is asked for.
+        self._is_within_codes = any(each.codes for each in self.restrictions.roots)
+        needs_code = self._is_within_codes or any(each.codes for each in self._rollup)
+        self._to = (*settings.to, ICD10CM) if needs_code and ICD10CM not in settings.to else settings.to
+        self._matcher = Matcher(self.db, replace(settings, to=self._to), self.restrictions)
+        self._tables = self._matcher.tables
         self._remembered: Cache[Question, Answer] = Cache(_REMEMBERED)
 
     def answer(self, question: Question) -> Answer:
@@ -77,6 +83,14 @@ class Engine:
             _withdrawn(each, threshold) if each.confidence < threshold and each.concept else each
             for each in found
         ]
+        if ICD10CM in self._to:
+            add_mapped_concepts(found, self._tables)
+        if self._is_within_codes:
+            add_codes(found, self._tables, self._to)
+            found = [self._bounded(each) for each in found]
+        for each, answer in zip(placed, found, strict=True) if not self.settings.from_source else ():
+            if not answer.concept and not answer.stage and each.term.isdigit():
+                answer.evidence += " A bare number is read as a code only with --from."
         has_context = any(each.context for each in placed)
         for answer, assertion in zip(found, assertions(placed, self.db), strict=True) if has_context else ():
             answer.assertion = assertion
@@ -84,12 +98,13 @@ class Engine:
                 answer.evidence += f" In its context: {assertion.reason}."
         remaining = iter(found)
         answers = [next(remaining) if refusal is None else Answer(refusal) for refusal in refusals]
-        if self.settings.to:
-            add_codes(answers, self._tables, self.settings.to)
-        for answer in answers if self.settings.rollup else ():
-            answer.rollup_ids = [
-                root for root, under in self._rolled_up.items() if not under.isdisjoint(answer.concept_ids)
-            ]
+        if self._to:
+            add_codes(answers, self._tables, self._to)
+        for answer in answers:
+            if self._rollup:
+                answer.rollup_ids = [root.name for root in self._rollup if root.holds(answer)]
+            if answer.coded:
+                answer.coded = {source: answer.coded[source] for source in self.settings.to}
         return answers
 
     def _best(
@@ -97,18 +112,14 @@ class Engine:
     ) -> list[Answer]:
         """First the stages that only look a term up, then the others on what those leave."""
         stages, tables, terms = self.settings.stages, self._tables, [each.term for each in placed]
-        coded = coded_answers(terms, tables, self.settings.to) if "code" in stages else {}
+        coded = coded_answers(terms, tables, self._matcher.settings, self._read) if "code" in stages else {}
         keys = decided_keys(terms, tables) if "reviewed" in stages else {}
-        reviewed = reviewed_answers(keys, tables, self.settings.to) if keys else {}
+        reviewed = reviewed_answers(keys, tables, self._to) if keys else {}
         found: dict[int, Answer] = {}
         for place, term in enumerate(terms if coded or reviewed else ()):
             if term in reviewed:
                 found[place] = copy(reviewed[term])
-            elif (
-                (answer := coded.get(term))
-                and answer.concept
-                and self.restrictions.allows(answer.concept, types[place])
-            ):
+            elif (answer := coded.get(term)) and self._allows(answer, types[place]):
                 found[place] = copy(answer)
         left = [place for place in range(len(placed)) if place not in found]
         if found:
@@ -123,9 +134,33 @@ class Engine:
             add_ingredients(answers, self.db)
         return answers
 
-    @cached_property
-    def _rolled_up(self) -> dict[str, frozenset[str]]:
-        return {root: concepts_under(self.db, (root,)) for root in self.settings.rollup}
+    def _read(self, texts: list[str], to: tuple[str, ...]) -> list[Answer]:
+        """The answers that the texts beside codes have alone, with no restriction."""
+        free = replace(self.settings, types=(), within=(), rollup=(), from_source=None, min_confidence=None)
+        stages = tuple(each for each in free.stages if each not in ("reviewed", "code"))
+        if not stages:
+            return [Answer() for _ in texts]
+        engine = engine_of(self.db, replace(free, stages=stages, to=to))
+        return engine.answers([Question(text) for text in texts])
+
+    def _allows(self, answer: Answer, types: frozenset[str] | None) -> bool:
+        """Whether a code's answer stands. One that is out of bounds leaves the term to be read as a text."""
+        if self._is_within_codes and types is None:
+            return True  # `_bounded` refuses it, and says why
+        concepts = self._tables.concepts(answer.concept_ids).values()
+        return not concepts or any(each and self.restrictions.allows(each, types) for each in concepts)
+
+    def _bounded(self, answer: Answer) -> Answer:
+        """No answer, in place of one whose code is not within the roots."""
+        roots, codes = self.restrictions.roots, answer.best_codes(ICD10CM)
+        is_decided = answer.stage == "reviewed" and not codes
+        if not answer.concept or is_decided or any(root.holds(answer) for root in roots):
+            return answer
+        fault = f"has the code {', '.join(codes)}, which is not" if codes else "has no code"
+        within = ", ".join(root.name for root in roots)
+        return Answer(
+            f"The best candidate, {answer.concept.name}, {fault} within {within}.", long_form=answer.long_form
+        )
 
 
 def engine_of(db: Database, settings: Settings) -> Engine:
@@ -186,5 +221,9 @@ def _withdrawn(answer: Answer, threshold: float) -> Answer:
         f"The best candidate, {name}, is under the minimum confidence of {threshold:g}. {answer.evidence}"
     )
     return Answer(
-        reason, confidence=answer.confidence, candidates=answer.candidates, long_form=answer.long_form
+        reason,
+        confidence=answer.confidence,
+        candidates=answer.candidates,
+        long_form=answer.long_form,
+        attributes=answer.attributes if answer.stage == "code" else None,  # what a map leaves open
     )

@@ -8,7 +8,7 @@ import polars as pl
 from cterm.db.session import Database, literal
 from cterm.errors import CtermError
 from cterm.normalize.engine import engine_of
-from cterm.normalize.stages.code import coded_answers
+from cterm.normalize.stages.code import named_by_code
 from cterm.normalize.tables import Concept, Name, tables_of
 from cterm.settings import MAX_TERM_LENGTH, Settings
 from cterm.text.tokens import TYPED_WORD
@@ -55,9 +55,10 @@ def search(
         if (concept := concepts[name.label]) and is_allowed(concept)
     )
     found = {}
-    coded = coded_answers([text], tables, engine.settings.to).get(text)
-    if coded and (own := coded.concept) and is_allowed(own):
-        found[own.id] = own.id, own.name, own.types, coded.matched_name
+    if coded := named_by_code(text, tables, engine.settings.to):
+        for own in tables.concepts(coded.concept_ids).values():
+            if own and is_allowed(own):
+                found[own.id] = own.id, own.name, own.types, coded.code
     for _, title, concept_id, spelling, kinds in ranked:
         found.setdefault(concept_id, (concept_id, title, kinds, spelling))
     return pl.DataFrame(list(found.values())[:limit], _FOUND, orient="row")

@@ -8,8 +8,10 @@ from polars import col
 
 from cterm.db.session import Database
 from cterm.normalize.answer import Answer, Coded
+from cterm.normalize.codes.classification import classification_of
 from cterm.normalize.tables import Code, Tables, tables_of
 from cterm.records import CODE
+from cterm.settings import ICD10CM
 
 # A block or chapter of ICD-10 is no code to record.
 _RANGE = re.compile(r"[A-Z]\w\w(\.\w+)?-[A-Z]")
@@ -22,28 +24,40 @@ def add_codes(answers: Sequence[Answer], tables: Tables, sources: tuple[str, ...
     for answer in answers:
         settled, answer.coded = answer.coded or {}, {}
         for source in sources:
-            own = {
-                each: [code for code in codes[each] if code.source == source] for each in answer.concept_ids
-            }
+            own = {each: [one for one in codes[each] if one.source == source] for each in answer.concept_ids}
             best = [
-                (code.code, code.title or concept.name)
+                (found.code, found.title or concept.name)
                 for each, listed in own.items()
-                if (code := _best(listed, answer.matched_name)) and (concept := concepts[each])
+                if (found := _best(listed, answer.matched_name)) and (concept := concepts[each])
             ]
-            chosen = ["|".join(each) for each in zip(*best, strict=True)]
-            if not chosen or (source.startswith("ICD10") and _RANGE.search(chosen[0])):
-                chosen = []
-            code_and_title = settled[source][1:] if source in settled else chosen or (None, None)
-            answer.coded[source] = Coded(
-                sorted({code.code for listed in own.values() for code in listed}), *code_and_title
-            )
+            chosen = ["|".join(each) for each in zip(*dict(best).items(), strict=True)]
+            code, title = settled[source][1:] if source in settled else chosen or (None, None)
+            if code and _is_range(code, source):
+                code = title = None
+            every = {each.code for listed in own.values() for each in listed}
+            every.update(code.split("|") if code else ())
+            codes_only = sorted(each for each in every if not _is_range(each, source))
+            answer.coded[source] = Coded(codes_only, code, title)
+
+
+def add_mapped_concepts(answers: Sequence[Answer], tables: Tables) -> None:
+    """Where a text was given a code that OMOP maps to several concepts, give its answer all of them."""
+    if split := classification_of(tables.db).split:
+        for answer in (each for each in answers if each.stage == "parts"):
+            more = [each for code in answer.best_codes(ICD10CM) for each in split.get(code, ())]
+            answer.concept_ids = list(dict.fromkeys([*answer.concept_ids, *more]))
+
+
+def _is_range(code: str, source: str) -> bool:
+    return source.startswith("ICD10") and bool(_RANGE.search(code))
 
 
 def _best(codes: list[Code], name: str | None) -> Code | None:
     """That of the name reached, else that of the preferred name, else one that the source itself names."""
+    written = (name or "").split("|")
     return min(
         codes,
-        key=lambda each: (each.code != name, name not in each.spellings, -each.preference, each.code),
+        key=lambda each: (each.code not in written, name not in each.spellings, -each.preference, each.code),
         default=None,
     )
 
