@@ -17,7 +17,8 @@ from cterm.errors import CtermError
 from cterm.files.output import TABLE_FORMATS, format_of, replacing, write_batches
 from cterm.files.results import as_json, beside, explanation, flattened, json_lines
 from cterm.files.terms import from_file
-from cterm.records import CODE, CODES, LATER_COLUMNS
+from cterm.records import CODE, CODE_NAME, CODES, LATER_COLUMNS
+from cterm.settings import ICD10CM
 
 log = logging.getLogger("cterm")
 
@@ -140,6 +141,10 @@ def _write_rows(job: Job, export: Export, file: IO[bytes]) -> None:
     order = (pl.exclude(LATER_COLUMNS), *LATER_COLUMNS)
     answers = ((batch, results.with_columns(**about).select(order)) for batch, results in job.answers(shape))
     column = job.terms.term_column
+    if export.format not in ("jsonl", "parquet") and ICD10CM in job.settings.to:
+        # People read these formats, and a coder looks for the code. `term` may stand for the input.
+        first = [*([] if column else ["term"]), CODE + ICD10CM, CODE_NAME + ICD10CM]
+        answers = ((batch, results.select(*first, pl.exclude(first))) for batch, results in answers)
     if export.format != "jsonl":
         write_batches((beside(batch, results, column) for batch, results in answers), file, export.format)
         return

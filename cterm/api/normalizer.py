@@ -40,8 +40,10 @@ class Normalizer:
         top: How many candidates to list.
         to: Sources whose codes to add, as `codes_SOURCE`, `code_SOURCE` and `code_name_SOURCE` columns.
             Candidates with such a code win.
-        within: Ids or codes of concepts that an answer must be or lie under.
-        rollup: Ids or codes of concepts; `rollup_ids` says which of them each answer is or lies under.
+        from_source: The source whose codes the terms are: ICD9CM, or any of the database's. A bare number is
+            then a code, and so is one that two sources have.
+        within: Ids or codes of concepts, or ranges of ICD-10-CM, that an answer must be or lie under.
+        rollup: The same; `rollup_ids` says which of them each answer is or lies under.
         jobs: How many processes share a large batch; None for one on each usable core. They last until
             `close()`.
     """
@@ -57,6 +59,7 @@ class Normalizer:
         min_confidence: float | None = None,
         top: int = 5,
         to: str | Iterable[str] | None = None,
+        from_source: str | None = None,
         within: str | Iterable[str] | None = None,
         rollup: str | Iterable[str] | None = None,
         jobs: int | None = 1,
@@ -67,6 +70,7 @@ class Normalizer:
             min_confidence=min_confidence,
             top=top,
             to=listed(to),
+            from_source=from_source,
             within=listed(within),
             rollup=listed(rollup),
         )

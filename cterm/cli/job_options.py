@@ -42,12 +42,19 @@ To = Annotated[
         metavar="LIST", help="Add these sources' codes, and prefer concepts with one: ICD10CM,RXNORM."
     ),
 ]
+FromSource = Annotated[
+    str | None,
+    typer.Option("--from", metavar="SOURCE", help="The terms are codes of this source, such as ICD9CM."),
+]
 Within = Annotated[
-    list[str] | None, typer.Option(metavar="IDS", help="Allow only concepts at or under these ids or codes.")
+    list[str] | None,
+    typer.Option(metavar="IDS", help="Allow only answers under these ids, codes or ICD-10-CM ranges."),
 ]
 Rollup = Annotated[
     list[str] | None,
-    typer.Option(metavar="IDS", help="Say which of these ids or codes each answer lies under."),
+    typer.Option(
+        metavar="IDS", help="Say which of these ids, codes or ICD-10-CM ranges each answer is under."
+    ),
 ]
 DetailColumns = Annotated[
     list[str] | None,

@@ -96,13 +96,16 @@ def start(
     sheet: Text = "",
     context: Text = "",
     to: Text = "",
+    from_source: Text = "",
     types: Text = "",
     within: Text = "",
 ) -> Response:
     if job.state in ("waiting", "running"):
         raise CtermError(f"{job.name} is being mapped. Wait for that, or delete it.")
-    asked = live.normalizer(to=listed(to), types=listed(types), within=listed(within))
-    settings = {name: list(getattr(asked.settings, name)) for name in ("to", "types", "within")}
+    asked = live.normalizer(
+        to=listed(to), from_source=from_source or None, types=listed(types), within=listed(within)
+    )
+    settings = {name: getattr(asked.settings, name) for name in ("to", "from_source", "types", "within")}
     roles = {"term": column, "context": context or None}
     request.app.state.mapper.submit(
         job.saved(sheet=sheet or None, columns=roles, details=details, settings=settings), asked.path

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 import polars as pl
 from fastapi import APIRouter, Query
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
 from cterm.api.annotate import annotate_with
 from cterm.api.browse import concept_in, search_with
@@ -26,12 +26,9 @@ class _Body(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     def settings(self) -> dict[str, Any]:
-        given = self.model_dump(
-            include={"types", "to", "within", "rollup", "stages", "min_confidence", "top"}, exclude_none=True
-        )
-        return {
-            name: listed(value) if isinstance(value, str | list) else value for name, value in given.items()
-        }
+        lists = self.model_dump(include={"types", "to", "within", "rollup", "stages"}, exclude_none=True)
+        others = self.model_dump(include={"from_source", "min_confidence", "top"}, exclude_none=True)
+        return {name: listed(value) for name, value in lists.items()} | others
 
 
 class _Restricted(_Body):
@@ -64,6 +61,11 @@ class Terms(_Restricted):
     contexts: Column = None
     details: Column = None
     context: str | None = Field(None, max_length=10_000, description="One context for all the terms.")
+    from_source: str | None = Field(
+        None,
+        validation_alias=AliasChoices("from_source", "from"),
+        description="The source whose codes the terms are.",
+    )
     stages: Names = None
     top: int | None = Field(None, ge=1, le=100)
 

@@ -31,13 +31,14 @@ def attempt(
     context: Annotated[str, Form(max_length=_MAX_PASTED)] = "",
     note: Annotated[str, Form(max_length=_MAX_PASTED)] = "",
     to: Annotated[str, Form()] = "",
+    from_source: Annotated[str, Form()] = "",
 ) -> Response:
-    normalizer = live.normalizer(to=listed(to))
+    normalizer = live.normalizer(to=listed(to), from_source=from_source or None)
     return page(
         request,
         "try",
         sources=code_sources(normalizer),
-        asked={"term": term, "context": context, "note": note, "to": to},
+        asked={"term": term, "context": context, "note": note, "to": to, "from_source": from_source},
         answer=normalizer.answer_row(term, context or None, None) if term.strip() else None,
         mentions=annotate_with(normalizer, numbered_notes(note), nested=False).to_dicts()
         if note.strip()

@@ -37,7 +37,7 @@ class Upload:
     sheet: str | None = None
     columns: dict[str, str | None] = field(default_factory=dict)  # by role
     details: list[str] = field(default_factory=list)
-    settings: dict[str, list[str]] = field(default_factory=dict)  # to, types and within
+    settings: dict[str, Any] = field(default_factory=dict)  # to, from_source, types and within
     rows: int = 0
     done: int = 0
     build_id: str = ""
@@ -62,7 +62,7 @@ class Upload:
     @property
     def restrictions(self) -> dict[str, Any]:
         """Its settings, as a normalizer takes them."""
-        return {name: tuple(values) for name, values in self.settings.items()}
+        return {name: tuple(each) if isinstance(each, list) else each for name, each in self.settings.items()}
 
     def is_current(self, build_id: str | None) -> bool:
         """Whether its answers are those of a build, and of this version of cterm."""

@@ -20,6 +20,16 @@ def test_normalize_has_the_commands_columns(client, cli, served):
     assert [each.json()["results"][0] for each in alone] == wanted * 8
 
 
+@pytest.mark.parametrize("key", ["from_source", "from"])
+def test_normalize_takes_the_terms_source_and_a_range(client, key):
+    body = {"terms": ["4019", "49390"], key: "ICD9CM", "rollup": "I10-I16"}
+    results = client.post("/api/normalize", json=body).json()["results"]
+    assert [(each["concept_id"], each["rollup_ids"]) for each in results] == [
+        ("C05", ["I10-I16"]),
+        ("C04", []),
+    ]
+
+
 def test_notes_search_and_concepts(client):
     (mention,) = client.post("/api/annotate", json={"text": "Denies chest pain."}).json()["results"]
     assert (mention["start"], mention["concept_id"], mention["negated"]) == (7, "C11", True)
