@@ -42,6 +42,10 @@ starter *ARGS: (_with "dev")
 index +DIR: (_with "dev")
     {{ python }} {{ quote(justfile_directory() / "data/recipe/make_index.py") }} "$@"
 
+# Fit the ranker's weights for codes of ICD-10-CM to diagnoses that people coded
+code-weights DIR *ARGS: (_with "dev")
+    {{ python }} {{ quote(justfile_directory() / "data/recipe/make_code_weights.py") }} "$@"
+
 # Fit the ranker's default weights to the training splits of the public corpora
 [no-cd]
 weights DIR *ARGS: (_with "dev")

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby
-from os.path import commonprefix
 
 import numpy as np
 import polars as pl
@@ -16,11 +15,13 @@ from cterm.normalize.coding.book import FIELD, PLACE_BITS, Entry, Reference
 from cterm.normalize.coding.wordings import NOT, read_wording
 from cterm.records import SEPARATOR
 from cterm.resources import resource
+from cterm.text.spelling import shared_start
 
 _PARTS = ("diseases", "neoplasms", "drugs", "causes")
 _CODE = r"[A-Z]\d\w(?:\.\w{1,4})?"
 _RANGE = re.compile(rf"\b({_CODE})(?:\.?-\s?({_CODE}))?")
 # Two words are a swap if so many entries have one code with either, and few have another.
+_PAIR = ["stem", "stem_right"]
 _SWAP_SUPPORT, _SWAP_SHARE = 4, 0.85
 
 
@@ -36,36 +37,48 @@ def derive_code_book(db: Database) -> None:
         return
     numbers = {category: number for number, category in enumerate(sorted({code[:3] for code in titles}))}
     notes = _own_or_borrowed(db, "code_notes", pl.lit(True))
-    entries = [Entry(code, "title", title, read_wording(title)) for code, title in titles.items() if len(code) < 8]
+    entries = [
+        Entry(code, "title", title, read_wording(title)) for code, title in titles.items() if len(code) < 8
+    ]
     entries += note_entries(notes.filter(col("code").is_in(list(titles)) | (col("kind") != "includes")))
     cross_references: list[Reference] = []
     parts = {part: read_lines(_own_or_borrowed(db, "index_terms", col("part") == part)) for part in _PARTS}
     main_terms = MainTerms(parts["diseases"] + parts["neoplasms"])
     for part, lines in parts.items():
         entries += index_entries(part, lines, MainTerms(lines) if part == "causes" else main_terms, numbers)
-        cross_references += references(lines)
+        cross_references += references(lines, titles)
     kept: dict[object, Entry] = {}
     for entry in entries:
         if entry.code[:3] in numbers and entry.wording.required:
-            kept.setdefault((entry.code, entry.source, entry.wording), entry)
+            kept.setdefault((entry.code, entry.source, entry.wording, entry.is_combination), entry)
     by_id = {
         numbers[category] << PLACE_BITS | place: entry
-        for category, own in groupby(sorted(kept.values(), key=lambda each: each.code), lambda each: each.code[:3])
+        for category, own in groupby(
+            sorted(kept.values(), key=lambda each: each.code), lambda each: each.code[:3]
+        )
         for place, entry in enumerate(own)
     }
     rows = [(entry_id, each.code, each.path, each.packed()) for entry_id, each in by_id.items()]
     db.append("entry_rows", pl.DataFrame(rows, ["entry_id", "code", "path", "facts"], orient="row"))
-    db.append("entry_words", _word_rows(by_id, cross_references))
-    db.append("category_rows", pl.DataFrame(list(_category_rows(titles, notes)), ["category", "codes"], orient="row"))
+    learned = db.query("SELECT old_text AS stem, new_text AS stem_right FROM word_swaps WHERE unit = 'word'")
+    db.append("entry_words", _word_rows(by_id, cross_references, learned))
+    db.append(
+        "category_rows",
+        pl.DataFrame(list(_category_rows(titles, notes)), ["category", "codes"], orient="row"),
+    )
 
 
 def _own_or_borrowed(db: Database, table: str, wanted: pl.Expr) -> pl.DataFrame:
     own = db.query(f"FROM {table}").filter(wanted)
-    rows = own if own.height else pl.read_parquet(resource("data", "starter", f"{table}.parquet")).filter(wanted)
+    rows = (
+        own if own.height else pl.read_parquet(resource("data", "starter", f"{table}.parquet")).filter(wanted)
+    )
     return rows.sort("place")
 
 
-def _word_rows(entries: dict[int, Entry], cross_references: list[Reference]) -> pl.DataFrame:
+def _word_rows(
+    entries: dict[int, Entry], cross_references: list[Reference], learned: pl.DataFrame
+) -> pl.DataFrame:
     """Each stem's weight, its entries, the cross-references that it is the rarest word of, and its swaps."""
     rows = [
         (entry_id, entry.code, slot, stem)
@@ -94,19 +107,26 @@ def _word_rows(entries: dict[int, Entry], cross_references: list[Reference]) -> 
         .agg("posting")
     )
     packed = {stem: np.diff(each, prepend=0).astype("<u4").tobytes() for stem, each in postings.iter_rows()}
-    swaps = _swaps(uses)
+    swaps, contrasts = _swaps(uses, learned)
     return pl.DataFrame(
         [
-            (stem, weight, packed.get(stem, b""), SEPARATOR.join(anchored[stem]), swaps.get(stem, ""))
+            (
+                stem,
+                weight,
+                packed.get(stem, b""),
+                SEPARATOR.join(anchored[stem]),
+                swaps.get(stem, ""),
+                contrasts.get(stem, ""),
+            )
             for stem, weight in sorted(weights.items())
         ],
-        ["stem", "weight", "postings", "cross_references", "swaps"],
+        ["stem", "weight", "postings", "cross_references", "swaps", "contrasts"],
         orient="row",
     )
 
 
-def _swaps(uses: pl.DataFrame) -> dict[str, str]:
-    """For each stem, those that lead to the same code wherever an entry has them in its place."""
+def _swaps(uses: pl.DataFrame, learned: pl.DataFrame) -> tuple[dict[str, str], dict[str, str]]:
+    """For each stem, those that lead to the same code in its place, and the `learned` ones that do not."""
     words = uses.filter(col("slot") >= 0).group_by("entry_id", "code", "slot").agg(col("stem").min())
     own = col("stem").hash(0) // 64
     holes = (
@@ -118,11 +138,28 @@ def _swaps(uses: pl.DataFrame) -> dict[str, str]:
     # Many words with one code are a list of sites or drugs, and no synonyms.
     few = holes.filter(pl.len().over("hole", "code") <= 3)
     pairs = few.join(few, on=["hole", "code"]).filter(col("stem") != col("stem_right"))
-    pairs = pairs.group_by("stem", "stem_right").agg(same=col("hole").n_unique()).filter(col("same") >= _SWAP_SUPPORT)
-    places = holes.select("hole", "stem").unique()
-    both = pairs.join(places, on="stem").join(places.rename({"stem": "stem_right"}), on=["hole", "stem_right"])
-    likely = both.filter(col("same") >= _SWAP_SHARE * pl.len().over("stem", "stem_right"))
-    return dict(likely.group_by("stem").agg(col("stem_right").unique().sort().str.join(" ")).rows())
+    likely = pairs.group_by(_PAIR).agg(same=col("hole").n_unique()).filter(col("same") >= _SWAP_SUPPORT)
+    both = (
+        pl.concat([likely.select(_PAIR), learned])
+        .unique()
+        .join(holes, on="stem")
+        .join(holes.rename({"stem": "stem_right"}), on=["hole", "stem_right"])
+        .group_by(*_PAIR, "hole")
+        .agg(
+            is_same=(col("code") == col("code_right")).any(),
+            is_near=(col("code").str.head(3) == col("code_right").str.head(3)).any(),
+        )
+        .group_by(_PAIR)
+        .agg(col("is_same", "is_near").mean(), pl.len())
+    )
+    found = (
+        both.join(likely, on=_PAIR).filter(col("is_same") >= _SWAP_SHARE),
+        both.filter(col("is_near") < 0.4, col("len") > 2),
+    )
+    swaps, contrasts = (
+        dict(each.group_by("stem").agg(col("stem_right").sort().str.join(" ")).rows()) for each in found
+    )
+    return swaps, contrasts
 
 
 def _category_rows(titles: dict[str, str], notes: pl.DataFrame) -> Iterator[tuple[str, str]]:
@@ -137,11 +174,15 @@ def _category_rows(titles: dict[str, str], notes: pl.DataFrame) -> Iterator[tupl
         elif kind != "excludes2" and (ranges := _RANGE.findall(note)):
             first, _, last = code.partition("-")
             for each in [each for each in categories if first <= each <= last] if last else [code]:
-                instructions[each].append(" ".join([kind, *("-".join(filter(None, ends)) for ends in ranges)]))
+                instructions[each].append(
+                    " ".join([kind, *("-".join(filter(None, ends)) for ends in ranges)])
+                )
     extensions = defaultdict(list)
     for code, title in titles.items():
-        if len(code) == 8 and (base := next(filter(titles.__contains__, (code[:7], code[:6], code[:5], code[:3])), "")):
-            extensions[base].append(code[7] + title[len(commonprefix([title, titles[base]])) :].lstrip(", "))
+        if len(code) == 8 and (
+            base := next(filter(titles.__contains__, (code[:7], code[:6], code[:5], code[:3])), "")
+        ):
+            extensions[base].append(code[7] + title[len(shared_start([title, titles[base]])) :].lstrip(", "))
     for category, codes in groupby(titles, lambda code: code[:3]):
         lines, lists = [], {"": ""}
         for code in (code for code in codes if len(code) < 8):

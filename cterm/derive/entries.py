@@ -3,13 +3,13 @@
 import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
-from os.path import commonprefix
 
 import polars as pl
 
 from cterm.normalize.coding.book import Entry, Reference
 from cterm.normalize.coding.word_lists import word_lists
 from cterm.normalize.coding.wordings import NOT, Wording, content, plain, read_wording
+from cterm.text.spelling import shared_start
 
 _NOTHING = Wording((), frozenset())
 # The columns of the table of neoplasms.
@@ -94,23 +94,36 @@ def _bare(code: str) -> str:
     return code.rstrip("-.")
 
 
-def index_entries(part: str, lines: list[Line], main_terms: "MainTerms", categories: Container[str]) -> Iterator[Entry]:
+def index_entries(
+    part: str, lines: list[Line], main_terms: "MainTerms", categories: Container[str]
+) -> Iterator[Entry]:
     """The entries of one part whose codes are in some categories. A `see` takes its target's code."""
     for line in lines:
         if part == "drugs":
             # The columns differ in the intent, which the tabular list settles.
-            code = _bare(commonprefix([each for each in line.cells if each]))
+            code = _bare(shared_start([each for each in line.cells if each]))
             if code[:3] in categories:
                 wording = read_wording("poisoning, adverse or underdosing (effect)").then(line.wording)
                 yield Entry(code, part, f"Table of Drugs and Chemicals > {line.path}", wording)
         elif line.code:
-            if line.code[:3] in categories and line.title:
+            if line.code[:3] in categories:
                 yield Entry(line.code, part, line.path, line.wording, line.is_combination, line.manifestation)
-        elif not line.cells and (target := main_terms.find(line.see or line.see_also)) and target.code[:3] in categories:
+        elif (
+            not line.cells
+            and (target := main_terms.find(line.see or line.see_also))
+            and target.code[:3] in categories
+        ):
             wording = line.wording._replace(optional=line.wording.optional | _affirmed(target.wording.stems))
             kind = "see" if line.see else "see also"
             path = f"{line.path}, {kind} {target.path}"
-            yield Entry(target.code, kind.replace(" ", "_"), path, wording, line.is_combination, target.manifestation)
+            yield Entry(
+                target.code,
+                part if part == "causes" else kind.replace(" ", "_"),
+                path,
+                wording,
+                line.is_combination,
+                target.manifestation,
+            )
 
 
 def _affirmed(stems: frozenset[str]) -> set[str]:
@@ -159,9 +172,17 @@ def _target(reference: str) -> list[str]:
     return list(dict.fromkeys(content(plain(re.sub(r"\([^()]*\)", "", _BY.sub("", reference))))))
 
 
-def references(lines: list[Line]) -> Iterator[Reference]:
+def references(lines: list[Line], titles: dict[str, str]) -> Iterator[Reference]:
     """What the words of a line stand for. A `see also` within its own main term names another thing."""
     for line in lines:
+        if (
+            line.above is None
+            and line.code in titles
+            and any(each.title.startswith("with") for each in line.below)
+        ):
+            title, own = read_wording(titles[line.code]), tuple(each[0] for each in line.wording.required)
+            if title.required and title.stems.isdisjoint(own) and not title.is_other:
+                yield Reference("see also", f"{titles[line.code]}, see also {line.path}", title.required, own)
         for name, starts in word_lists().classes.items() if line.cells and line.wording.required else ():
             if line.cells[0].startswith(starts):
                 kind = "class" if name == "drug" else "see"
@@ -170,7 +191,9 @@ def references(lines: list[Line]) -> Iterator[Reference]:
             if not (target := _target(reference) if reference else None) or not line.wording.required:
                 continue
             if kind == "see" or not (target[0] in line.wording.required[0] or " and " in reference):
-                yield Reference(kind, f"{line.path}, {kind} {reference}", line.wording.required, tuple(target))
+                yield Reference(
+                    kind, f"{line.path}, {kind} {reference}", line.wording.required, tuple(target)
+                )
 
 
 def note_entries(notes: pl.DataFrame) -> Iterator[Entry]:

@@ -8,7 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from cterm.db.session import Database
-from cterm.normalize.features import broader_features
+from cterm.normalize.features import Features, broader_features
 from cterm.normalize.matching import Matcher
 from cterm.normalize.ranker import describe
 from cterm.normalize.rules import relation
@@ -21,7 +21,7 @@ Array = NDArray[np.float64]
 WEIGHTS = resource("data", "ranker", "weights.tsv")
 _TERMS_AT_ONCE = 2_000
 _ROUNDS, _SETTLED = 30, 1e-2
-_FACTS = pl.Schema(
+FACTS = pl.Schema(
     {
         "example": pl.Int64(),
         "choice": pl.Int64(),
@@ -70,8 +70,7 @@ def candidate_rows(matcher: Matcher, examples: Sequence[Example], *, broader: bo
     With `broader`, what says whether a name inside a term is truly broader: each such name is an example
     alone.
     """
-    columns = {feature: place for place, feature in enumerate(default_weights()["feature"])}
-    blocks, facts = [np.zeros((0, len(columns)), np.float32)], []
+    blocks, facts = [as_block([])], []
     choices: dict[tuple[int, bool, str], int] = {}
     for first in range(0, len(examples), _TERMS_AT_ONCE):
         some, rows = examples[first : first + _TERMS_AT_ONCE], []
@@ -94,11 +93,19 @@ def candidate_rows(matcher: Matcher, examples: Sequence[Example], *, broader: bo
                             )
                         )
                         rows.append(row)
-        blocks.append(np.zeros((len(rows), len(columns)), np.float32))
-        places = np.repeat(np.arange(len(rows)), list(map(len, rows)))
-        values = [value for row in rows for value in row.values()]
-        blocks[-1][places, [columns[name] for row in rows for name in row]] = values
-    return Rows(np.concatenate(blocks), pl.DataFrame(facts, _FACTS, orient="row"))
+        blocks.append(as_block(rows))
+    return Rows(np.concatenate(blocks), pl.DataFrame(facts, FACTS, orient="row"))
+
+
+def as_block(rows: Sequence[Features]) -> NDArray[np.float32]:
+    """Some candidates' features, with a column for each of the ranker's."""
+    columns = {feature: place for place, feature in enumerate(default_weights()["feature"])}
+    block = np.zeros((len(rows), len(columns)), np.float32)
+    places = np.repeat(np.arange(len(rows)), list(map(len, rows)))
+    block[places, [columns[name] for row in rows for name in row]] = [
+        value for row in rows for value in row.values()
+    ]
+    return block
 
 
 def is_gold(gold: Collection[str], label: str, _relation: str) -> bool:
@@ -114,15 +121,16 @@ def fit(rows: Rows, former: Mapping[str, float], variance: float) -> dict[str, f
     defaults = default_weights()
     names, signs = defaults["feature"].to_list(), np.where(defaults["sign"].to_numpy() == "+", 1.0, -1.0)
     prior, free = np.array([former[name] for name in names]), np.asarray(rows.values.any(axis=0))
-    weights = prior
+    seen, weights = rows.values[:, free], prior[free]
     for _ in range(3):  # which of a concept's names is best depends on the weights
-        scored = rows.facts.with_row_index().with_columns(score=(rows.values @ weights).round(6))
+        scored = rows.facts.with_row_index().with_columns(score=(seen @ weights).round(6))
         best = scored.sort("choice", -pl.col("score"), "index").unique(
             "choice", keep="first", maintain_order=True
         )
-        values = rows.values[best["index"].to_numpy()].astype(np.float64)
-        weights = _newton(_Likelihood(values, best), weights, prior, variance, signs, free)
-    return dict(zip(names, (weights.round(3) + 0.0).tolist(), strict=True))
+        values = seen[best["index"].to_numpy()].astype(np.float64)
+        weights = _newton(_Likelihood(values, best), weights, prior[free], variance, signs[free])
+    prior[free] = weights
+    return dict(zip(names, (prior.round(3) + 0.0).tolist(), strict=True))
 
 
 class _Likelihood:
@@ -172,7 +180,6 @@ def _newton(
     prior: Array,
     variance: float,
     signs: Array,
-    free: NDArray[np.bool_],
 ) -> Array:
     """Newton's method, in which a weight that would take the wrong sign stays at 0."""
 
@@ -187,7 +194,7 @@ def _newton(
             gradient + (weights - prior) / variance,
             curvature + np.eye(len(prior)) / variance,
         )
-        moving = free & ((weights * signs > 1e-3) | (gradient * signs < 0))
+        moving = (weights * signs > 1e-3) | (gradient * signs < 0)
         step = np.zeros(len(prior))
         while moving.any():
             step[:] = 0

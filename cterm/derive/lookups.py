@@ -19,6 +19,7 @@ _INDEXED = {
     "word_rows": "stem",
     "posting_rows": "stem",
     "trigram_rows": "trigram",
+    "classification": "code",
     "entry_rows": "entry_id",
     "entry_words": "stem",
     "category_rows": "category",

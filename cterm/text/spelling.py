@@ -8,7 +8,7 @@ from rapidfuzz.distance import OSA, JaroWinkler, Postfix, Prefix
 from rapidfuzz.process import extract
 
 _LOOK_ALIKES = 8
-_NOUNS, _ADJECTIVES = (
+_NOUNS, ADJECTIVES = (
     ("ing", "er", "ion", "ist", "ry", "py", "osis", "itis"),
     ("ed", "ic", "al", "ive", "ous", "ory", "ary"),
 )
@@ -48,6 +48,12 @@ def shared_ends(one: str, other: str) -> tuple[int, int]:
     return Prefix.similarity(one, other), Postfix.similarity(one, other)
 
 
+def shared_start(texts: Sequence[str]) -> str:
+    """What some texts all start with."""
+    first, last = min(texts, default=""), max(texts, default="")
+    return first[: Prefix.similarity(first, last)]
+
+
 def overlap(one: str, other: str) -> float:
     """The share of their trigrams that two words have in common."""
     return 2 * len(set(trigrams(one)).intersection(trigrams(other))) / (len(one) + len(other))
@@ -64,7 +70,7 @@ def is_inflection(one: str, other: str, start: int) -> bool:
 
 def is_other_noun(written: str, other: str) -> bool:
     """Whether a word and another stem of its root name different things: a tool, deed, field or disease."""
-    if written.endswith(_ADJECTIVES) or other.endswith("ed"):
+    if written.endswith(ADJECTIVES) or other.endswith("ed"):
         return False
     one = written.removesuffix("s")
     return written.endswith("ics") or any(one.endswith(each) != other.endswith(each) for each in _NOUNS)

@@ -8,7 +8,17 @@ from typing import NamedTuple
 from cterm.db.session import Database
 from cterm.normalize.coding.book import FIELD
 
-QUALIFIERS = ("severe", "mild", "worsening", "persistent", "intermittent", "sudden", "ongoing", "left", "right")
+QUALIFIERS = (
+    "severe",
+    "mild",
+    "worsening",
+    "persistent",
+    "intermittent",
+    "sudden",
+    "ongoing",
+    "left",
+    "right",
+)
 INTENTS = {"1": ("accidental", ""), "2": ("intentional", "deliberate")}
 NEOPLASMS = {
     "malignant": ("{} cancer", "carcinoma of {}", "adenocarcinoma of the {}", "malignant tumour of {}"),
@@ -19,7 +29,7 @@ NEOPLASMS = {
 OTHER_TYPES = ("T121", "T023", "T029", "T059")
 
 
-class Coded(NamedTuple):
+class Diagnosed(NamedTuple):
     """A term with its right codes, if it has any."""
 
     term: str
@@ -28,31 +38,39 @@ class Coded(NamedTuple):
     source: str = "made up"
 
 
-def made_up_diagnoses(db: Database, each: int = 200) -> list[Coded]:
+def made_up_diagnoses(db: Database, each: int = 200) -> list[Diagnosed]:
     """So many of each kind. The same database gives the same terms."""
     return list(_terms(db, each, random.Random(0)))
 
 
-def _terms(db: Database, each: int, dice: random.Random) -> Iterator[Coded]:
+def _terms(db: Database, each: int, dice: random.Random) -> Iterator[Diagnosed]:
     def entries(source: str, pattern: str, count: int = each) -> list[tuple[str, list[str]]]:
-        rows = db.rows(f"SELECT code, path FROM entry_rows WHERE starts_with(facts, '{source}{FIELD}') ORDER BY ALL")
+        rows = db.rows(
+            f"SELECT code, path FROM entry_rows WHERE starts_with(facts, '{source}{FIELD}') ORDER BY ALL"
+        )
         plain = [(code, path.split(" > ")) for code, path in rows if re.fullmatch(pattern, path)]
         return dice.sample(plain, count)
 
     word = r"(?!specified|unspecified|with|due|in )[A-Za-z][a-z]+(?: [a-z]+)?"
-    for code, path in entries("diseases", rf"{word}(?: > {word}){{0,2}}", 2 * each) + entries("causes", word, each // 8):
-        yield Coded(" ".join(reversed(path)).lower(), [code])
+    for code, path in entries("diseases", rf"{word}(?: > {word}){{0,2}}", 2 * each) + entries(
+        "causes", word, each // 8
+    ):
+        yield Diagnosed(" ".join(reversed(path)).lower(), [code])
     for code, path in entries("diseases", rf"{word}(?: > {word})?"):
-        yield Coded(" ".join([dice.choice(QUALIFIERS), *reversed(path)]).lower(), [code])
+        yield Diagnosed(" ".join([dice.choice(QUALIFIERS), *reversed(path)]).lower(), [code])
     for code, path in entries("drugs", r"[^>]+> [A-Za-z]+"):
         character = dice.choice(sorted(INTENTS))
         term = f"{dice.choice(INTENTS[character])} {path[1].lower()} {dice.choice(['overdose', 'poisoning'])}"
-        yield Coded(term.strip(), [f"{code}{character}".ljust(7, "X") + "A"], True)
+        yield Diagnosed(term.strip(), [f"{code}{character}".ljust(7, "X") + "A"], True)
     for code, path in entries("neoplasms", rf"Neoplasm > {word} > (?:{'|'.join(NEOPLASMS)})"):
-        yield Coded(dice.choice(NEOPLASMS[path[2]]).format(path[1]), [code])
-    sided = "SELECT code, title FROM classification WHERE is_billable AND title LIKE '% left %' AND length(title) < 75"
-    for code, title in dice.sample(db.rows(f"{sided} ORDER BY code"), each):
-        yield Coded(re.sub(r", initial encounter.*|(?i:unspecified) | of\b", "", title), [code], code[7:] in "ADS")
+        yield Diagnosed(dice.choice(NEOPLASMS[path[2]]).format(path[1]), [code])
+    sided = db.rows(
+        "SELECT code, title FROM classification WHERE is_billable AND title LIKE '% left %' ORDER BY ALL"
+    )
+    for code, title in dice.sample([row for row in sided if len(row[1]) < 75], each):
+        term = re.sub(r", initial encounter.*|(?i:unspecified) | of\b", "", title)
+        yield Diagnosed(term, [code], code[7:] in "ADS")
     for kind in OTHER_TYPES:
-        named = f"SELECT name FROM concepts WHERE semantic_types = ['{kind}'] AND regexp_full_match(name, '\\w+( \\w+)?')"
-        yield from (Coded(name, []) for (name,) in dice.sample(db.rows(f"{named} ORDER BY name"), each // 4))
+        names = db.rows(f"SELECT name FROM concepts WHERE semantic_types = ['{kind}'] ORDER BY name")
+        short = [name for (name,) in names if re.fullmatch(r"(?a)\w+( \w+)?", name)]
+        yield from (Diagnosed(name, []) for name in dice.sample(short, each // 4))

@@ -26,6 +26,8 @@ PARTS = ("diseases", "neoplasms", "drugs", "causes")
 CSV_NAME = "ICD10CM_*_Index.csv*"
 EXCERPT = "-head.xml"  # the first lines of an index, kept as a sample of its form
 STARTER = Path(__file__).resolve().parent.parent / "starter"
+# Main terms that lost their ends in the CSV, as "Cancer(o)phobia" did. A common word would get their code.
+CUT_OFF = {("Cancer", "F45.29"), ("Old", "I25.2"), ("H", "E72.02"), ("Clostridium", "B96.7")}
 
 
 def check_pin(file: Input) -> None:
@@ -48,7 +50,7 @@ def read_csv(file: Input) -> list[IndexTerm]:
                 level=int(cells["Level"]),
                 title=cells["Term"],
                 modifiers=cells["NonEssModif"] or None,
-                code=cells["Code"] or None,
+                code=None if _is_cut_off(cells) else cells["Code"] or None,
                 manifestation=None,
                 see=cells["See"] or None,
                 see_also=cells["SeeAlso"] or None,
@@ -56,6 +58,12 @@ def read_csv(file: Input) -> list[IndexTerm]:
             )
         )
     return terms
+
+
+def _is_cut_off(cells: dict[str, str]) -> bool:
+    """Whether a title has lost the words that tell it from the term above it, or from a common word."""
+    is_link = cells["Term"] in ("", "with", "in", "of", "due to", "by", "to", "for") and cells["NonEssModif"]
+    return bool(is_link) or (cells["Level"] == "0" and (cells["Term"], cells["Code"]) in CUT_OFF)
 
 
 def make_tables(sources: list[Path]) -> dict[str, pl.DataFrame]:

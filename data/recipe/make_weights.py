@@ -107,8 +107,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         work = options.work or Path(scratch)
         rows, names = pooled(all_rows(options.dir, work)), fitting.default_weights()["feature"].to_list()
-        save(fitting.fit(rows, dict.fromkeys(names, 0.0), VARIANCE))
         unseen = {name for name, column in zip(names, rows.values.T, strict=True) if not column.any()}
+        weights = fitting.fit(rows, dict.fromkeys(names, 0.0), VARIANCE)
+        save({name: weight for name, weight in weights.items() if name.partition("_")[0] != "code"})
         save({name: weight for name, weight in trained_weights(options.dir, work).items() if name in unseen})
     for name in fitting.default_weights().filter(weight=0)["feature"]:
         print(f"{name} has no weight: the examples do not bear it out.")

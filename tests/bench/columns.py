@@ -14,6 +14,7 @@ from importlib import import_module
 from pathlib import Path
 
 import polars as pl
+from coded_by_people import report
 from peers import TrigramTfidf, vocabulary_names
 
 import cterm
@@ -25,6 +26,7 @@ SETS = {
     "diagnoses-coded": ("cases", None, "ICD10CM", ()),
     "diagnoses": ("data/columns", None, "ICD10CM", ()),
 }
+CODED = "coded-by-people"
 
 
 def database(options, vocabulary, work):
@@ -55,7 +57,9 @@ def is_held_out(label):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("dir", type=Path, metavar="DIR")
-    parser.add_argument("--only", action="append", choices=SETS, help="run this set; may be repeated")
+    parser.add_argument(
+        "--only", action="append", choices=[*SETS, CODED], help="run this set; may be repeated"
+    )
     parser.add_argument("--work", type=Path, help="keep the built databases here, and reuse those it has")
     parser.add_argument("--no-peers", action="store_true", help="run cterm alone")
     options = parser.parse_args()
@@ -66,7 +70,7 @@ def main():
     print("| Set | Rows | cterm | Trigram TF-IDF |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         work = options.work or Path(scratch)
-        for name in options.only or SETS:
+        for name in [each for each in options.only or SETS if each != CODED]:
             folder, vocabulary, to, details = SETS[name]
             gold = (options.dir / "columns" if folder.startswith("data") else shared / folder) / f"{name}.tsv"
             labels = pl.read_csv(gold, separator="\t", infer_schema=False).fill_null("").to_dicts()
@@ -84,6 +88,8 @@ def main():
                     for each in pairs
                 ]
                 print(f"| {name} | {part} ({len(pairs[0]):,}) | {' | '.join([*cells, ''][:2])} |", flush=True)
+        if not options.only or CODED in options.only:
+            report(options, database(options, None, work), scorer.diagnoses, Path(scratch))
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ table(
 
 table(
     "entry_rows",
-    "Every wording that leads to a code of ICD-10-CM: the index, its tables, titles and notes. Sorted by code.",
+    "Each wording that leads to a code of ICD-10-CM, from its index, titles and notes. Sorted by code.",
     entry_id=(BigInteger, "Unique, and indexed."),
     code=(Text, "The code, which may be one to go on down from."),
     path=(Text, "The wording, as a coder would follow it."),
@@ -31,6 +31,7 @@ table(
     postings=(LargeBinary, "Four bytes an entry: the rise in 256 times its id plus the stem's share."),
     cross_references=(Text, "The index's see and see also in which it is the rarest word."),
     swaps=(Text, "The stems that lead to the same codes in its place."),
+    contrasts=(Text, "Those of word_swaps that lead to other codes."),
 )
 
 table(

@@ -1,5 +1,6 @@
 """The code book as a query sees it: the rows of the index and the tabular list that it looks up by key."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -17,6 +18,9 @@ from cterm.records import SEPARATOR
 FIELD = "\x1e"
 # An entry's id is its category's number, then this many bits for its place there.
 PLACE_BITS = 13
+UNKNOWN_WEIGHT = 4.5
+_MANIFESTATION = re.compile(r" in (?:\w+ ){0,5}classified elsewhere")
+_ASKING = {"code_first": "Code first", "use_additional": "Use additional code"}
 
 
 def _packed(required: tuple[Stems, ...]) -> str:
@@ -77,6 +81,7 @@ class Listing(NamedTuple):
     postings: NDArray[np.int64]  # 256 times an entry's id, plus the stem's share of its required words
     references: list[Reference]  # those in which it is the rarest word
     swaps: list[str]
+    contrasts: list[str]
 
 
 class Title(NamedTuple):
@@ -108,11 +113,24 @@ class Node:
     packed_notes: str
     parent: "Node | None" = None
     children: list["Node"] = field(default_factory=list)
+    _stems: frozenset[str] | None = None
 
     @property
     def wording(self) -> Wording:
         """Its title's words."""
         return read_wording(self.title)
+
+    @property
+    def stems(self) -> frozenset[str]:
+        """All of them."""
+        if self._stems is None:
+            self._stems = self.wording.stems
+        return self._stems
+
+    @property
+    def is_manifestation(self) -> bool:
+        """Whether it only stands beside the code of the disease that causes it."""
+        return bool(_MANIFESTATION.search(self.title))
 
     @property
     def notes(self) -> list[Note]:
@@ -129,7 +147,9 @@ class CodeBook:
 
     def __init__(self, db: Database) -> None:
         self.db = db
-        self.listings = Lookup(db, "entry_words", "stem", "postings, cross_references, swaps", _listing)
+        self.listings = Lookup(
+            db, "entry_words", "stem", "postings, cross_references, swaps, contrasts", _listing
+        )
         self.entries = Lookup(db, "entry_rows", "entry_id", "code, path, facts", _entry, cached=100_000)
         self.categories = Lookup(db, "category_rows", "category", "codes", _category)
         self.titles = Lookup(db, "classification", "code", "title, concept_id", _title)
@@ -153,10 +173,32 @@ class CodeBook:
         listed = self.db.read("SELECT category FROM category_rows ORDER BY category")
         return {category: number for number, (category,) in enumerate(listed)}
 
+    def weight(self, stems: Stems) -> float:
+        """That of the commonest of some alternatives."""
+        return min([self.weights.get(each, UNKNOWN_WEIGHT) for each in stems])
+
     def node(self, code: str) -> Node | None:
         """A code, with or without its seventh character, or the nearest above it that the list has."""
         nodes = self.categories([code[:3]])[code[:3]]
         return next((nodes[code[:size]] for size in (7, 6, 5, 3) if code[:size] in nodes), None)
+
+    def names(self, code: str, kind: str, other: str) -> bool:
+        """Whether a code has a note of some kind that names another."""
+        node = self.node(code)
+        return node is not None and any(note.kind == kind and note.names(other) for note in node.notes)
+
+    def asks_for(self, code: str, other: str) -> str:
+        """The words of a note by which a code asks for another beside it, if there is one.
+
+        A note that names the kinds in a category, such as its stages, also holds where no kind is given.
+        """
+        meant = [other, f"{other[:3]}.1"] if other[3:] == ".9" else [other]
+        found = (words for kind, words in _ASKING.items() for each in meant if self.names(code, kind, each))
+        return next(found, "")
+
+    def excludes(self, one: str, other: str) -> bool:
+        """Whether an Excludes1 note forbids two codes together."""
+        return self.names(one, "excludes1", other) or self.names(other, "excludes1", one)
 
 
 def book_of(db: Database) -> CodeBook:
@@ -165,11 +207,12 @@ def book_of(db: Database) -> CodeBook:
 
 
 def _listing(_: str, rows: list[Row]) -> Listing:
-    _stem, postings, references, swaps = rows[0] if rows else ("", b"", "", "")
+    _stem, postings, references, swaps, contrasts = rows[0] if rows else ("", b"", "", "", "")
     return Listing(
         np.frombuffer(postings, "<u4").astype(np.int64).cumsum(),
         [Reference.of(each) for each in references.split(SEPARATOR) if each],
         swaps.split(),
+        contrasts.split(),
     )
 
 
@@ -189,7 +232,9 @@ def _category(_: str, rows: list[Row]) -> dict[str, Node]:
             continue
         code, title, is_default, number, notes = line.split(FIELD)
         parent = next((nodes[code[:size]] for size in (6, 5, 3) if code[:size] in nodes), None)
-        nodes[code] = Node(code, title, is_default == "1", lists[int(number)] if number else [], notes, parent)
+        nodes[code] = Node(
+            code, title, is_default == "1", lists[int(number)] if number else [], notes, parent
+        )
         if parent:
             parent.children.append(nodes[code])
     return nodes

@@ -1,25 +1,33 @@
 """A diagnosis as the coder reads it: its words, and all that each of them may stand for in the index."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from operator import mul
 from typing import NamedTuple
 
 from cterm.normalize.answer import Answer
+from cterm.normalize.coding.book import UNKNOWN_WEIGHT, CodeBook
 from cterm.normalize.coding.word_lists import Stems, word_lists
 from cterm.normalize.coding.wordings import NOT
+from cterm.normalize.tables import Concept
+from cterm.text.markers import QUALIFIERS, SIDES
 
 # A word that is covered this far is accounted for, and a stem that is this like one of the term's is said.
 COVERED, SAID = 0.55, 0.7
 # A word is clipped from, or mistyped for, one other at most.
 GUESSES = frozenset(["clipped", "contracted", "typo"])
+_MINOR_WEIGHT = 0.8
+_WEEKS = {str(each): each for each in range(8, 43)}
+
+Places = tuple[int, ...]
 
 
 @dataclass(slots=True, eq=False)
 class Meaning:
     """Some stems that some of a term's words stand for."""
 
-    places: tuple[int, ...]
+    places: Places
     shares: dict[str, float]  # of each stem in their weight
     kind: str
     similarity: float
@@ -33,6 +41,7 @@ class Cover(NamedTuple):
     by: list[Meaning | None]
     share: float  # of the term's weight
     said: dict[str, float]  # how far the term has each of the stems
+    left_over: list[int]  # the words that say something, and are not accounted for
 
 
 @dataclass(slots=True, eq=False)
@@ -41,30 +50,76 @@ class Diagnosis:
 
     text: str
     answer: Answer  # its concept, which proposes that concept's codes
-    written: list[str] = field(default_factory=list)
-    stems: list[str] = field(default_factory=list)  # one that is denied comes after NOT
-    weights: list[float] = field(default_factory=list)
-    first_item: int = 0  # how many words stand before the first comma or link
-    is_other: bool = False  # it says "other" or NEC
-    broadenings: list[float] = field(default_factory=list)  # how often a name without each word is an ancestor's
+    book: CodeBook
+    written: list[str]
+    stems: list[str]  # one that is denied comes after NOT
+    first_item: int  # how many words stand before the first comma or link
+    is_other: bool  # it says "other" or NEC
+    weights: list[float] = field(init=False)
+    shares: list[float] = field(init=False)  # of each word in their weight
     procedures: set[int] = field(default_factory=set)  # the places of the words that name one
     meanings: dict[str, list[Meaning]] = field(default_factory=dict)  # by each of their stems
+    said: set[str] = field(default_factory=set)  # the stems of its sure meanings
     _covers: dict[frozenset[str], Cover] = field(default_factory=dict)
 
-    def add(self, meaning: Meaning) -> None:
-        """Add a meaning, unless the same words have it already, and more surely."""
-        for other in self.meanings.get(next(iter(meaning.shares)), ()):
-            is_same = other.places == meaning.places and other.shares.keys() == meaning.shares.keys()
-            if is_same and other.similarity >= meaning.similarity:
-                return
-        self._covers.clear()
-        for stem in meaning.shares:
-            self.meanings.setdefault(stem, []).append(meaning)
+    def __post_init__(self) -> None:
+        self.weights = list(map(self._weight, self.stems))
+        self.shares = [each / sum(self.weights) for each in self.weights]
 
-    def likeliest(self, stems: Iterable[str]) -> Meaning | None:
-        """The surest meaning that has one of some stems."""
-        found = [meaning for stem in stems for meaning in self.meanings.get(stem, ())]
-        return max(found, key=lambda each: (each.similarity, -len(each.shares)), default=None)
+    @property
+    def concept(self) -> Concept | None:
+        """The one concept that it surely is, or is a kind of."""
+        answer = self.answer
+        is_one = answer.is_sure and answer.relation in ("same", "broader") and not answer.concept_ids[1:]
+        return answer.concept if is_one else None
+
+    @property
+    def weeks(self) -> int | None:
+        """Any number of weeks that a pregnancy could have."""
+        return next(
+            (_WEEKS[one] for one, other in pairwise(self.stems) if other == "week" and one in _WEEKS), None
+        )
+
+    def words_at(self, places: Places) -> str:
+        """Some of its words, as they are written."""
+        return " ".join([self.written[place] for place in places])
+
+    def differences(self, places: Places, stems: Sequence[str]) -> tuple[Places, list[str]]:
+        """What some of its words, and some stems, each have alone."""
+        own = [self.stems[place] for place in places]
+        return tuple(at for at in places if self.stems[at] not in stems), [
+            each for each in stems if each not in own
+        ]
+
+    def add(self, places: Places, stems: Sequence[str], kind: str, similarity: float, reason: str) -> None:
+        """Let some words stand for some stems, unless they do so already, or its other words forbid it."""
+        sign, attributes = NOT * (self.stems[places[0]][0] == NOT), word_lists().attributes
+        weights = {sign + each: self._weight(each) for each in stems}
+        changed = [attributes[each] for each in stems if each in attributes and each not in self.stems]
+        if not stems or (
+            changed and not sign and any(attributes.get(each) in changed for each in self.stems)
+        ):
+            return
+        for other in self.meanings.get(sign + stems[0], ()):
+            if (
+                other.places == places
+                and other.shares.keys() == weights.keys()
+                and other.similarity >= similarity
+            ):
+                return
+        total = sum(weights.values())
+        meaning = Meaning(
+            places, {each: own / total for each, own in weights.items()}, kind, similarity, reason
+        )
+        for each in weights:
+            self.meanings.setdefault(each, []).append(meaning)
+        self.said.update(weights if similarity >= SAID else ())
+        self._covers.clear()
+
+    def _weight(self, stem: str) -> float:
+        bare = stem.removeprefix(NOT)
+        weight = _MINOR_WEIGHT if bare in word_lists().minor else self.book.weights.get(bare, UNKNOWN_WEIGHT)
+        return weight / 3 if bare != stem or bare in SIDES else weight / 2 if bare in QUALIFIERS else weight
 
     def cover(self, stems: frozenset[str]) -> Cover:
         """What a wording's stems account for."""
@@ -89,22 +144,18 @@ class Diagnosis:
             if meaning.kind not in GUESSES or meaning in by:
                 for stem in meaning.shares:
                     said[stem] = max(value, said.get(stem, 0))
-        return Cover(values, by, self.share(values), said)
+        minor = word_lists().dispensable
+        left_over = [
+            place
+            for place, stem in enumerate(self.stems)
+            if values[place] < COVERED and stem not in minor and stem[0] != NOT
+        ]
+        return Cover(values, by, self.share(values), said, left_over)
 
     def share(self, values: Iterable[float]) -> float:
         """The share of the term's weight, where each word counts so far."""
-        return float(sum(map(mul, values, self.weights)) / sum(self.weights))
-
-    def left_over(self, cover: Cover) -> list[int]:
-        """The places of the words that say something, and are not accounted for."""
-        minor = word_lists().dispensable
-        return [
-            place
-            for place, (stem, value) in enumerate(zip(self.stems, cover.values, strict=True))
-            if value < COVERED and stem not in minor and not stem.startswith(NOT)
-        ]
+        return float(sum(map(mul, values, self.shares)))
 
     def says(self, stems: Stems) -> bool:
         """Whether the term itself has one of some stems, or what surely stands for one."""
-        meaning = self.likeliest(stems)
-        return meaning is not None and meaning.similarity >= SAID
+        return not self.said.isdisjoint(stems)

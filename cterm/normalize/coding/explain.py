@@ -1,16 +1,21 @@
 """Explain: the path that a coder would check, and the attributes that a row shows."""
 
 from collections.abc import Iterable, Iterator
-from itertools import permutations
+from itertools import combinations
 
 from cterm.normalize.coding.assignment import Assignment
 from cterm.normalize.coding.book import CodeBook
-from cterm.normalize.coding.reading import spelled_out
-from cterm.normalize.coding.sequencing import names
 from cterm.normalize.coding.word_lists import phrase, word_lists
+from cterm.normalize.coding.wordings import spelled_out
 from cterm.text.markers import SIDES
 
-_SHOWN = {"side": "side", "acuity": "acuity", "course": "acuity", "severity": "severity", "encounter": "encounter"}
+_SHOWN = {
+    "side": "side",
+    "acuity": "acuity",
+    "course": "acuity",
+    "severity": "severity",
+    "encounter": "encounter",
+}
 _SOURCES = {
     "title": 'The title "{}"',
     "includes": 'The inclusion term "{}"',
@@ -41,9 +46,9 @@ def _sentences(assignment: Assignment) -> Iterator[str]:
 
 def attributes_of(text: str) -> dict[str, str]:
     """The side, acuity, severity and encounter that some words state."""
-    attributes, found = word_lists().attributes, {}
+    found: dict[str, str] = {}
     for stem in phrase(spelled_out(text)):
-        if name := _SHOWN.get(attributes.get(stem, "")):
+        if name := _SHOWN.get(word_lists().attributes.get(stem, "")):
             found.setdefault(name, stem + " encounter" * (stem in ("initial", "subsequent")))
     return found
 
@@ -59,8 +64,7 @@ def attributes(assigned: list[Assignment], book: CodeBook) -> dict[str, str]:
 
 def excluded(codes: Iterable[str], book: CodeBook) -> list[str]:
     """The pairs that may not stand together, unless they are unrelated."""
-    pairs = {frozenset(pair): pair for pair in permutations(codes, 2) if names(book, pair[0], "excludes1", pair[1])}
-    return [" and ".join(sorted(pair)) for pair in pairs.values()]
+    return [" and ".join(pair) for pair in combinations(codes, 2) if book.excludes(*pair)]
 
 
 def _attributes(assignment: Assignment, book: CodeBook) -> dict[str, str]:

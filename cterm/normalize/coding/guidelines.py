@@ -1,5 +1,6 @@
 """The rules of the official guidelines that the index and the tabular list do not state."""
 
+from collections import defaultdict
 from functools import cache
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ class Rule(NamedTuple):
     kind: str
     codes: str
     when: str
+    unless: str
     then: str
     meaning: str
 
@@ -29,11 +31,24 @@ class Guidelines:
     """The table."""
 
     def __init__(self) -> None:
-        self._rules = [Rule(*row) for row in read_rows("guidelines")]
+        self._rules: dict[str, list[Rule]] = defaultdict(list)
+        for rule in map(Rule._make, read_rows("guidelines")):
+            self._rules[rule.kind].append(rule)
+        self.adding_words = frozenset(word for rule in self.of("add") for word in rule.when.split())
+        self.siteless = frozenset(code for rule in self.of("siteless") for code in rule.codes.split())
 
     def of(self, kind: str) -> list[Rule]:
         """The rules of one kind, in order."""
-        return [each for each in self._rules if each.kind == kind]
+        return self._rules[kind]
+
+    def adding(self, code: str, diagnosis: Diagnosis) -> Rule | None:
+        """The first rule that adds a code to another, for a term that has one of its words."""
+        for rule in self.of("add"):
+            if rule.holds_for(code) and (
+                not rule.when or not set(rule.when.split()).isdisjoint(diagnosis.stems)
+            ):
+                return rule
+        return None
 
     def assumed(self, code: str, diagnosis: Diagnosis, side: frozenset[str]) -> frozenset[str]:
         """The words that a term is taken to have, under some code."""

@@ -6,27 +6,35 @@ from typing import NamedTuple
 
 from cterm.normalize.coding.guidelines import guidelines
 from cterm.normalize.coding.word_lists import word_lists
+from cterm.normalize.coding.wordings import content, spelled_out
 from cterm.text.assertion import FORM_DENIAL, Triggers
 
-MOST_ITEMS = 20
-
-_SURE = r"[;\n\\|]|\.\s+(?=[A-Z][a-z]{2})(?<=\w{4}\. )"
-_LIST = r"[,&+]|\b(?:and/or|and|or)\b|(?<=\w\w) ?/ ?(?=\w\w)| / "
-_CAUSE = r"\b(?:due to|secondary to|caused by|d/t|2/2|from)\b"
-_OTHER = r"\bw/(?!o)|\b(?:with|w(?= )|on|complicated by|induced|(?=metasta\w+ to|mets to))\b|[()\[\]:]| [-–] "
-_SEPARATOR = re.compile(f"(?P<sure>{_SURE})|(?i:(?P<list>{_LIST})|(?P<cause>{_CAUSE})|(?P<other>{_OTHER}))")
-_RIVALS = re.compile(r"(?i)\b(?:vs|versus)\b")
+# What parts two items. After a `sure` one, nothing that came before governs.
+_LINKS = {
+    "sure": r"[;\n\\|]|(?<=[a-z]{4})\. (?=(?-i:[A-Z][a-z]{2}))",
+    "with": r"\bw/(?!o)|\b(?:with|w(?= )|complicated by)\b",
+    "cause": r"\b(?:due to|secondary to|caused by|d/t|2/2|from)\b",
+    "list": r"[,&+]|\b(?:and/or|and|or)\b|(?<=\w\w) ?/ ?(?=\w\w)| / ",
+    "effect": r"\binduced\b",
+    "on": r"\bon\b",
+    "aside": r"[()\[\]]| [-–] ",
+    "other": r":|\bat\b|\b(?=(?:metasta\w+|mets) to\b)"
+    r"|\bin\b(?! (?:situ|remission|preg|mother|labo|childbirth|newborn))",
+}
+_SEPARATOR = re.compile("(?i)" + "|".join(f"(?P<{link}>{pattern})" for link, pattern in _LINKS.items()))
+_ANSWERED_NO = re.compile(f"(?i){FORM_DENIAL}$")
+# Within a diagnosis these deny one word, and the index has them too.
+_OWN_DENIALS = ("non", "without", "w/o")
 
 
 class Item(NamedTuple):
-    """A piece of a cell."""
+    """A piece of a cell, without the words that govern it."""
 
-    start: int  # without the words that govern it
+    start: int
     end: int
-    opening: int  # with them
-    link: str  # what parts it from the one before: sure, list, cause, other or, after "induced", effect
-    context: str  # one of CONTEXTS, uncertain, denied, an allergy's reaction, or nothing
-    trigger: str  # the words that say so
+    link: str  # what parts it from the one before
+    context: str = ""  # one of CONTEXTS, uncertain, denied, or an allergy's reaction
+    trigger: str = ""  # the words that say so
 
 
 def _any_of(phrases: Iterable[str]) -> str:
@@ -35,72 +43,88 @@ def _any_of(phrases: Iterable[str]) -> str:
     return "|".join(each + r"(?!\w)" * each[-1].isalpha() for each in listed)
 
 
+def _key(words: str) -> str:
+    return re.sub("[ /-]", "", words.casefold())
+
+
 class Cutter:
     """The words that govern items: the coder's own, and the triggers that a note's doubts are read by."""
 
     def __init__(self, triggers: Triggers) -> None:
-        contexts = word_lists().contexts
-        before, after = dict(contexts), {words: contexts[words] for words in ("history", "hx", "allergy", "allergies")}
-        after |= {words: kind for words, kind in contexts.items() if kind == "family history"}
+        before = dict(word_lists().contexts)
+        after = {words: kind for words, kind in before.items() if kind == "family history"}
+        after |= {words: before[words] for words in ("history", "hx", "allergy", "allergies")}
         for tokens, meanings in triggers.phrases.items():
             for kind, direction in meanings:
-                context = {"uncertain": "uncertain", "negated": "denied"}.get(kind)
-                if context and direction != "backward" and tokens not in [("non",), ("without",), ("w/o",)]:
-                    before[" ".join(tokens)] = context
-                if context and (direction != "forward" or (kind == "uncertain" and not tokens[1:])):
-                    after[" ".join(tokens)] = context
-        before |= {words: "uncertain" for rule in guidelines().of("uncertain") for words in rule.when.split("|")}
-        self._before, self._after = ({_key(words): kind for words, kind in each.items()} for each in (before, after))
-        self._opens = re.compile(rf"(?i)\W*?({_any_of(before)})[\s:.-]*")
-        self._closes = re.compile(rf"(?i)(?:(?<!\w)|(?=\?))({_any_of(after)})\W*$")
-        inside = [words for words, kind in before.items() if kind == "uncertain" or len(words) > 8 or words == "s p"]
-        self._inside = re.compile(rf"(?i)(?<![\w/])(?:{_any_of(inside)})")
+                if context := {"uncertain": "uncertain", "negated": "denied"}.get(kind):
+                    words = " ".join(tokens)
+                    if direction != "backward" and words not in _OWN_DENIALS:
+                        before[words] = context
+                    if direction != "forward" or (kind == "uncertain" and not tokens[1:]):
+                        after[words] = context
+        before |= {
+            words: "uncertain" for rule in guidelines().of("uncertain") for words in rule.when.split("|")
+        }
+        self._contexts = {_key(words): kind for words, kind in (after | before).items()}
+        self._opens = re.compile(rf"(?ai)[^\w?]*({_any_of(before)})[\s:.-]*")
+        self._closes = re.compile(rf"(?ai)(?:(?<!\w)|(?=\?))({_any_of(after)})\W*$")
+        # These also open an item in the middle of a text: "chest pain likely GERD".
+        inside = [
+            words for words, kind in before.items() if kind in ("uncertain", "status") or len(words) > 8
+        ]
+        self._inside = re.compile(rf"(?ai)(?<![\w/])(?:{_any_of(inside)})")
 
     def cut(self, text: str) -> list[Item]:
-        """A history reaches over the list that follows it, and an allergy also over the one before it."""
+        """The items in order."""
         items: list[Item] = []
-        context = trigger = ""
-        for start, end, link in self._pieces(text):
-            opening, is_governed = start, link == "list" or not any(each.trigger for each in items[-1:])
-            if link == "sure" or (not is_governed and context != "uncertain" and items[-1].start < items[-1].end):
-                context = trigger = ""
-            if link == "other" and items and items[-1].context == "allergy" and items[-1].start < items[-1].end:
-                context = "reaction"
-            is_whole = self._closes.fullmatch(text[start:end].strip()) and items and not text[end:].strip(" ).")
-            while not is_whole and (opens := self._opens.match(text, start, end)):
-                kind, start = self._before[_key(opens[1])], opens.end()
-                if opening == opens.start() or kind in ("uncertain", "denied", "allergy"):
-                    context, trigger = kind, opens[1]
-            if closes := self._closes.search(text, start, end):
-                own = self._after[_key(closes[1])], closes[1]
-                is_alone = not re.search(r"\w", text[start : closes.start()])
-                for place in reversed(range(len(items))) if is_alone or own[0] == "allergy" else ():
-                    if items[place].context or link == "sure" or (not is_alone and link != "list"):
-                        break
-                    items[place], link = items[place]._replace(context=own[0], trigger=own[1]), items[place].link
-                    if own[0] != "allergy":
-                        break
-                items.append(Item(start, closes.start(), opening, link, *own))
-            else:
-                items.append(Item(start, end, opening, link, context, trigger))
-        if _RIVALS.search(text):
-            for place, item in enumerate(items[1:]):
-                if _RIVALS.fullmatch(item.trigger) and not items[place].context:
-                    items[place] = items[place]._replace(context="uncertain", trigger=item.trigger)
-        if re.search(f"(?i){FORM_DENIAL}$", text) and len(items) <= 2:
+        for piece in self._pieces(text):
+            item = self._inheriting(piece, items[-1] if items else None)
+            is_last = bool(items) and not text[piece.end :].strip(" ).")
+            if not (is_last and self._closes.fullmatch(text[piece.start : piece.end].strip())):
+                item = self._opened(item, text)
+            if closes := self._closes.search(text, item.start, item.end):
+                item = item._replace(
+                    end=closes.start(), context=self._contexts[_key(closes[1])], trigger=closes[1]
+                )
+                _reach_back(items, item, is_alone=not re.search(r"\w", text[item.start : item.end]))
+            elif _key(item.trigger) in ("vs", "versus") and items and not items[-1].context:
+                items[-1] = items[-1]._replace(context=item.context, trigger=item.trigger)
+            items.append(item)
+        if _ANSWERED_NO.search(text) and len(items) <= 2:
             return [each._replace(context="denied", trigger="no") for each in items[:1]]
         return [each for each in items if re.search(r"[^\W\d]", text[each.start : each.end])]
 
-    def _pieces(self, text: str) -> list[tuple[int, int, str]]:
+    def _inheriting(self, item: Item, before: Item | None) -> Item:
+        """What governs an item reaches over the list that follows it. A doubt reaches over any link."""
+        if before is None or item.link == "sure" or not before.context:
+            return item
+        if item.link == "list" or before.start >= before.end or before.context == "uncertain":
+            return item._replace(context=before.context, trigger=before.trigger)
+        return item._replace(context="reaction") if before.context == "allergy" else item
+
+    def _opened(self, item: Item, text: str) -> Item:
+        """The first words that govern an item count, unless a doubt, denial or allergy follows them."""
+        first = item.start
+        while opens := self._opens.match(text, item.start, item.end):
+            context = self._contexts[_key(opens[1])]
+            if item.start == first or context in ("uncertain", "denied", "allergy"):
+                item = item._replace(context=context, trigger=opens[1])
+            item = item._replace(start=opens.end())
+        return item
+
+    def _pieces(self, text: str) -> list[Item]:
         triggers = [each.span() for each in self._inside.finditer(text)]
-        cuts = [(start, start, "other") for start, _ in triggers if re.search(r"\w", text[:start])]
+        cuts = [(start, start, "other") for start, _ in triggers if re.search(r"\w\W*$", text[:start])]
         for each in _SEPARATOR.finditer(text):
             if not any(start <= each.start() < end for start, end in triggers):
-                cuts.append((*each.span(), "effect" if each[0].lower() == "induced" else each.lastgroup or ""))
-        pieces, start, link = [], 0, "sure"
+                cuts.append((*each.span(), each.lastgroup or ""))
+        pieces: list[Item] = []
+        start, link = 0, "sure"
         for first, last, following in [*sorted(cuts), (len(text), len(text), "")]:
-            if text[start:first].strip():
-                pieces.append((start, first, link))
+            if pieces and link != "sure" and _only_qualifies(text[start:first]):
+                pieces[-1], link = pieces[-1]._replace(end=first), following
+            elif text[start:first].strip():
+                pieces.append(Item(start, first, link))
                 link = following
             elif following == "sure":
                 link = following
@@ -108,5 +132,24 @@ class Cutter:
         return pieces
 
 
-def _key(words: str) -> str:
-    return re.sub("[ /-]", "", words.lower())
+def _reach_back(items: list[Item], last: Item, *, is_alone: bool) -> None:
+    """A word that stands alone governs the item before it, and "allergy" the whole list before it."""
+    link = last.link
+    for place in reversed(range(len(items))) if is_alone or last.context == "allergy" else ():
+        if items[place].context or link == "sure" or not (is_alone or link == "list"):
+            break
+        items[place], link = (
+            items[place]._replace(context=last.context, trigger=last.trigger),
+            items[place].link,
+        )
+        if last.context != "allergy":
+            break
+
+
+def _only_qualifies(text: str) -> bool:
+    """Whether some words only tell the side, stage or course of the item before them."""
+    lists, stems = word_lists(), content(spelled_out(text))
+    others = [
+        each for each in stems if not (lists.attribute(each) or each in lists.dispensable or each == "week")
+    ]
+    return bool(stems) and not others and "status" not in stems

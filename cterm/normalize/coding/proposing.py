@@ -1,8 +1,8 @@
 """Propose: the entries that share most with a diagnosis, and the codes of its concept."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
-from os.path import commonprefix
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +12,10 @@ from cterm.normalize.coding.diagnosis import Diagnosis
 from cterm.normalize.coding.wordings import Wording
 from cterm.normalize.tables import DECAY, Tables
 from cterm.settings import ICD10CM
+from cterm.text.spelling import shared_start
 
-_NEAREST, _OF_A_CATEGORY = 60, 12
-_LEAST_CONFIDENCE, _HELD = 0.05, 0.85
+_NEAREST, _OF_A_CATEGORY = 40, 8
+_LEAST_CONFIDENCE, _LEAST_HELD, _HELD = 0.05, 0.25, 0.75
 
 
 class Proposed(NamedTuple):
@@ -23,7 +24,6 @@ class Proposed(NamedTuple):
     entries: list[Entry]
     category_covers: dict[str, float]  # how much of the term all the entries of a category have together
     concept_codes: dict[str, float]  # the codes of its candidate concepts, each with the concept's confidence
-    ancestor_codes: dict[str, float]
 
 
 def propose(diagnoses: Sequence[Diagnosis], tables: Tables) -> list[Proposed]:
@@ -33,50 +33,65 @@ def propose(diagnoses: Sequence[Diagnosis], tables: Tables) -> list[Proposed]:
     nearest = [_nearest(each, listings) for each in diagnoses]
     entries = book.entries([entry_id for ids, _ in nearest for entry_id in ids])
     proposed = []
-    for diagnosis, (ids, covers), (own, above) in zip(diagnoses, nearest, _codes(diagnoses, tables, book), strict=True):
+    for diagnosis, (ids, covers), (own, above) in zip(
+        diagnoses, nearest, _codes(diagnoses, tables, book), strict=True
+    ):
         found = [entries[each] for each in ids] + _of_concept(diagnosis, own, above)
         categories = {each.code[:3] for each in found}
-        proposed.append(Proposed(found, {each: covers.get(book.numbers[each], 0.0) for each in categories}, own, above))
+        proposed.append(
+            Proposed(found, {each: covers.get(book.numbers[each], 0.0) for each in categories}, own)
+        )
     book.categories([each.code[:3] for some in proposed for each in some.entries])
     return proposed
 
 
 def _nearest(diagnosis: Diagnosis, listings: dict[str, Listing]) -> tuple[list[int], dict[int, float]]:
     """The ids of the nearest entries, and each category's cover by its number."""
-    total, leads = sum(diagnosis.weights), []
-    for stem, meanings in diagnosis.meanings.items():
-        for each in meanings if stem in listings else ():
-            weight = sum([diagnosis.weights[place] for place in each.places]) / total
-            # The stems of a phrase add up, and rival meanings of a word do not.
-            slot = each.places[0] * 4 + min(list(each.shares).index(stem), 3)
-            leads.append((-each.similarity * each.shares[stem] * weight, stem, slot, each.similarity))
-    if not leads:
+    stems = [stem for stem in diagnosis.meanings if stem in listings and len(listings[stem].postings)]
+    if not stems:
         return [], {}
-    leads.sort()
-    postings = np.concatenate([listings[stem].postings for _, stem, _, _ in leads])
-    if not len(postings):
-        return [], {}
-    sizes = [len(listings[stem].postings) for _, stem, _, _ in leads]
-    lead = np.repeat(np.arange(len(leads)), sizes)
-    values, slots, similarities = (np.array([each[column] for each in leads]) for column in (0, 2, 3))
-    keys, first = np.unique((postings >> 8) << 7 | slots[lead], return_index=True)
-    ids, starts = np.unique(keys >> 7, return_index=True)
-    of_term = np.add.reduceat(-values[lead[first]], starts).clip(max=1)
-    of_entry = np.add.reduceat((postings[first] & 255) * similarities[lead[first]], starts).clip(max=255) / 255
-    nearness = of_entry**1.5 * (of_term + 0.05)
-    near = np.flatnonzero(nearness >= 0.1 * nearness.max())
-    chosen, counts = [], dict[int, int]()
-    for entry_id in ids[near[np.argsort(-nearness[near].round(6), kind="stable")[: 5 * _NEAREST]]].tolist():
-        counts[entry_id >> PLACE_BITS] = counts.get(entry_id >> PLACE_BITS, 0) + 1
+    # A row for each stem: how far it accounts for each word, alone or as one of a phrase.
+    alone, partly = np.zeros((2, len(stems), len(diagnosis.stems)), np.float32)
+    similarities = np.zeros(len(stems), np.float32)
+    for row, stem in enumerate(stems):
+        for each in diagnosis.meanings[stem]:
+            values = alone if len(each.shares) == 1 else partly
+            for place in each.places:
+                values[row, place] = max(values[row, place], each.similarity * each.shares[stem])
+            similarities[row] = max(similarities[row], each.similarity)
+    postings = np.concatenate([listings[stem].postings for stem in stems])
+    order = np.argsort(postings, kind="stable")
+    rows = np.repeat(np.arange(len(stems)), [len(listings[stem].postings) for stem in stems])[order]
+    owners = postings[order] >> 8
+    starts = np.flatnonzero(np.diff(owners, prepend=-1))
+    of_entry = np.add.reduceat((postings[order] & 255) * similarities[rows] ** 2, starts).clip(max=255) / 255
+    # Most entries have one common word of the term and little else.
+    kept = np.repeat(of_entry >= min(_LEAST_HELD, of_entry.max()), np.diff(starts, append=len(owners)))
+    of_entry, owners, rows = of_entry[kept[starts]], owners[kept], rows[kept]
+    starts = np.flatnonzero(np.diff(owners, prepend=-1))
+    ids, weights = owners[starts], np.array(diagnosis.shares)
+    covers = np.maximum(
+        np.maximum.reduceat(alone[rows], starts), np.add.reduceat(partly[rows], starts).clip(max=0.9)
+    )
+    of_term = (covers @ weights).round(4)
+    nearness = (of_entry**1.5 * (of_term + 0.05)).round(4)
+    near = np.flatnonzero(nearness >= 0.15 * nearness.max())
+    chosen, counts = [], Counter[int]()
+    for entry_id in ids[near[np.argsort(-nearness[near], kind="stable")[: 5 * _NEAREST]]].tolist():
+        counts[entry_id >> PLACE_BITS] += 1
         if counts[entry_id >> PLACE_BITS] <= _OF_A_CATEGORY:
             chosen.append(entry_id)
     # A short entry that the term holds whole may give its second code.
     held = np.flatnonzero(of_entry >= _HELD)
-    firsts = {each >> PLACE_BITS: each for each in ids[held[np.argsort(of_term[held].round(6), kind="stable")]].tolist()}
-    chosen = list(dict.fromkeys(chosen[:_NEAREST] + [*firsts.values()][-_OF_A_CATEGORY:]))
-    best = np.zeros(((ids[-1] >> PLACE_BITS) + 1, slots.max() + 1))
-    np.maximum.at(best, (keys >> 7 + PLACE_BITS, keys & 127), -values[lead[first]])
-    return chosen, dict(enumerate(best.sum(axis=1).clip(max=1).tolist()))
+    fullest = {
+        each >> PLACE_BITS: each for each in ids[held[np.argsort(of_term[held], kind="stable")]].tolist()
+    }
+    firsts = np.flatnonzero(np.diff(ids >> PLACE_BITS, prepend=-1))
+    by_category = (np.maximum.reduceat(covers, firsts) @ weights).round(4)
+    return (
+        list(dict.fromkeys(chosen[:_NEAREST] + [*fullest.values()][-_OF_A_CATEGORY:])),
+        dict(zip((ids[firsts] >> PLACE_BITS).tolist(), by_category.tolist(), strict=True)),
+    )
 
 
 def _codes(
@@ -84,7 +99,11 @@ def _codes(
 ) -> list[tuple[dict[str, float], dict[str, float]]]:
     """The codes of each term's likely concepts, and those of the best one's ancestors."""
     likely = [
-        {each.concept_id: each.confidence for each in own.answer.candidates if each.confidence >= _LEAST_CONFIDENCE}
+        {
+            each.concept_id: each.confidence
+            for each in own.answer.candidates
+            if each.confidence >= _LEAST_CONFIDENCE
+        }
         for own in diagnoses
     ]
     above = [
@@ -109,14 +128,16 @@ def _codes(
 def _of_concept(diagnosis: Diagnosis, own: dict[str, float], above: dict[str, float]) -> list[Entry]:
     """A sure concept is an entry for its codes, or else for its parents', with the words that named it."""
     answer = diagnosis.answer
-    if not (answer.concept and answer.is_sure and answer.relation in ("same", "broader")) or answer.concept_ids[1:]:
+    if not (concept := diagnosis.concept):
         return []
     words = zip(diagnosis.written, diagnosis.stems, strict=True)
-    wording = Wording(tuple((stem,) for word, stem in words if word not in answer.unmatched_words), frozenset())
+    wording = Wording(
+        tuple((stem,) for word, stem in words if word not in answer.unmatched_words), frozenset()
+    )
     for source, codes, path in ("concept", own, "The concept"), ("ancestor", above, "A parent of"):
         found = sorted(code for code, confidence in codes.items() if confidence == answer.confidence)
         # Several codes of a category are the concept's kinds.
-        starts = [commonprefix(list(each)).rstrip(".") for _, each in groupby(found, lambda code: code[:3])]
+        starts = [shared_start(list(each)).rstrip(".") for _, each in groupby(found, lambda code: code[:3])]
         if starts and wording.required:
-            return [Entry(code, source, f"{path} {answer.concept.name}", wording) for code in starts[:4]]
+            return [Entry(code, source, f"{path} {concept.name}", wording) for code in starts[:4]]
     return []

@@ -29,7 +29,9 @@ def descend(start: Node, diagnosis: Diagnosis, *, has_more: bool) -> Descent:
     """
     best = _best(start, diagnosis, frozenset(), has_more)
     if diagnosis.says(("bilateral",)) or (diagnosis.says(("left",)) and diagnosis.says(("right",))):
-        both, right, left = (_best(start, diagnosis, frozenset([side]), True) for side in ("bilateral", "right", "left"))
+        both, right, left = (
+            _best(start, diagnosis, frozenset([side]), True) for side in ("bilateral", "right", "left")
+        )
         if "bilateral" in both.stems:
             return both._replace(stems=both.stems.union(SIDES))
         if "right" in right.stems and "left" in left.stems - right.stems:
@@ -39,12 +41,19 @@ def descend(start: Node, diagnosis: Diagnosis, *, has_more: bool) -> Descent:
 
 def _best(start: Node, diagnosis: Diagnosis, side: frozenset[str], has_more: bool) -> Descent:
     def merit(node: Node) -> float:
-        stems = node.wording.stems
-        has_side = not side.isdisjoint(stems) if side else any(each in stems and diagnosis.says((each,)) for each in SIDES)
-        return round(diagnosis.cover(stems - unsaid).share + 0.25 * has_side, 6)
+        stems = node.stems
+        has_side = (
+            not side.isdisjoint(stems)
+            if side
+            else any(each in stems and diagnosis.says((each,)) for each in SIDES)
+        )
+        values = diagnosis.cover(stems - unsaid).values
+        return round(
+            diagnosis.share([min(each / 0.85, 1) for each in values]) + (1 if side else 0.25) * has_side, 6
+        )
 
     def keeps(node: Node) -> bool:
-        return not any(map(node.wording.stems.isdisjoint, kept))
+        return not any(map((node.stems | _shared(node.parent or node)).isdisjoint, kept))
 
     unsaid = frozenset(SIDES) if side else side
     assumed = side | guidelines().assumed(start.code, diagnosis, side)
@@ -56,12 +65,13 @@ def _best(start: Node, diagnosis: Diagnosis, side: frozenset[str], has_more: boo
     if diagnosis.is_other and best.wording.is_open and best.parent and not side:
         others = [each for each in _leaves(best.parent, diagnosis, assumed, unsaid) if each.wording.is_other]
         best = others[0] if others else best
+    stems = best.stems | (_shared(best.parent) if best.parent else frozenset())
     if not best.extensions:
-        return Descent(best, best.code, best.wording.stems)
+        return Descent(best, best.code, stems)
     options = [(character, read_wording(words)) for character, words in best.extensions]
     character, wording = max(options, key=lambda each: _fit(each[1], best.wording, diagnosis, side))
     padded = (best.code if "." in best.code else best.code + ".").ljust(7, "X")
-    return Descent(best, padded + character, best.wording.stems | wording.stems)
+    return Descent(best, padded + character, stems | wording.stems)
 
 
 def _is_open(node: Node) -> bool:
@@ -83,7 +93,9 @@ class _Choice(NamedTuple):
     is_combination: bool  # it adds a "with"
 
 
-def _leaves(node: Node, diagnosis: Diagnosis, assumed: frozenset[str], unsaid: frozenset[str]) -> Iterator[Node]:
+def _leaves(
+    node: Node, diagnosis: Diagnosis, assumed: frozenset[str], unsaid: frozenset[str]
+) -> Iterator[Node]:
     """The lowest codes that add nothing to the term, with the list's default first."""
     lists, choices, fitting = word_lists(), _choices(node, diagnosis.is_other), []
     said = [
@@ -96,41 +108,67 @@ def _leaves(node: Node, diagnosis: Diagnosis, assumed: frozenset[str], unsaid: f
     ]
     for (child, added, denied, is_combination), own in zip(choices, said, strict=True):
         lacking = [stems for stems in added if stems not in own and lists.dispensable.isdisjoint(stems)]
-        if (denied and all(diagnosis.says((each,)) for each in denied)) or (is_combination and not (own or child.is_default)):
+        if (denied and all(diagnosis.says((each,)) for each in denied)) or (
+            is_combination and not (own or child.is_default)
+        ):
             continue
-        # The term need not list all the sites of a code that alone has its site.
+        # The term need not list all the sites of a cancer's code that alone has its site.
         is_singled_out = (
-            "," in child.title
+            node.code[0] == "C"
             and not is_combination
-            and any(sum(stems in each for each in said) == 1 and stems[0] not in lists.attributes for stems in own if lists.dispensable.isdisjoint(stems))
+            and any(
+                sum(stems in each for each in said) == 1 and stems[0] not in lists.attributes
+                for stems in own
+                if lists.dispensable.isdisjoint(stems)
+            )
             and not any(stems[0].isdigit() or stems[0] in SIDES for stems in lacking)
-            and node.code[0] in "CDM"
         )
         if not lacking or is_singled_out or child.is_default:
             fitting.append(child)
+    if not fitting:
+        fitting = [each.child for each in choices if _is_vaguest(each, choices)]
     for child in node.children if len(node.children) == 1 else fitting:
         yield from _leaves(child, diagnosis, assumed, unsaid)
     if not fitting and len(node.children) != 1:
         yield node
 
 
-@lru_cache(maxsize=20_000)
-def _choices(node: Node, is_other: bool) -> list[_Choice]:
-    """A code's children, the vaguest first or, for a term that says so, the "other" one.
+def _is_vaguest(choice: _Choice, choices: list[_Choice]) -> bool:
+    """Whether a child alone leaves open what its siblings state, as "unspecified weeks" does."""
+    counts = [each.child.title.lower().count("unspecified") for each in choices]
+    return (
+        not choice.is_combination
+        and choice is choices[counts.index(max(counts))]
+        and counts.count(max(counts)) == 1
+    )
 
-    What most of them say is no choice: "right eye" and "left eye" differ in the side alone.
-    """
-    lists, counts = word_lists(), Counter(stem for child in node.children for stem in child.wording.stems)
-    known = node.wording.stems | {
+
+@lru_cache(maxsize=20_000)
+def _shared(node: Node) -> frozenset[str]:
+    """What most children say is no choice: "right eye" and "left eye" differ in the side alone."""
+    counts = Counter(stem for child in node.children for stem in child.stems)
+    return frozenset(
         stem
         for stem, count in counts.items()
-        if count >= 0.7 * len(node.children) and NOT + stem not in counts and stem not in lists.attributes
-    }
+        if count >= 0.7 * len(node.children)
+        and NOT + stem not in counts
+        and (stem not in word_lists().attributes or count == len(node.children))
+    )
+
+
+@lru_cache(maxsize=20_000)
+def _choices(node: Node, is_other: bool) -> list[_Choice]:
+    """A code's children, the vaguest first or, for a term that says so, the "other" one."""
+    lists, known = word_lists(), node.stems | _shared(node)
     choices = [
         _Choice(
             child,
             [stems for stems in child.wording.required if known.isdisjoint(stems)],
-            [each[1:] for each in sorted(child.wording.optional - known) if each[0] == NOT and each[1:] not in lists.minor],
+            [
+                each[1:]
+                for each in sorted(child.wording.optional - known)
+                if each[0] == NOT and each[1:] not in lists.minor
+            ],
             child.title.count(" with ") > node.title.count(" with "),
         )
         for child in node.children
@@ -138,7 +176,9 @@ def _choices(node: Node, is_other: bool) -> list[_Choice]:
 
     def order(choice: _Choice) -> tuple[int, ...]:
         title = choice.child.title.lower()
-        others, vague = (title.count(word) - node.title.lower().count(word) for word in ("other", "unspecified"))
+        others, vague = (
+            title.count(word) - node.title.lower().count(word) for word in ("other", "unspecified")
+        )
         return (
             (others > max(vague, 0) or (others == 0 > vague)) != is_other,
             not choice.child.is_default,

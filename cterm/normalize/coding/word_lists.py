@@ -34,7 +34,7 @@ class WordLists:
         self.means: dict[Stems, list[Stems]] = defaultdict(list)
         for role, words, others in read_rows("words"):
             value, spellings = phrase(words), [phrase(each) for each in others.split("|") if each]
-            if role in ("link", "minor", "default", "chapter", "procedure", "literal"):
+            if role in ("link", "kind", "minor", "default", "chapter", "injury", "procedure", "literal"):
                 plain[role].update(value, *spellings)
             elif role == "class":
                 self.classes[words] = tuple(others.split("|"))
@@ -50,9 +50,15 @@ class WordLists:
                 self.written |= dict.fromkeys(filter(None, others.split("|")), words)
                 if role != "written":
                     self.attributes[value[0]] = role
-        self.links, self.minor, self.defaults = plain["link"], plain["minor"], plain["default"]
+        self.links, self.kinds, self.defaults = plain["link"], plain["kind"], plain["default"]
+        self.minor = plain["minor"] | self.kinds
         self.chapters, self.procedures, self.literal = plain["chapter"], plain["procedure"], plain["literal"]
+        self.injuries = plain["injury"]
         self.dispensable = self.minor | self.defaults
+
+    def attribute(self, stem: str) -> str | None:
+        """The attribute of which a stem is a value."""
+        return "number" if stem.isdigit() else self.attributes.get(stem)
 
 
 @cache

@@ -1,7 +1,7 @@
-"""Read a title, or a line of the index: the words that it requires, allows and denies."""
+"""Read a title, a line of the index or a term: the words that it requires, allows and denies."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from rapidfuzz.distance import JaroWinkler
@@ -14,16 +14,17 @@ NOT = "!"
 
 _BRACKETS = re.compile(r"\([^()]*\)|\[[^][]*\]")
 _OPEN = re.compile(
-    r"\bnot (?:elsewhere|otherwise) \w+|\b(?:not (?:specified|stated)|unspecified (?:whether|as to))[^,]*"
+    r"\bnot (?:elsewhere|otherwise) \w+|\bunspecified (?:whether|as)\b[^,]*"
     r"|\bwith or without[^,]*|\bwhether[^,]*|\w+ or unspecified(?= \w)|\bor unspecified\b[^,]*"
     r"|\bin (?:\w+ ){0,5}classified elsewhere|\bcause of diseases classified \w+"
 )
 _DENIED = re.compile(
-    r"\b(?:without|not|no|except|other than|excluding)\b(.*?)"
+    r"\b(?:without|not stated as|not|no|except|other than|excluding)\b(.*?)"
     r"(?=[,;]|\bwith\b|\bwithout\b|\bdue to\b|(?<=foreign body) of|$)"  # what follows is the wound's site
 )
 _UNSAID = re.compile(r"\bnot (?:elsewhere|otherwise) \w+")
 _PREFIX = re.compile(r"\b(non|pre|anti|sub|intra|extra|peri|un|co|re|post(?=-))[- ](?=[a-z]{4})")
+_SNOMED_TAG = re.compile(r"\((?:finding|disorder|situation|event)\)")
 _RANGE = re.compile(r"(\d) through (?:stage )?(\d)\b")
 _CHOICE = re.compile(r"((?:\w+, )*\w+),? (?:and/or|or) (?:(?:other|unspecified|the|of|in|with) )*(\w+)")
 
@@ -53,6 +54,21 @@ def plain(text: str) -> str:
     return loosen(_PREFIX.sub(r"\1", fold(text)))
 
 
+@cache
+def _shorthand() -> re.Pattern[str]:
+    """A letter is no side in "L4", "r/o" or "L-dopa"."""
+    spellings = sorted(word_lists().written, key=len, reverse=True)
+    listed = "|".join(each.replace(" ", "[ /-]") for each in spellings)
+    return re.compile(rf"(?<![\w/'-])(?!\w(?:-|(?<!w)/(?![lt]\b|2)))({listed})\b")
+
+
+def spelled_out(term: str) -> str:
+    """A term's plain key, with its sides and links written in full."""
+    written = word_lists().written
+    key = _shorthand().sub(lambda found: written[re.sub("[/-]", " ", found[1])] + " ", fold(term))
+    return plain(_SNOMED_TAG.sub(" ", key))
+
+
 def content(key: str) -> list[str]:
     """The stems of plain text, without the words that only link others."""
     links = word_lists().links
@@ -78,12 +94,20 @@ def read_wording(text: str, modifiers: str = "") -> Wording:
         affirmed, denied = key, ""
     before, link, after = f" {affirmed}".partition(" with ")
     affirmed = before.replace(" and ", " or ") + link + after
-    affirmed = _RANGE.sub(lambda at: ", ".join(map(str, range(int(at[1]), int(at[2])))) + f" or {at[2]}", affirmed)
+    affirmed = _RANGE.sub(
+        lambda at: ", ".join(map(str, range(int(at[1]), int(at[2])))) + f" or {at[2]}", affirmed
+    )
     choices = [content(" ".join(each)) for each in _CHOICE.findall(affirmed)] + _forms(affirmed)
     chosen = {each for stems in choices for each in stems}
-    required = [(each,) for each in content(affirmed) if each not in chosen]
+    required: list[Stems] = [(each,) for each in content(affirmed) if each not in chosen]
     required += [tuple(dict.fromkeys(stems)) for stems in choices if stems]
-    optional = {each for aside in asides for each in content(re.sub(r"\((?:without|condition|see)[^)]*", "", aside))}
+    optional = {
+        each
+        for aside in asides
+        for each in content(
+            re.sub(r"\((?:without|condition|see)[^)]*|(?:whether|unspecified as).*", "", aside)
+        )
+    }
     optional |= {NOT + each for each in content(denied) if (each,) not in required}
     lower = text.lower()
     return Wording(

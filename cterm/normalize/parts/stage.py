@@ -37,12 +37,7 @@ def with_parts(
     places = [
         place
         for place, (term, answer) in enumerate(zip(terms, answers, strict=True))
-        if asked
-        or details[place] is not None
-        or (
-            not _is_name(answer)
-            and (takes_any or may_be_order(term))
-        )
+        if asked or details[place] is not None or (not _is_name(answer) and (takes_any or may_be_order(term)))
         if len(term) <= _LONGEST
     ]
     if not places:

@@ -1,0 +1,79 @@
+"""Two diagnoses of a cell that have one code: by the index's "with" and "in", and by the guidelines."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations, permutations
+
+from cterm.normalize.answer import Answer
+from cterm.normalize.coding.assignment import Assignment
+from cterm.normalize.coding.book import CodeBook
+from cterm.normalize.coding.coder import Coder
+from cterm.normalize.coding.guidelines import guidelines
+from cterm.normalize.coding.ranking import Ranked
+
+_MOST_PAIRED = 8
+_PRESUMED = 'The index presumes a link under "with" and "in" (guidelines, I.A.15)'
+
+
+def by_index(cells: Sequence[list[Assignment]], coder: Coder) -> list[list[Assignment]]:
+    """Each cell's codes, where a pair gives way to its combination, unless a note asks for it too."""
+    pairs = [
+        list(combinations([each for each in own if not each.context][:_MOST_PAIRED], 2)) for own in cells
+    ]
+    texts = sorted({_joined(pair) for own in pairs for pair in own})
+    codings = dict(zip(texts, coder.code(texts, [Answer() for _ in texts]), strict=True))
+    found = []
+    for assigned, own in zip(cells, pairs, strict=True):
+        replaced: dict[Assignment, list[Assignment]] = {}
+        for pair in own:
+            if both := _combination(*pair, codings[_joined(pair)], coder.book):
+                for each in pair:
+                    kept = [each] if coder.book.asks_for(both.code, each.code) else []
+                    replaced.setdefault(each, []).extend([both, *kept])
+        found.append([each for one in assigned for each in replaced.get(one, [one])])
+    return found
+
+
+def _joined(pair: tuple[Assignment, Assignment]) -> str:
+    return " with ".join(
+        each.ranked.diagnosis.answer.long_form or each.ranked.diagnosis.text for each in pair
+    )
+
+
+def _combination(
+    one: Assignment, other: Assignment, ranked: list[Ranked], book: CodeBook
+) -> Assignment | None:
+    best = next((each for each in ranked if each.code not in (one.code, other.code)), None)
+    if not best or best.doubt or not any(way.entry.is_combination and not way.lacking for way in best.ways):
+        return None
+    # The items' own codes are no rivals of their combination.
+    own = sum([each.share for each in ranked if each.code[:3] in (one.code[:3], other.code[:3])])
+    confidence = round(min(best.confidence + own, one.confidence, other.confidence), 2)
+    both = replace(Assignment.of(best), confidence=confidence, reasons=(_PRESUMED,))
+    for each in one, other:
+        both = both.without(each.ranked.diagnosis.written) if book.asks_for(both.code, each.code) else both
+    values = best.diagnosis.cover(best.way.entry.required | best.way.descent.stems).values
+    cut = len(one.ranked.diagnosis.stems)
+    has_both = all(max(some, default=0) > 0.8 for some in (values[:cut], values[cut:]))
+    loses_nothing = set(both.left_over) <= {*one.left_over, *other.left_over}
+    return both if both.is_sure and has_both and loses_nothing and not best.way.lacking else None
+
+
+def by_guidelines(assigned: list[Assignment], book: CodeBook) -> list[Assignment]:
+    """Apply the rules for pairs of codes until none holds."""
+    for rule in guidelines().of("combine"):
+        for one, other in permutations(assigned, 2):
+            code = rule.then or one.code
+            if (
+                rule.holds_for(one.code)
+                and other.code.startswith(tuple(rule.when.split()))
+                and book.node(code)
+            ):
+                kept = []
+                if book.asks_for(code, other.code):
+                    kept = [other]
+                elif book.asks_for(code, specified := f"{other.code[:3]}.8"):
+                    kept = [other.becomes(specified, f"{code} asks for {specified}")]
+                replaced = {one: [one.becomes(code, str(rule))], other: kept}
+                return by_guidelines([each for old in assigned for each in replaced.get(old, [old])], book)
+    return assigned

@@ -1,0 +1,151 @@
+"""Rank: the ranker's scores of a diagnosis's ways, and the rules that no score makes up for."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import exp
+
+from cterm.normalize.coding.diagnosis import GUESSES, Diagnosis
+from cterm.normalize.coding.ways import OF_CONCEPTS, Way
+from cterm.normalize.coding.word_lists import word_lists
+from cterm.normalize.ranker import score
+from cterm.normalize.rules import DOUBTFUL, WRONG
+from cterm.text.markers import role_of
+
+# A wrong code is worse than none, so a code needs these odds to reach a confidence of 0.5.
+CODE_ODDS = 1.7
+# The least confidence in a code that the Alphabetic Index gives for a term's very words.
+_LISTED = 0.8
+
+
+@dataclass(slots=True)
+class Ranked:
+    """A code with its best way, and how likely its category is."""
+
+    diagnosis: Diagnosis
+    way: Way
+    ways: list[Way]
+    odds: float
+    share: float = 0.0
+    confidence: float = 0.0
+    doubt: str = ""
+
+    @property
+    def code(self) -> str:
+        """The code reached."""
+        return self.way.descent.code
+
+    @property
+    def is_default(self) -> bool:
+        """Whether the tabular list has the term's very words for it, as "unspecified" or with NOS."""
+        return any(
+            each.entry.source in ("title", "includes")
+            and each.entry.wording.is_open > each.entry.wording.is_other
+            and each.is_plain
+            and min(each.cover.values) == 1
+            and not (each.lacks_default or each.is_bare or self.diagnosis.is_other)
+            for each in self.ways
+        )
+
+    @property
+    def left_over(self) -> list[int]:
+        """The words that none of the code's entries has, of those that the term holds whole."""
+        held = [
+            each.left_over for each in self.ways if not each.lacking and each.entry.source not in OF_CONCEPTS
+        ]
+        own = self.way.left_over
+        if self.way.entry.source == "ancestor":
+            own = self.diagnosis.cover(self.way.descent.stems).left_over
+        return sorted(set(own).intersection(*held))
+
+
+def rank(diagnosis: Diagnosis, ways: list[Way], weights: dict[str, float]) -> list[Ranked]:
+    """The codes in order. Those of one category do not split the vote."""
+    scored: dict[str, list[tuple[float, Way]]] = defaultdict(list)
+    for way in ways:
+        scored[way.descent.code].append((exp(score(way.features, weights)), way))
+    codes = [_of_code(diagnosis, own) for own in scored.values()]
+    total = 1 + sum([each.odds for each in codes])
+    for each in codes:
+        each.share = each.odds / total
+    confidences = _confidences(codes)
+    for each in codes:
+        each.confidence = confidences[each.code[:3]]
+        if each.way.contradiction:
+            each.confidence, each.doubt = min(each.confidence, WRONG), each.way.contradiction
+        elif each.confidence > DOUBTFUL and (doubt := next(_doubts(diagnosis, each.way, ways), "")):
+            each.confidence, each.doubt = DOUBTFUL, doubt
+    return sorted(codes, key=_order)
+
+
+def _order(ranked: Ranked) -> tuple[float, str, list[bool], float, str]:
+    """Within a category, a billable code first: the tabular list's own for the term, then the index's.
+
+    "Other specified" comes last for a term that says no more.
+    """
+    way, code = ranked.way, ranked.code
+    is_other = bool(way.features.get("code_other_unsaid") and way.features.get("code_title_other"))
+    later = [bool(way.descent.node.children), not ranked.is_default, not way.is_listed, is_other]
+    return -ranked.confidence, code[:3], later, -ranked.odds, code
+
+
+def _confidences(codes: list[Ranked]) -> dict[str, float]:
+    """Each category's. Where the index has the term word for word, a coder looks no further."""
+    shares: dict[str, float] = defaultdict(float)
+    for each in codes:
+        shares[each.code[:3]] += each.share
+    listed = sorted({each.code[:3] for each in codes if each.way.is_listed})
+    confidences = {}
+    for category, share in shares.items():
+        confidence = share / (share + (1 - share) * CODE_ODDS)
+        if category in listed:
+            confidence = max(confidence, _LISTED * share / sum([shares[each] for each in listed]))
+        elif listed:
+            confidence = min(confidence, 1 - _LISTED)
+        confidences[category] = round(confidence, 2)
+    return confidences
+
+
+def _of_code(diagnosis: Diagnosis, scored: list[tuple[float, Way]]) -> Ranked:
+    """Where the term has all the words of one entry, what another lacks says nothing against the code."""
+    odds, first = max(scored, key=lambda each: each[0])
+    near = [each for each in scored if each[1].cover.share >= first.cover.share - 0.1]
+    _, way = max(near, key=lambda each: (each[1].is_listed, -len(each[1].lacking), each[0]))
+    return Ranked(diagnosis, way, [each for _, each in scored], odds)
+
+
+def _doubts(diagnosis: Diagnosis, way: Way, ways: list[Way]) -> Iterator[str]:
+    """A word that decides the code is never dropped, and is only added where no code fits without it."""
+    lists = word_lists()
+    for place in way.left_over:
+        word, stem = diagnosis.written[place], diagnosis.stems[place]
+        if place in diagnosis.procedures or stem in lists.procedures:
+            yield f'"{word}" is a procedure'
+        if role_of(stem) == "changes" or stem in lists.chapters:
+            yield f'"{word}" makes the term something else'
+    covered = [
+        (at, by) for at, by in enumerate(way.cover.by) if by and diagnosis.stems[at] not in lists.minor
+    ]
+    for place, by in covered if len(covered) == 1 else ():
+        is_guess = by.kind in (*GUESSES, "form", "root", "short form") and len(diagnosis.written[place]) <= 4
+        if is_guess or by.kind == "swap":
+            yield "only a guess at one word links the two"
+    rivals = [
+        each
+        for each in (ways if way.lacking else ())
+        if each.cover.share >= way.cover.share - 0.02 and each.entry_cover >= way.entry_cover - 0.15
+    ]
+    is_one_word = len(diagnosis.stems) == 1 and not way.features.get("code_lack_in_concept")
+    for stems in way.lacking:
+        if stems in way.adds and (
+            is_one_word or lists.attribute(stems[0]) or not lists.chapters.isdisjoint(stems)
+        ):
+            yield f'the term lacks the code\'s "{stems[0]}"'
+        # A word that only the index's path has may tell categories apart, but not the codes of one.
+        size = 8 if stems in way.adds else 3
+        for rival in rivals:
+            code = rival.descent.code
+            if code[:size] != way.descent.code[:size] and (
+                rival.descent.stems | rival.entry.stems
+            ).isdisjoint(stems):
+                yield f'the term lacks "{stems[0]}", and {code} fits as well'

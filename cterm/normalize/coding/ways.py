@@ -1,0 +1,172 @@
+"""Compare: the way from a diagnosis through an entry to a code, and what each side has alone."""
+
+from dataclasses import dataclass, field
+
+from cterm.normalize.coding.book import CodeBook, Entry
+from cterm.normalize.coding.diagnosis import COVERED, Cover, Diagnosis
+from cterm.normalize.coding.guidelines import guidelines
+from cterm.normalize.coding.tabular import Descent, descend
+from cterm.normalize.coding.word_lists import Stems, word_lists
+from cterm.normalize.coding.wordings import NOT
+from cterm.normalize.features import Features
+
+# The entries that are made of a term's concept, and those that hold only within their notes.
+OF_CONCEPTS = ("concept", "ancestor")
+_INDIRECT = (*OF_CONCEPTS, "excludes", "scope", "see_also")
+_TRIMESTERS = frozenset(["1", "2", "3", "trimester"])
+
+
+@dataclass(slots=True, eq=False)
+class Way:
+    """A diagnosis beside an entry, and the code that this leads to."""
+
+    entry: Entry
+    descent: Descent
+    cover: Cover  # by the entry and the code's title
+    left_over: list[int]
+    lacking: list[Stems]  # what the entry requires, and the term does not say
+    entry_cover: float  # how much of what it requires the term says, by weight
+    lacks_minor: float  # how many words such as "disease" the term lacks
+    lacks_default: float  # and words such as "primary"
+    contradiction: str = ""
+    is_verbatim: bool = False  # term and entry have the very same words
+    features: Features = field(default_factory=dict)
+
+    @property
+    def is_listed(self) -> bool:
+        """Whether the Alphabetic Index has the term word for word, with any site that it asks for."""
+        source = self.entry.source
+        is_siteless = source == "see" and self.descent.code in guidelines().siteless
+        return self.is_verbatim and source not in ("title", "includes", "causes") and not is_siteless
+
+    @property
+    def fit(self) -> float:
+        """How near the two are."""
+        return self.entry_cover**2 * self.cover.share
+
+    @property
+    def adds(self) -> list[Stems]:
+        """What the term lacks that the code says too, or that marks another chapter."""
+        chapters = word_lists().chapters
+        return [
+            each
+            for each in self.lacking
+            if not (self.descent.stems.isdisjoint(each) and chapters.isdisjoint(each))
+        ]
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether term and entry have each other's words, as they are or by the index's own references."""
+        if self.lacking or self.left_over or self.entry.source in OF_CONCEPTS:
+            return False
+        return not any(each and each.kind in ("name", "class") for each in self.cover.by)
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether the term lacks the entry's "disease", as a site alone does."""
+        kinds, said = word_lists().kinds, self.cover.said.keys()
+        return self.lacks_minor > 0.5 and any(
+            not kinds.isdisjoint(each) and said.isdisjoint(each) for each in self.entry.wording.required
+        )
+
+    @property
+    def added_by_title(self) -> list[Stems]:
+        """What the code's title says, and the term does not."""
+        dispensable, said = word_lists().dispensable, self.cover.said.keys()
+        required = self.descent.node.wording.required
+        return [each for each in required if said.isdisjoint(each) and dispensable.isdisjoint(each)]
+
+
+def ways_of(diagnosis: Diagnosis, entries: list[Entry], book: CodeBook) -> list[Way]:
+    """A way for each entry whose code the list has."""
+    descents: dict[tuple[str, bool], Descent] = {}
+    ways = []
+    for entry in entries:
+        has_more = entry.source == "see" or bool(diagnosis.cover(entry.stems).left_over)
+        key = entry.code, has_more and word_lists().literal.isdisjoint(entry.required)
+        if key not in descents and (node := book.node(entry.code)):
+            descents[key] = descend(node, diagnosis, has_more=key[1])
+        if key in descents:
+            ways.append(_way(diagnosis, entry, descents[key], book))
+    if guidelines().adding_words.intersection(diagnosis.stems) and not any(each.is_plain for each in ways):
+        ways = [_with_added_code(diagnosis, each, book) for each in ways]
+    return ways
+
+
+def _with_added_code(diagnosis: Diagnosis, way: Way, book: CodeBook) -> Way:
+    """Where no one code says it all, the code that a guideline adds accounts for its own words."""
+    rule = guidelines().adding(way.descent.code, diagnosis)
+    if rule is None or not rule.when or not (node := book.node(rule.then)):
+        return way
+    stems = way.descent.stems.union(
+        rule.when.split(), descend(node, diagnosis, has_more=False).stems & _TRIMESTERS
+    )
+    return _way(diagnosis, way.entry, way.descent._replace(stems=stems), book)
+
+
+def _way(diagnosis: Diagnosis, entry: Entry, descent: Descent, book: CodeBook) -> Way:
+    lists, cover = word_lists(), diagnosis.cover(entry.stems | descent.stems)
+    lacking, whole, gap, minor, default = [], 0.0, 0.0, 0.0, 0.0
+    for stems in entry.wording.required:
+        said = max([cover.said.get(each, 0) for each in stems]) if stems[1:] else cover.said.get(stems[0], 0)
+        if not lists.minor.isdisjoint(stems):
+            minor += 1 - said
+        elif not lists.defaults.isdisjoint(stems):
+            default += 1 - said
+        else:
+            weight = book.weight(stems)
+            whole, gap = whole + weight, gap + weight * (1 - said)
+            if said < COVERED:
+                lacking.append(stems)
+    way = Way(
+        entry, descent, cover, cover.left_over, lacking, 1 - gap / whole if whole else 0.0, minor, default
+    )
+    if entry.source == "concept" and (concept := diagnosis.answer.concept):
+        # A concept's code may be that of one of its kinds.
+        lacking += [
+            each for each in way.added_by_title if not any(f" {stem} " in concept.stems for stem in each)
+        ]
+    way.contradiction = _contradiction(diagnosis, way)
+    way.is_verbatim = (
+        min(cover.values) == 1
+        and not (gap or minor or default or way.contradiction or entry.source in _INDIRECT)
+        and not (denies_more(way) or descent.node.is_manifestation)
+        and entry.wording.is_other <= diagnosis.is_other <= descent.node.wording.is_other
+    )
+    return way
+
+
+def denies_more(way: Way) -> bool:
+    """Whether a subterm of the index is for cases without something that the term does not speak of."""
+    entry = way.entry
+    is_denial = entry.source == "diseases" and "without" in entry.path
+    return is_denial and any(each[0] == NOT and each not in way.cover.said for each in entry.wording.optional)
+
+
+def _contradiction(diagnosis: Diagnosis, way: Way) -> str:
+    """A word that one side denies and the other has, or an attribute with another value."""
+    lists, entry, descent, cover = word_lists(), way.entry, way.descent, way.cover
+    is_loose = min(cover.values) < 1
+    # A `see` may lose the words that it came by: the tabular list has the last word.
+    is_referred = entry.source == "see" and "without" in descent.node.title
+    for place, stem in enumerate(diagnosis.stems) if is_loose or is_referred else ():
+        word, is_left = diagnosis.written[place], place in way.left_over
+        if (is_left and NOT + stem in entry.stems) or (
+            (is_left or is_referred) and NOT + stem in descent.stems
+        ):
+            if stem not in lists.minor:
+                return f'the code is for cases without "{word}"'
+        elif stem[0] == NOT:
+            if cover.values[place] < COVERED and stem[1:] not in lists.minor and stem[1:] in _unsaid(way):
+                return f'the term denies "{word}"'
+        elif (kind := lists.attribute(stem)) and (
+            is_left or (kind != "number" and stem not in descent.stems)
+        ):
+            for other in sorted(_unsaid(way)):
+                if kind == lists.attribute(other):
+                    return f'the term says "{word}", and the code "{other}"'
+    return ""
+
+
+def _unsaid(way: Way) -> frozenset[str]:
+    return way.entry.required.union(*way.descent.node.wording.required).difference(way.cover.said)
