@@ -185,8 +185,10 @@ def references(lines: list[Line], titles: dict[str, str]) -> Iterator[Reference]
                 yield Reference("see also", f"{titles[line.code]}, see also {line.path}", title.required, own)
         for name, starts in word_lists().classes.items() if line.cells and line.wording.required else ():
             if line.cells[0].startswith(starts):
-                kind = "class" if name == "drug" else "see"
-                yield Reference(kind, f"{line.path}, a kind of {name}", line.wording.required, (name,))
+                kind = "class" if name == "drug" else "substance"
+                yield Reference(
+                    kind, f"{line.path}, a kind of {name}", line.wording.required, tuple(name.split())
+                )
         for kind, reference in ("see", line.see), ("see also", line.see_also):
             if not (target := _target(reference) if reference else None) or not line.wording.required:
                 continue

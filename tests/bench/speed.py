@@ -31,6 +31,7 @@ ROWS = {
     "cold": answering.cold,
     "warm": answering.warm,
     "one-call": answering.one_call,
+    "one-coding": answering.one_coding,
     "search": answering.search,
     "server": serving.server,
     "paper-batch": answering.paper_batch,

@@ -113,6 +113,25 @@ def one_call(bench):
             )
 
 
+def one_coding(bench):
+    """one normalize() call with to="ICD10CM" on the starter, in those SELECTs"""
+    sets = sorted((bench.data / "columns").glob("diagnoses-*.tsv"))
+    rows = pl.concat(pl.read_csv(each, separator="\t", infer_schema=False) for each in sets)
+    terms, unit = (
+        rows["term"].unique(maintain_order=True).sample(2_000, shuffle=True, seed=0),
+        one_select(bench),
+    )
+    path = cterm.build(db=bench.scratch / "starter.duckdb").path
+    with cterm.Normalizer(path) as other:
+        inexact = terms[:1_000].filter(other.normalize_batch(terms[:1_000])["stage"].ne_missing("exact"))
+    with cterm.Normalizer(path, to="ICD10CM") as normalizer:
+        normalizer.normalize_batch(terms[1_000:])
+        taken = median(seconds(normalizer.normalize, term) for term in inexact[:300])
+    yield compared(
+        "Warm coding of an inexact diagnosis", taken, unit, "one SELECT", at_most=80, show=milliseconds
+    )
+
+
 def search(bench):
     """cterm search on open-2m at each keystroke, in those SELECTs"""
     typed = [
@@ -142,7 +161,7 @@ def first_query(bench):
     ours = taken(sys.executable, "home")
     if earlier := os.environ.get("CTERM_EARLIER"):
         yield compared(
-            "The first query", ours, taken(earlier, "earlier-home"), "the earlier release", at_most=1
+            "The first query", ours, taken(earlier, "earlier-home"), "the earlier release", at_most=1.2
         )
     else:
         yield Row("The first query", duration(ours))

@@ -2,12 +2,14 @@
 
 import ast
 import inspect
+import re
 
 import numpy as np
 import polars as pl
 
 from cterm.derive.fitting import Rows, default_weights, fit
 from cterm.normalize import features
+from cterm.normalize.coding import features as code_features
 
 NAMES = default_weights()["feature"].to_list()
 
@@ -67,5 +69,7 @@ def test_the_features_are_those_that_have_weights():
                     if isinstance(node.slice, ast.IfExp)
                     else [node.slice]
                 )
+    of_codes = set(re.findall(r'"(code(?:_\w+)?)"', inspect.getsource(code_features)))
+    of_codes |= set(code_features._SOURCES.values())
     named = {key.value for key in keys if isinstance(key, ast.Constant)}
-    assert named | features._WEIGHED_STAGES | set(features._COUNTED_LINKS.values()) == set(NAMES)
+    assert named | features._WEIGHED_STAGES | set(features._COUNTED_LINKS.values()) | of_codes == set(NAMES)

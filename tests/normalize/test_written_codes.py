@@ -102,7 +102,7 @@ def test_a_denied_or_fuller_text_sends_its_code_to_review(coder):
             "parvovirus B19 infection",
         ),
         *("HLA-B27 positive", "I131 ablation", "M1a lung cancer", "AML with t(8;21)(q22;q22)"),
-        *("fever (102.1)", "sodium 140.5", "120", "2019", "4280", "120/80"),
+        *("fever (102.1)", "sodium 140.5", "120", "2019", "120/80"),
     ],
 )
 def test_words_and_numbers_are_no_codes(coder, term):

@@ -36,6 +36,9 @@ def verdict(
     own = [entry for code in codes if (entry := classification.find(code))]
     if picked := [each for each in meaning.choices if each in own]:
         return Verdict("agrees", f"chooses {picked[0].code}", _narrowed(meaning, picked[0], classification))
+    if len(own) == len(meaning.entries) == 1 and own[0].code[:-1].startswith(meaning.entries[0].code):
+        kind = replace(_narrowed(meaning, own[0], classification), reason=meaning.reason)
+        return Verdict("agrees", f"gives the code under that heading, {own[0].code}", kind)
     titles = [each.title for each in meaning.entries] or [
         each.name for each in tables.concepts(meaning.concept_ids).values() if each
     ]

@@ -17,7 +17,7 @@ _START, _END = r"(?<![\w.])", r"(?![\w%]|\.\w)"
 _WRITTEN = re.compile(rf"(?i){_START}(?:{_NAMED}(?P<icd>{_ICD})(?!-\d\b){_END}|(?P<other>{_ID}){_END})")
 _ANY = re.compile(rf"{_START}(?P<other>(?=[\w.:-]*\d)\w+(?:[.:-]\w+)*){_END}")
 # Most terms are turned away by this alone.
-_HINT = re.compile(r"(?i)[A-Z]\d[\dAB]|QA0|\d{3}[.-]\d|[A-Z]:\w*\d|ICD")
+_HINT = re.compile(r"(?i)[A-Z]\d[\dAB]|QA0|\d{3}[.-]\d|[A-Z]:\w*\d|ICD|\A\s*\d{3}")
 # Vertebrae and trisomies, vitamins, antigens and viruses, drips, isotopes, insulins, a mask, mutations,
 # a tumour's stage, a part of complement, a chromosome's bands, and a fever.
 _ALSO_WORDS = re.compile(

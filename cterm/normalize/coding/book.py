@@ -18,7 +18,8 @@ from cterm.records import SEPARATOR
 FIELD = "\x1e"
 # An entry's id is its category's number, then this many bits for its place there.
 PLACE_BITS = 13
-UNKNOWN_WEIGHT = 4.5
+# The weight of a stem that the index lacks, and one that only the stems of a single category exceed.
+UNKNOWN_WEIGHT, ONE_CATEGORY = 4.5, 6.1
 _MANIFESTATION = re.compile(r" in (?:\w+ ){0,5}classified elsewhere")
 _ASKING = {"code_first": "Code first", "use_additional": "Use additional code"}
 
@@ -113,6 +114,7 @@ class Node:
     packed_notes: str
     parent: "Node | None" = None
     children: list["Node"] = field(default_factory=list)
+    _notes: list[Note] | None = None
     _stems: frozenset[str] | None = None
 
     @property
@@ -135,11 +137,15 @@ class Node:
     @property
     def notes(self) -> list[Note]:
         """Its own notes, and those that it inherits."""
-        own = [
+        if self._notes is None:
+            self._notes = self._own_notes() + (self.parent.notes if self.parent else [])
+        return self._notes
+
+    def _own_notes(self) -> list[Note]:
+        return [
             Note(kind, [(each.partition("-")[0], each.rpartition("-")[2]) for each in ranges])
             for kind, *ranges in map(str.split, filter(None, self.packed_notes.split(";")))
         ]
-        return own + self.parent.notes if self.parent else own
 
 
 class CodeBook:

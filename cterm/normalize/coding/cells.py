@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from cterm.normalize.answer import Answer
 from cterm.normalize.coding.assignment import Assignment, first_of
+from cterm.normalize.coding.book import CodeBook
 from cterm.normalize.coding.coder import Coder
 from cterm.normalize.coding.contexts import Codings, is_coded
 from cterm.normalize.coding.guidelines import guidelines
@@ -38,6 +39,15 @@ class Cell(NamedTuple):
 def code_cells(texts: Sequence[str], answers: Sequence[Answer], coder: Coder) -> list[Cell]:
     """Each text, given its answer as a concept."""
     cutter = coder.db.kept(Cutter, lambda: Cutter(triggers_of(coder.db)))
+    # One short form may stand for a list: "N/V/D".
+    texts = [
+        long_form
+        if (long_form := answer.long_form)
+        and " " not in text
+        and cutter.cut(long_form)[len(cutter.cut(text)) :]
+        else text
+        for text, answer in zip(texts, answers, strict=True)
+    ]
     items = list(map(cutter.cut, texts))
     spans = [list(spans_of(text, own)) for text, own in zip(texts, items, strict=True)]
     asked = sorted(
@@ -51,25 +61,25 @@ def code_cells(texts: Sequence[str], answers: Sequence[Answer], coder: Coder) ->
     )
     parts = dict(zip(asked, coder.code(asked), strict=True))
     return [
-        _cell(text, own, some, ChainMap({text: ranked}, parts), coder.threshold)
+        _cell(text, own, some, ChainMap({text: ranked}, parts), coder)
         for text, own, some, ranked in zip(texts, items, spans, coder.code(texts, answers), strict=True)
     ]
 
 
-def _cell(text: str, items: list[Item], spans: list[Span], codings: Codings, threshold: float) -> Cell:
+def _cell(text: str, items: list[Item], spans: list[Span], codings: Codings, coder: Coder) -> Cell:
     whole = first_of(codings[text])
     for rule in guidelines().of("none") if not items[1:] else ():
         if whole and rule.when in whole.ranked.diagnosis.written:
             return Cell([], whole.held_back(WRONG, "It takes no code"), [], (text,), (str(rule),))
     options = {span: each for span in spans if (each := span.assign(codings))}
     alone = [each for span, each in options.items() if span.first == span.last and each.is_sure]
-    if whole and all(each.link != "aside" for each in items) and _is_one_of(whole, alone):
-        options = {span: each for span, each in options.items() if span.last - span.first < len(items) - 1}
-    elif whole and _stands_for_all(whole, items):
+    options = {span: each for span, each in options.items() if not _is_several(each, span, options, items)}
+    everything = Span(0, len(items) - 1, text, "", False, ())
+    if whole and _stands_for_all(whole, items) and not _is_several(whole, everything, options, items):
         context = items[0].context if items and is_coded(items[0].context) and whole.code[0] == "Z" else ""
         return Cell([replace(whole, context=context)], whole, alone)
     chosen = _best_cover(
-        {span: each for span, each in options.items() if each.confidence >= threshold}, len(items)
+        {span: each for span, each in options.items() if each.confidence >= coder.threshold}, len(items)
     )
     is_governed = any(each.context for each in items)
     if not is_governed:
@@ -81,7 +91,7 @@ def _cell(text: str, items: list[Item], spans: list[Span], codings: Codings, thr
     if len(chosen) == 2 and items[list(chosen)[1].first].link == "effect":
         assigned.reverse()
     if assigned and items[1:] and not is_governed and all(each.link != "sure" for each in items[1:]):
-        assigned[0] = _beside_the_whole(assigned, bool(left), codings[text])
+        assigned[0] = _beside_the_whole(assigned, bool(left), codings[text], coder.book)
     if whole and is_governed and not assigned:
         whole = next(iter(options.values()), whole)
         whole = replace(whole, confidence=min(whole.confidence, WRONG))
@@ -108,19 +118,33 @@ def _stands_for_all(whole: Assignment, items: list[Item]) -> bool:
     return not governed or (not is_loose and all(each and each <= covered for each in triggers))
 
 
-def _is_one_of(whole: Assignment, items: list[Assignment]) -> bool:
-    """Whether a cell's code is just that of one item, and only loosely takes in another that has its own."""
-    way, stems = whole.ranked.way, whole.ranked.diagnosis.stems
+def _is_several(one: Assignment, span: Span, options: Coded, items: list[Item]) -> bool:
+    """Whether a span's code is not that of all its items, though it seems to cover their words."""
+    inner = [
+        each
+        for own, each in options.items()
+        if span.first <= own.first == own.last <= span.last and each.is_whole and each.confidence > 0.6
+    ]
+    links = {each.link for each in items[span.first + 1 : span.last + 1]}
+    if not inner[1:] or "aside" in links:
+        return False
+    way, stems, codes = one.ranked.way, one.ranked.diagnosis.stems, [each.code for each in inner]
+    if len({"C77" <= each < "C80" for each in codes if each[0] == "C"}) == 2:  # a primary and a secondary
+        return True
+    if "class" in way.kinds and "list" in links:  # drugs that have their own codes
+        return True
+    if one.code not in codes:
+        return False
     said = {stem for stem, value in zip(stems, way.cover.values, strict=True) if value == 1}
     others = [
-        each.ranked.diagnosis.stems
-        for each in items
-        if each.is_whole and each.confidence > 0.7 and each.code[:3] != whole.code[:3]
+        each for each in inner if each.code[:3] != one.code[:3] or (each.context and each.code != one.code)
     ]
     is_referred = way.entry.source == "see"
-    return whole.code in [each.code for each in items] and any(
-        (is_referred and way.entry.is_combination) or (own[1:] and (is_referred or not said.issuperset(own)))
-        for own in others
+    return any(
+        each.context
+        or (is_referred and way.entry.is_combination)
+        or ((own := each.ranked.diagnosis.stems)[1:] and (is_referred or not said.issuperset(own)))
+        for each in others
     )
 
 
@@ -163,7 +187,9 @@ def _unless_complicated(one: Assignment, span: Span, items: list[Item], left: li
     return one
 
 
-def _beside_the_whole(assigned: list[Assignment], has_left: bool, ranked: list[Ranked]) -> Assignment:
+def _beside_the_whole(
+    assigned: list[Assignment], has_left: bool, ranked: list[Ranked], book: CodeBook
+) -> Assignment:
     """The other words may have changed the first diagnosis, which the cell as a whole shows."""
     first, own = assigned[0], {each.code[:3] for each in assigned}
     if len(assigned) == 1 and has_left:
@@ -172,6 +198,7 @@ def _beside_the_whole(assigned: list[Assignment], has_left: bool, ranked: list[R
         each.share
         for each in ranked
         if each.code[:3] not in own and each.way.cover.share > 0.7 and not each.way.entry.is_combination
+        if not any(book.asks_for(each.code, one.code) for one in assigned)
     ]
     return replace(first, confidence=round(first.confidence * (1 - sum(rivals) * (len(own) > 1)), 2))
 

@@ -8,8 +8,9 @@ from cterm.normalize.answer import Answer
 from cterm.normalize.coding.assignment import Assignment
 from cterm.normalize.coding.book import CodeBook
 from cterm.normalize.coding.coder import Coder
-from cterm.normalize.coding.guidelines import guidelines
+from cterm.normalize.coding.guidelines import Rule, guidelines
 from cterm.normalize.coding.ranking import Ranked
+from cterm.normalize.coding.tabular import descend
 
 _MOST_PAIRED = 8
 _PRESUMED = 'The index presumes a link under "with" and "in" (guidelines, I.A.15)'
@@ -44,7 +45,10 @@ def _combination(
     one: Assignment, other: Assignment, ranked: list[Ranked], book: CodeBook
 ) -> Assignment | None:
     best = next((each for each in ranked if each.code not in (one.code, other.code)), None)
-    if not best or best.doubt or not any(way.entry.is_combination and not way.lacking for way in best.ways):
+    if not best or best.doubt:
+        return None
+    is_within = best.code[:3] == one.code[:3] == other.code[:3] and best.way.is_plain
+    if not is_within and not any(way.entry.is_combination and not way.lacking for way in best.ways):
         return None
     # The items' own codes are no rivals of their combination.
     own = sum([each.share for each in ranked if each.code[:3] in (one.code[:3], other.code[:3])])
@@ -61,14 +65,21 @@ def _combination(
 
 def by_guidelines(assigned: list[Assignment], book: CodeBook) -> list[Assignment]:
     """Apply the rules for pairs of codes until none holds."""
+    for one, other in permutations(assigned, 2):
+        if code := _one_pattern_of_use(one.code, other.code, book):
+            reason = "Of use, abuse and dependence, only the gravest is coded (guidelines, I.C.5.b.2)"
+            return by_guidelines(
+                [
+                    each.becomes(code, reason) if each is one else each
+                    for each in assigned
+                    if each is not other
+                ],
+                book,
+            )
     for rule in guidelines().of("combine"):
         for one, other in permutations(assigned, 2):
-            code = rule.then or one.code
-            if (
-                rule.holds_for(one.code)
-                and other.code.startswith(tuple(rule.when.split()))
-                and book.node(code)
-            ):
+            is_pair = rule.holds_for(one.code) and other.code.startswith(tuple(rule.when.split()))
+            if is_pair and (code := _code_by(rule, one, book)):
                 kept = []
                 if book.asks_for(code, other.code):
                     kept = [other]
@@ -77,3 +88,24 @@ def by_guidelines(assigned: list[Assignment], book: CodeBook) -> list[Assignment
                 replaced = {one: [one.becomes(code, str(rule))], other: kept}
                 return by_guidelines([each for old in assigned for each in replaced.get(old, [old])], book)
     return assigned
+
+
+def _one_pattern_of_use(one: str, other: str, book: CodeBook) -> str | None:
+    """A substance's disorder, under the graver pattern of use that its other code has."""
+    if (
+        one[:4] != other[:4]
+        or one[:2] != "F1"
+        or other[4:] not in ("10", "20")
+        or one[4:5] + other[4] not in ("91", "92", "12")
+    ):
+        return None
+    code = other[:5] + one[5:]
+    return code if book.titles([code])[code] else None
+
+
+def _code_by(rule: Rule, one: Assignment, book: CodeBook) -> str | None:
+    """A rule gives a code to go on down from, or a seventh character in place of A."""
+    if len(rule.then) == 1:
+        return one.code[:7] + rule.then if one.code[7:] == "A" else one.code
+    node = book.node(rule.then)
+    return descend(node, one.ranked.diagnosis, has_more=False).code if node else None

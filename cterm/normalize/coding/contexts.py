@@ -46,11 +46,11 @@ def in_context(text: str, context: str, codings: Codings) -> Assignment | None:
     itself, diagnosis = replace(itself, context=context), itself.ranked.diagnosis
     if code:
         return itself.becomes(code, f"Its {context} takes {code}")
+    if context in ("history", "status") and itself.code[0] == "Z" and itself.is_sure:
+        return itself
     if context in ("history", "status") and diagnosis.procedures:
         itself = replace(itself, confidence=diagnosis.answer.confidence, left_over=diagnosis.written)
         return itself.becomes(_AFTER_PROCEDURE, "An earlier procedure has no code of its own")
-    if context in ("history", "status") and itself.code[0] == "Z":
-        return itself
     return itself.held_back(WRONG, f"Its {context} takes a code of its own")
 
 

@@ -17,7 +17,9 @@ from cterm.text.markers import QUALIFIERS, SIDES
 COVERED, SAID = 0.55, 0.7
 # A word is clipped from, or mistyped for, one other at most.
 GUESSES = frozenset(["clipped", "contracted", "typo"])
-_MINOR_WEIGHT = 0.8
+_MINOR_WEIGHT, _SHORT_FORM_WEIGHT = 0.8, 9.0
+# A word such as "acquired" counts as covered so far, even if a wording lacks it.
+_DISPENSED = 0.6
 _WEEKS = {str(each): each for each in range(8, 43)}
 
 Places = tuple[int, ...]
@@ -55,9 +57,11 @@ class Diagnosis:
     stems: list[str]  # one that is denied comes after NOT
     first_item: int  # how many words stand before the first comma or link
     is_other: bool  # it says "other" or NEC
+    numbered: dict[str, set[str]]
     weights: list[float] = field(init=False)
     shares: list[float] = field(init=False)  # of each word in their weight
-    procedures: set[int] = field(default_factory=set)  # the places of the words that name one
+    sites: set[int] = field(default_factory=set)  # the places of the words that name a body part
+    procedures: set[int] = field(default_factory=set)  # and of those that name a procedure
     meanings: dict[str, list[Meaning]] = field(default_factory=dict)  # by each of their stems
     said: set[str] = field(default_factory=set)  # the stems of its sure meanings
     _covers: dict[frozenset[str], Cover] = field(default_factory=dict)
@@ -79,6 +83,12 @@ class Diagnosis:
         return next(
             (_WEEKS[one] for one, other in pairwise(self.stems) if other == "week" and one in _WEEKS), None
         )
+
+    def lighten(self, places: Places) -> None:
+        """The words of one short form together weigh no more than two rare words."""
+        factor = min(_SHORT_FORM_WEIGHT / sum([self.weights[place] for place in places]), 1)
+        self.weights = [each * factor if place in places else each for place, each in enumerate(self.weights)]
+        self.shares = [each / sum(self.weights) for each in self.weights]
 
     def words_at(self, places: Places) -> str:
         """Some of its words, as they are written."""
@@ -150,7 +160,11 @@ class Diagnosis:
             for place, stem in enumerate(self.stems)
             if values[place] < COVERED and stem not in minor and stem[0] != NOT
         ]
-        return Cover(values, by, self.share(values), said, left_over)
+        counted = [
+            max(value, _DISPENSED) if stem in minor else value
+            for stem, value in zip(self.stems, values, strict=True)
+        ]
+        return Cover(values, by, self.share(counted), said, left_over)
 
     def share(self, values: Iterable[float]) -> float:
         """The share of the term's weight, where each word counts so far."""

@@ -13,7 +13,7 @@ from cterm.normalize.coding.ways import OF_CONCEPTS, Way, denies_more
 from cterm.normalize.coding.word_lists import word_lists
 from cterm.normalize.features import Features
 from cterm.normalize.kinds import DISORDERS
-from cterm.text.markers import QUALIFIERS
+from cterm.text.markers import QUALIFIERS, SIDES
 
 _CHAPTERS = {"O": "code_pregnancy", "Q": "code_congenital", "R": "code_symptom", "Z": "code_encounter"}
 _SOURCES = {
@@ -23,7 +23,6 @@ _MEANINGS = {
     "see": "code_by_see",
     "see also": "code_by_see_also",
     "class": "code_by_class",
-    "swap": "code_by_swap",
 }
 
 
@@ -32,18 +31,14 @@ def add_features(diagnosis: Diagnosis, ways: list[Way], proposed: Proposed) -> N
     best = max([each.fit for each in ways], default=0) or 1
     best_held = max([each.cover.share for each in ways if not each.lacking], default=0)
     votes: dict[str, float] = defaultdict(float)
-    fits: dict[str, float] = defaultdict(float)
     for way in ways:
-        code = way.descent.code
-        votes[code] += (way.fit / best) ** 3
-        fits[code[:3]] = max(fits[code[:3]], way.fit)
+        votes[way.descent.code] += (way.fit / best) ** 3
     concepts = proposed.concept_codes.items()
     of_term = _of_term(diagnosis)
     of_codes = {
         code: of_term
         | {
             "code_votes": log1p(votes[code]),
-            "code_category_fit": fits[code[:3]],
             "code_category_cover": proposed.category_covers.get(code[:3], 0),
             "code_of_concept": max([each for start, each in concepts if code.startswith(start)], default=0),
             "code_category_of_concept": max(
@@ -92,10 +87,21 @@ def _of_entry(diagnosis: Diagnosis, way: Way) -> Features:
         "code_lacks_default": way.lacks_default,
         "code_main_verbatim": any(each in diagnosis.stems for each in entry.wording.required[0]),
     }
+    concept = (
+        diagnosis.answer.concept if diagnosis.answer.is_same and entry.source not in OF_CONCEPTS else None
+    )
+    named = (
+        [any(f" {stem} " in concept.stems for stem in each) for each in entry.wording.required]
+        if concept
+        else []
+    )
+    if named:
+        row["code_lack_in_concept"] = bool(way.lacking) and all(named)
+        row["code_not_in_concept"] = 1 - sum(named) / len(named)
     facts = {
         "code_plain": way.is_plain,
         "code_verbatim": way.is_verbatim,
-        "code_bare": len(diagnosis.stems) < 3 and way.is_bare,
+        "code_bare": len(diagnosis.stems) < 3 and way.is_bare and not all(named or [False]),
         "code_contradiction": way.contradiction,
         "code_denies": denies_more(way),
         "code_nec": diagnosis.is_other and node.wording.is_other,
@@ -107,10 +113,6 @@ def _of_entry(diagnosis: Diagnosis, way: Way) -> Features:
     }
     row |= {name: 1 for name, holds in facts.items() if holds}
     row |= {name: 1 for name in (_SOURCES.get(entry.source), _CHAPTERS.get(entry.code[0])) if name}
-    if diagnosis.answer.is_same and (concept := diagnosis.answer.concept) and entry.source not in OF_CONCEPTS:
-        named = [any(f" {stem} " in concept.stems for stem in each) for each in entry.wording.required]
-        row["code_lack_in_concept"] = bool(way.lacking) and all(named)
-        row["code_not_in_concept"] = 1 - sum(named) / len(named)
     return row
 
 
@@ -130,6 +132,10 @@ def _of_words(diagnosis: Diagnosis, way: Way) -> Features:
         )
         row["code_rare_word_lost"] = max([diagnosis.weights[place] for place in way.left_over]) / 6
         if not way.lacking:
-            row["code_qualified"] = all(diagnosis.stems[place] in QUALIFIERS for place in way.left_over)
+            is_sided = not set(SIDES).isdisjoint(diagnosis.stems)
+            row["code_qualified"] = all(
+                diagnosis.stems[at] in QUALIFIERS or (is_sided and at in diagnosis.sites)
+                for at in way.left_over
+            )
             row["code_first_item_whole"] = way.left_over[0] >= diagnosis.first_item
     return row

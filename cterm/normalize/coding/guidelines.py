@@ -34,7 +34,6 @@ class Guidelines:
         self._rules: dict[str, list[Rule]] = defaultdict(list)
         for rule in map(Rule._make, read_rows("guidelines")):
             self._rules[rule.kind].append(rule)
-        self.adding_words = frozenset(word for rule in self.of("add") for word in rule.when.split())
         self.siteless = frozenset(code for rule in self.of("siteless") for code in rule.codes.split())
 
     def of(self, kind: str) -> list[Rule]:

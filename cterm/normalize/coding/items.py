@@ -18,8 +18,7 @@ _LINKS = {
     "effect": r"\binduced\b",
     "on": r"\bon\b",
     "aside": r"[()\[\]]| [-–] ",
-    "other": r":|\bat\b|\b(?=(?:metasta\w+|mets) to\b)"
-    r"|\bin\b(?! (?:situ|remission|preg|mother|labo|childbirth|newborn))",
+    "other": r":|\b(?:at|in(?! situ| remission))\b|\b(?=(?:metasta\w+|mets) to\b)",
 }
 _SEPARATOR = re.compile("(?i)" + "|".join(f"(?P<{link}>{pattern})" for link, pattern in _LINKS.items()))
 _ANSWERED_NO = re.compile(f"(?i){FORM_DENIAL}$")
@@ -126,7 +125,7 @@ class Cutter:
             elif text[start:first].strip():
                 pieces.append(Item(start, first, link))
                 link = following
-            elif following == "sure":
+            elif following == "sure" or link == "list":
                 link = following
             start = max(start, last)
         return pieces
@@ -147,9 +146,10 @@ def _reach_back(items: list[Item], last: Item, *, is_alone: bool) -> None:
 
 
 def _only_qualifies(text: str) -> bool:
-    """Whether some words only tell the side, stage or course of the item before them."""
+    """Whether some words only tell the side, stage or course of the item before them, or a pregnancy."""
     lists, stems = word_lists(), content(spelled_out(text))
     others = [
         each for each in stems if not (lists.attribute(each) or each in lists.dispensable or each == "week")
     ]
-    return bool(stems) and not others and "status" not in stems
+    is_obstetric = all(lists.chapter_codes.get(each, ("",))[:1] in [("O",), ("P",)] for each in others)
+    return bool(stems) and is_obstetric and "status" not in stems

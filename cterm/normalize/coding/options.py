@@ -15,6 +15,8 @@ from cterm.shortforms.senses import Lexicon
 from cterm.text.words import stem
 
 _MOST_SENSES = 8
+# A word of three letters starts a compound, such as "toenail", only if it is as common as this.
+_COMMON = 4.5
 
 
 class Option(NamedTuple):
@@ -57,9 +59,10 @@ class Options:
         yield from (Option(each, "synonym", 0.9) for each in synonyms)
         for other, link in look_alikes(own, word, self._book, is_word=is_word or bool(synonyms)).items():
             yield Option((other,), *link)
-        for cut in range(4, len(own) - 3):
-            if own[:cut] in weights and own[cut:] in weights:
-                yield Option((own[:cut], own[cut:]), "form", 0.9)
+        for cut in range(3, len(word) - 3):
+            first, last = stem(word[:cut]), stem(word[cut:])
+            if weights.get(first, 9) < (9 if cut > 3 else _COMMON) and last in weights:
+                yield Option((first, last), "form", 0.9)
 
 
 def _swaps(word: Word, listing: Listing) -> Iterator[Option]:
@@ -68,7 +71,7 @@ def _swaps(word: Word, listing: Listing) -> Iterator[Option]:
     swaps = dict.fromkeys(listing.swaps, 0.75)
     swaps |= {other: link.similarity for other, link in learned.items() if other not in listing.contrasts}
     for other, similarity in swaps.items():
-        if other not in word_lists().dispensable:
+        if other not in word_lists().dispensable and other not in word_lists().attributes:
             yield Option((other,), "swap", similarity)
     for support, others in word.paraphrases:
         yield Option(tuple(others), "swap", 0.8 if support > 2 else 0.7)

@@ -76,10 +76,12 @@ def _nearest(diagnosis: Diagnosis, listings: dict[str, Listing]) -> tuple[list[i
     of_term = (covers @ weights).round(4)
     nearness = (of_entry**1.5 * (of_term + 0.05)).round(4)
     near = np.flatnonzero(nearness >= 0.15 * nearness.max())
-    chosen, counts = [], Counter[int]()
+    chosen: list[int] = []
+    counts = Counter[int]()
     for entry_id in ids[near[np.argsort(-nearness[near], kind="stable")[: 5 * _NEAREST]]].tolist():
         counts[entry_id >> PLACE_BITS] += 1
-        if counts[entry_id >> PLACE_BITS] <= _OF_A_CATEGORY:
+        is_first = not chosen or chosen[0] >> PLACE_BITS == entry_id >> PLACE_BITS
+        if counts[entry_id >> PLACE_BITS] <= _OF_A_CATEGORY * (1 + is_first):
             chosen.append(entry_id)
     # A short entry that the term holds whole may give its second code.
     held = np.flatnonzero(of_entry >= _HELD)

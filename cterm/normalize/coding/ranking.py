@@ -1,21 +1,24 @@
 """Rank: the ranker's scores of a diagnosis's ways, and the rules that no score makes up for."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from math import exp
 
+from cterm.normalize.coding.book import ONE_CATEGORY
 from cterm.normalize.coding.diagnosis import GUESSES, Diagnosis
 from cterm.normalize.coding.ways import OF_CONCEPTS, Way
-from cterm.normalize.coding.word_lists import word_lists
+from cterm.normalize.coding.word_lists import Stems, word_lists
 from cterm.normalize.ranker import score
 from cterm.normalize.rules import DOUBTFUL, WRONG
 from cterm.text.markers import role_of
 
 # A wrong code is worse than none, so a code needs these odds to reach a confidence of 0.5.
-CODE_ODDS = 1.7
-# The least confidence in a code that the Alphabetic Index gives for a term's very words.
-_LISTED = 0.8
+CODE_ODDS = 2.5
+# The least confidence in a code that the Alphabetic Index gives for a term's very words, and in the nearest
+# one that it gives for their forms and synonyms.
+_LISTED, _EVIDENT = 0.8, 0.6
 
 
 @dataclass(slots=True)
@@ -75,17 +78,27 @@ def rank(diagnosis: Diagnosis, ways: list[Way], weights: dict[str, float]) -> li
             each.confidence, each.doubt = min(each.confidence, WRONG), each.way.contradiction
         elif each.confidence > DOUBTFUL and (doubt := next(_doubts(diagnosis, each.way, ways), "")):
             each.confidence, each.doubt = DOUBTFUL, doubt
-    return sorted(codes, key=_order)
+    full = {
+        each.code[:3]
+        for each in codes
+        if not (each.way.left_over or each.way.adds or each.way.entry.source in OF_CONCEPTS)
+    }
+    return sorted(codes, key=lambda each: _order(each, has_full_rival=each.code[:3] in full))
 
 
-def _order(ranked: Ranked) -> tuple[float, str, list[bool], float, str]:
-    """Within a category, a billable code first: the tabular list's own for the term, then the index's.
-
-    "Other specified" comes last for a term that says no more.
+def _order(ranked: Ranked, *, has_full_rival: bool) -> tuple[float, str, list[bool], float, str]:
+    """Within a category, first a billable code that loses no word: the tabular list's own for the term, then
+    the index's. "Other specified" comes last for a term that says no more.
     """
     way, code = ranked.way, ranked.code
     is_other = bool(way.features.get("code_other_unsaid") and way.features.get("code_title_other"))
-    later = [bool(way.descent.node.children), not ranked.is_default, not way.is_listed, is_other]
+    later = [
+        bool(way.descent.node.children),
+        has_full_rival and bool(way.left_over),
+        not ranked.is_default,
+        not way.is_listed,
+        is_other,
+    ]
     return -ranked.confidence, code[:3], later, -ranked.odds, code
 
 
@@ -95,6 +108,9 @@ def _confidences(codes: list[Ranked]) -> dict[str, float]:
     for each in codes:
         shares[each.code[:3]] += each.share
     listed = sorted({each.code[:3] for each in codes if each.way.is_listed})
+    fits = {way: each.code[:3] for each in codes for way in each.ways if way.is_evident}
+    best = max([way.fit for way in fits], default=0)
+    evident = {category for way, category in fits.items() if way.fit > best - 0.03}
     confidences = {}
     for category, share in shares.items():
         confidence = share / (share + (1 - share) * CODE_ODDS)
@@ -102,6 +118,8 @@ def _confidences(codes: list[Ranked]) -> dict[str, float]:
             confidence = max(confidence, _LISTED * share / sum([shares[each] for each in listed]))
         elif listed:
             confidence = min(confidence, 1 - _LISTED)
+        elif evident == {category}:
+            confidence = max(confidence, _EVIDENT)
         confidences[category] = round(confidence, 2)
     return confidences
 
@@ -121,12 +139,14 @@ def _doubts(diagnosis: Diagnosis, way: Way, ways: list[Way]) -> Iterator[str]:
         word, stem = diagnosis.written[place], diagnosis.stems[place]
         if place in diagnosis.procedures or stem in lists.procedures:
             yield f'"{word}" is a procedure'
-        if role_of(stem) == "changes" or stem in lists.chapters:
+        if role_of(stem) == "changes" or not way.descent.code.startswith(lists.chapter_codes.get(stem, "")):
             yield f'"{word}" makes the term something else'
+        if re.fullmatch(r"(?:19|20)\d\d", word):
+            yield f"{word} may make it a history"
     covered = [
         (at, by) for at, by in enumerate(way.cover.by) if by and diagnosis.stems[at] not in lists.minor
     ]
-    for place, by in covered if len(covered) == 1 else ():
+    for place, by in covered if len({diagnosis.stems[at] for at, _ in covered}) == 1 else ():
         is_guess = by.kind in (*GUESSES, "form", "root", "short form") and len(diagnosis.written[place]) <= 4
         if is_guess or by.kind == "swap":
             yield "only a guess at one word links the two"
@@ -134,12 +154,15 @@ def _doubts(diagnosis: Diagnosis, way: Way, ways: list[Way]) -> Iterator[str]:
         each
         for each in (ways if way.lacking else ())
         if each.cover.share >= way.cover.share - 0.02 and each.entry_cover >= way.entry_cover - 0.15
+        if not any(map(_is_marked, each.lacking))
     ]
-    is_one_word = len(diagnosis.stems) == 1 and not way.features.get("code_lack_in_concept")
+    is_one_word = (
+        len(diagnosis.stems) == 1
+        and diagnosis.weights[0] < ONE_CATEGORY
+        and not way.features.get("code_lack_in_concept")
+    )
     for stems in way.lacking:
-        if stems in way.adds and (
-            is_one_word or lists.attribute(stems[0]) or not lists.chapters.isdisjoint(stems)
-        ):
+        if stems in way.adds and (is_one_word or _is_marked(stems)):
             yield f'the term lacks the code\'s "{stems[0]}"'
         # A word that only the index's path has may tell categories apart, but not the codes of one.
         size = 8 if stems in way.adds else 3
@@ -149,3 +172,8 @@ def _doubts(diagnosis: Diagnosis, way: Way, ways: list[Way]) -> Iterator[str]:
                 rival.descent.stems | rival.entry.stems
             ).isdisjoint(stems):
                 yield f'the term lacks "{stems[0]}", and {code} fits as well'
+
+
+def _is_marked(stems: Stems) -> bool:
+    """Whether a word is an attribute's value, or belongs to a chapter of its own."""
+    return bool(word_lists().attribute(stems[0])) or not word_lists().chapters.isdisjoint(stems)

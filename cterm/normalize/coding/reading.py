@@ -11,7 +11,7 @@ from cterm.normalize.coding.diagnosis import GUESSES, SAID, Diagnosis, Places
 from cterm.normalize.coding.options import Options
 from cterm.normalize.coding.spelling import levels_of
 from cterm.normalize.coding.word_lists import phrase, word_lists
-from cterm.normalize.coding.wordings import NOT, content, part_denials, plain, spelled_out
+from cterm.normalize.coding.wordings import NOT, content, numbered, part_denials, plain, spelled_out
 from cterm.normalize.kinds import ANATOMY, PROCEDURE
 from cterm.normalize.tables import Concept, Tables
 from cterm.text.words import split_words, stem
@@ -20,7 +20,7 @@ from cterm.text.words import split_words, stem
 _MOST_WORDS, _LONGEST_NAME = 30, 4
 _FIRST_ITEM = re.compile(r"[,;(/]| (?:due to|with|and) ")
 _OTHER = re.compile(r"\b(?:nec|oth|other|not elsewhere)\b")
-_REFERENCES = {"see": 0.95, "see also": 0.9, "class": 0.6}
+_REFERENCES = {"see": 0.95, "substance": 0.95, "see also": 0.9, "class": 0.6}
 
 
 def read(texts: Sequence[str], answers: Sequence[Answer], tables: Tables) -> list[Diagnosis]:
@@ -32,6 +32,8 @@ def read(texts: Sequence[str], answers: Sequence[Answer], tables: Tables) -> lis
     options = look_up({word for own in words for _, word in own})
     for diagnosis, own in zip(diagnoses, words, strict=True):
         for places, word in own:
+            if places[1:]:
+                diagnosis.lighten(places)
             trust = _trust(diagnosis, word, is_written_out=diagnosis.written[places[0]] != word)
             for stems, kind, similarity in options[word]:
                 reason = f'"{word}" is read as "{" ".join(stems)}"' * (kind != "same")
@@ -68,6 +70,7 @@ def _diagnosis(text: str, answer: Answer, book: CodeBook) -> Diagnosis:
         written=[word for word, _ in words],
         stems=[each for _, each in words],
         first_item=len(_words(_FIRST_ITEM.split(key, maxsplit=1)[0])),
+        numbered=numbered(key),
         is_other=bool(_OTHER.search(f"{key} {text.lower()}")),
     )
 
@@ -161,6 +164,8 @@ def _add_name(
     words, stems = diagnosis.words_at(places), content(part_denials(plain(concept.name))[0])
     if PROCEDURE in concept.types:
         diagnosis.procedures.update(places)
+    if wholes:
+        diagnosis.sites.update(places)
     for whole in wholes:
         diagnosis.add(places, content(plain(whole.name)), "class", 0.5, f'"{words}" is in the {whole.name}')
     ours, theirs = diagnosis.differences(places, stems)

@@ -1,5 +1,6 @@
 """Make one set of a cell's codes: with the further codes that notes and guidelines ask for, and in order."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -13,6 +14,9 @@ from cterm.normalize.coding.guidelines import guidelines
 from cterm.normalize.coding.ranking import Ranked
 from cterm.normalize.coding.tabular import descend
 from cterm.normalize.coding.word_lists import word_lists
+
+_PREGNANT = frozenset(["pregnant", "pregnancy"])
+_BURN = re.compile(r"T2[0-5]\.[23].*")
 
 
 def sequenced(cells: Sequence[Cell], coder: Coder) -> list[list[Assignment]]:
@@ -42,6 +46,7 @@ def _with_further(
 ) -> list[Assignment]:
     """A code, then its other side, its manifestation, what its notes ask for, and what the guidelines add."""
     way, diagnosis, further = one.ranked.way, one.ranked.diagnosis, []
+    one = replace(one, left_over=one.left_over + [diagnosis.written[place] for place in way.left_to_second])
     if one.context:
         return [one]
     if one.is_as_ranked:
@@ -51,18 +56,47 @@ def _with_further(
         if way.entry.manifestation and (node := book.node(way.entry.manifestation)):
             code = descend(node, diagnosis, has_more=True).code
             further.append(one.becomes(code, "The index gives its manifestation"))
+        further += _other_acuity(one)
         further += _asked_for(one, [*assigned, *further], cell, book)
-    rule = guidelines().adding(one.code, diagnosis)
-    is_given = rule and any(each.code.startswith(tuple(rule.unless.split())) for each in assigned + further)
-    if rule and not is_given and (node := book.node(rule.then)):
-        further.append(one.becomes(descend(node, diagnosis, has_more=False).code, str(rule)))
-    if diagnosis.weeks and any(each.code[0] == "O" for each in (one, *further)):
-        further.append(one.becomes(f"Z3A.{diagnosis.weeks:02}", "A pregnancy takes its weeks"))
+    for other in [each.ranked for each in assigned + further if each.ranked is not one.ranked]:
+        values = other.diagnosis.cover(other.way.entry.stems | other.way.descent.node.stems).values
+        one = one.without(
+            [word for word, value in zip(other.diagnosis.written, values, strict=True) if value >= COVERED]
+        )
+    one, added = _by_guidelines(one, assigned + further, cell, book)
+    return [one, *(replace(each, left_over=[], confidence=one.confidence) for each in further + added)]
+
+
+def _by_guidelines(
+    one: Assignment, assigned: list[Assignment], cell: Cell, book: CodeBook
+) -> tuple[Assignment, list[Assignment]]:
+    """A code without the words that the codes which the guidelines add account for, and those codes."""
+    diagnosis, added = one.ranked.diagnosis, []
+    is_governed = bool(cell.reasons) or any(each.context for each in assigned)
+    if cell.nearest and not is_governed and _PREGNANT.intersection(cell.nearest.ranked.diagnosis.stems):
+        diagnosis = cell.nearest.ranked.diagnosis  # a pregnancy holds for each item
+    if (rule := guidelines().adding(one.code, diagnosis)) and (node := book.node(rule.then)):
+        descent = descend(node, diagnosis, has_more=False)
+        values = diagnosis.cover(descent.stems.union(rule.when.split())).values
+        one = one.without(
+            [word for word, value in zip(diagnosis.written, values, strict=True) if value >= COVERED]
+        )
+        if not any(each.code.startswith(tuple(rule.unless.split())) for each in assigned):
+            added.append(one.becomes(descent.code, str(rule)))
+    if diagnosis.weeks and any(each.code[0] == "O" for each in (one, *added)):
+        added.append(one.becomes(f"Z3A.{diagnosis.weeks:02}", "A pregnancy takes its weeks"))
         one = one.without([str(diagnosis.weeks), "week", "weeks"])
-    for each in further:
-        if each.ranked is not one.ranked:
-            one = one.without([word for word in each.ranked.diagnosis.written if word not in each.left_over])
-    return [one, *(replace(each, left_over=[], confidence=one.confidence) for each in further)]
+    return one, added
+
+
+def _other_acuity(one: Assignment) -> Iterator[Assignment]:
+    stems = one.ranked.diagnosis.stems
+    if {"acute", "chronic"} <= set(stems) and (lost := {"acute", "chronic"}.intersection(one.left_over)):
+        for each in sorted([each for each in one.rivals if each.way.is_held], key=lambda each: -each.odds):
+            other = Assignment.of(each)
+            if len(other.left_over) == 1 and lost.isdisjoint(other.left_over):
+                yield other.becomes(other.code, "Acute and chronic have no code together (guidelines, I.B.8)")
+                return
 
 
 def _asked_for(
@@ -71,24 +105,20 @@ def _asked_for(
     """The codes that "use additional code" and "code first" name, and that the cell's own words say."""
     is_plain = not cell.reasons and not any(each.context for each in assigned)
     rivals = [*one.rivals, *(cell.nearest.rivals if cell.nearest and is_plain else ())]
-    held = [each for each in rivals if _is_held(each) and _is_its_own(each, one.ranked)]
+    held = [each for each in rivals if each.way.is_held and _is_its_own(each, one.ranked)]
     held.sort(key=lambda each: (-round(each.way.cover.share, 2), -each.odds))
     taken = {each.code[:3] for each in assigned}
     for other in [*map(Assignment.of, held), *cell.alone]:
         note = book.asks_for(one.code, other.code)
-        is_given = other.code[:3] in taken or (note == "Code first" and assigned[1:])
+        is_vague = (
+            other.ranked.way.descent.node.wording.is_open and not one.ranked.way.descent.node.is_manifestation
+        )
+        is_given = other.code[:3] in taken or (
+            note == "Code first" and (assigned[1:] or (is_vague and not one.left_over))
+        )
         if note and not is_given and not book.excludes(one.code, other.code):
             taken.add(other.code[:3])
             yield other.becomes(other.code, f'{one.code} says "{note}"')
-
-
-def _is_held(ranked: Ranked) -> bool:
-    """Whether the term has all an entry's words, and nothing against its code."""
-    way = ranked.way
-    is_syndrome_unsaid = way.is_bare and "syndrome" in way.entry.required
-    return way.entry_cover > 0.85 and not (
-        way.lacking or way.contradiction or way.descent.node.children or is_syndrome_unsaid
-    )
 
 
 def _is_its_own(other: Ranked, one: Ranked) -> bool:
@@ -96,7 +126,7 @@ def _is_its_own(other: Ranked, one: Ranked) -> bool:
     way, diagnosis = other.way, other.diagnosis
     if way.descent.node.is_manifestation or one.way.descent.node.is_manifestation:
         return True
-    ours = diagnosis.cover(one.way.entry.stems | one.way.descent.stems).values
+    ours = diagnosis.cover(one.way.entry.stems | one.way.descent.node.stems).values
     words = [place for place, value in enumerate(diagnosis.cover(way.entry.required).values) if value > 0.8]
     return any(ours[place] < COVERED for place in words) or (other.code[0] not in "OVWXY" and len(words) > 1)
 
@@ -114,6 +144,18 @@ def _takes_in(one: Assignment, other: Assignment, book: CodeBook) -> bool:
     ours, theirs = one.ranked.way.descent, other.ranked.way.descent
     if not (one.is_as_ranked and other.is_as_ranked) or one.context or other.context:
         return False
+    if _BURN.fullmatch(one.code) and other.code[:4] + other.code[5:] == one.code[:4] + one.code[5:]:
+        return other.code < one.code  # only the highest degree at a site (guidelines, I.C.19.d.2)
+    # "Arrhythmia, atrial fibrillation" is one diagnosis.
+    kind, wider = one.ranked.diagnosis.concept, other.ranked.diagnosis.concept
+    if (
+        kind
+        and wider
+        and wider.id in kind.ancestors
+        and theirs.node.wording.is_open
+        and one.code[0] == other.code[0]
+    ):
+        return True
     is_vaguer = other.code[0] == "R" or (theirs.node.wording.is_open and one.code[:3] == other.code[:3])
     dispensable = word_lists().dispensable
     words, more = (

@@ -33,13 +33,18 @@ class Span(NamedTuple):
         own = in_context(self.text, self.context, codings)
         is_part = own is None or bool(own.ranked.way.lacking) or own.ranked.way.is_bare
         is_part |= self.is_one_word and self.text.lower().endswith(ADJECTIVES)
-        if own and own.is_whole and not is_part and (own.ranked.way.is_listed or not self.is_one_word):
+        if (
+            own
+            and own.is_whole
+            and not is_part
+            and (own.ranked.way.is_listed or own.ranked.way.is_evident or not self.is_one_word)
+        ):
             return own
         for text in self.completed:
             if (
                 (each := in_context(text, self.context, codings))
                 and each.is_whole
-                and not each.ranked.way.adds
+                and not each.ranked.way.lacking
             ):
                 return each
         return None if is_part and self.is_one_word else own
@@ -72,7 +77,7 @@ def _completed(words: list[str], links: list[str], place: int) -> Iterator[str]:
     if links[place] == "cause" or links[place + 1] == "effect":
         yield f"adverse effect of {own}"
     if links[place] == "on":
-        yield f"long term use of {own}"
+        yield from (f"long term use of {own}", f"dependence on {own}", f"status {own}")
     if len(own.split()) > 2:
         return
     later = place + 1
@@ -85,5 +90,7 @@ def _completed(words: list[str], links: list[str], place: int) -> Iterator[str]:
         earlier -= 1
     if links[earlier] == "list" and (lead := _LEAD.match(words[earlier - 1])):  # "pain in hip and knee"
         yield lead[0] + own
-    if links[place] == "list" and " " not in own:  # "anemia, aplastic, idiopathic"
+    if (
+        links[place] == "list" and " " not in own and own.lower().endswith(ADJECTIVES)
+    ):  # "anemia, aplastic, idiopathic"
         yield f"{own} {words[0]}"

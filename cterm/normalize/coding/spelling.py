@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from rapidfuzz.distance import OSA, LCSseq
 from rapidfuzz.process import extract
 
-from cterm.normalize.coding.book import CodeBook
+from cterm.normalize.coding.book import ONE_CATEGORY, CodeBook
 from cterm.normalize.coding.diagnosis import Places
 from cterm.normalize.tables import Link
 from cterm.text import spelling
@@ -20,8 +20,8 @@ _ENDING = re.compile(
 _LEVELS = dict.fromkeys(["high", "elevated", "raised"], "hyper") | dict.fromkeys(["low", "decreased"], "hypo")
 _LATIN = {"sodium": "natr", "potassium": "kal", "glucose": "glyc", "sugar": "glyc"}
 _MOST = 40
-# The weights of a stem that five categories have, and of one that only one has.
-_RARE, _ONE_CATEGORY = 5.5, 6.1
+# The weight of a stem that five categories have.
+_RARE = 5.5
 
 
 def _root(stem: str) -> str:
@@ -54,7 +54,7 @@ def look_alikes(stem: str, written: str, book: CodeBook, *, is_word: bool) -> di
     root = _root(stem)
     for other in _starting(root, stems) if len(stem) > 3 else ():
         if _root(other) == root and len(other) > 3:
-            is_sure = root[5:] or (root[3:] and not (is_known and book.weights[other] > _ONE_CATEGORY))
+            is_sure = root[5:] or (root[3:] and not (is_known and book.weights[other] > ONE_CATEGORY))
             links[other] = Link("form", 0.92 if is_sure else 0.6)
         elif len(root) > 5 and other not in links:
             links[other] = Link("root", 0.6)

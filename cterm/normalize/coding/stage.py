@@ -122,7 +122,12 @@ def _agree(whole: Answer, assigned: list[Assignment], coder: Coder) -> bool:
 def _of_codes(assigned: list[Assignment], cell: Cell, coder: Coder) -> Answer:
     codes = [each.code for each in assigned]
     titles = [title for title in coder.book.titles(codes).values() if title]
-    ids, names = [*dict.fromkeys(each.concept_id for each in titles)], "|".join(each.title for each in titles)
+    ids = [title.concept_id for title in titles]
+    for place, each in enumerate(assigned if assigned[1:] or cell.uncoded else ()):
+        item = each.ranked.diagnosis.answer
+        if item.is_same and not each.reasons and _agree(item, [each], coder):
+            ids[place] = item.concept_ids[0]
+    ids, names = list(dict.fromkeys(ids)), "|".join(each.title for each in titles)
     left_over = [*(word for each in assigned for word in each.left_over), *map(str.lower, cell.uncoded)]
     reasons = [f"{each.code}: " * (len(assigned) > 1) + explain.evidence(each) for each in assigned]
     reasons += [f"{each}." for each in cell.reasons]

@@ -7,12 +7,13 @@ from cterm.normalize.coding.diagnosis import COVERED, Cover, Diagnosis
 from cterm.normalize.coding.guidelines import guidelines
 from cterm.normalize.coding.tabular import Descent, descend
 from cterm.normalize.coding.word_lists import Stems, word_lists
-from cterm.normalize.coding.wordings import NOT
+from cterm.normalize.coding.wordings import NOT, numbered
 from cterm.normalize.features import Features
 
 # The entries that are made of a term's concept, and those that hold only within their notes.
 OF_CONCEPTS = ("concept", "ancestor")
 _INDIRECT = (*OF_CONCEPTS, "excludes", "scope", "see_also")
+_POISONINGS, _CLASSES = ("T36", "T66"), frozenset(["class", "substance"])
 _TRIMESTERS = frozenset(["1", "2", "3", "trimester"])
 
 
@@ -30,6 +31,7 @@ class Way:
     lacks_default: float  # and words such as "primary"
     contradiction: str = ""
     is_verbatim: bool = False  # term and entry have the very same words
+    left_to_second: list[int] = field(default_factory=list)  # the words that only a second code covers
     features: Features = field(default_factory=dict)
 
     @property
@@ -38,6 +40,11 @@ class Way:
         source = self.entry.source
         is_siteless = source == "see" and self.descent.code in guidelines().siteless
         return self.is_verbatim and source not in ("title", "includes", "causes") and not is_siteless
+
+    @property
+    def kinds(self) -> set[str]:
+        """Those of the meanings by which the term's words are covered."""
+        return {each.kind for each in self.cover.by if each}
 
     @property
     def fit(self) -> float:
@@ -59,7 +66,33 @@ class Way:
         """Whether term and entry have each other's words, as they are or by the index's own references."""
         if self.lacking or self.left_over or self.entry.source in OF_CONCEPTS:
             return False
-        return not any(each and each.kind in ("name", "class") for each in self.cover.by)
+        return self.kinds.isdisjoint(["name", "class"])
+
+    @property
+    def is_evident(self) -> bool:
+        """Whether it is plain, by the words' own forms and synonyms, and the entry asks for no more."""
+        is_direct = self.entry.source not in _INDIRECT and self.kinds <= {
+            "same",
+            "form",
+            "synonym",
+            "short form",
+        }
+        lacks_more = (
+            self.lacks_default or self.is_bare or (self.lacks_minor and not self.entry.wording.is_open)
+        )
+        says_more = lacks_more or self.entry.wording.is_other or self.contradiction
+        is_default = self.descent.code not in guidelines().siteless and (
+            "disease" in self.cover.said or not self.descent.node.is_manifestation
+        )
+        return is_direct and self.is_plain and is_default and not says_more
+
+    @property
+    def is_held(self) -> bool:
+        """Whether the term has all the entry's words, and nothing against its code."""
+        is_unfit = self.lacking or self.contradiction or self.descent.node.children
+        return self.entry_cover > 0.85 and not (
+            is_unfit or (self.is_bare and "syndrome" in self.entry.required)
+        )
 
     @property
     def is_bare(self) -> bool:
@@ -88,27 +121,42 @@ def ways_of(diagnosis: Diagnosis, entries: list[Entry], book: CodeBook) -> list[
             descents[key] = descend(node, diagnosis, has_more=key[1])
         if key in descents:
             ways.append(_way(diagnosis, entry, descents[key], book))
-    if guidelines().adding_words.intersection(diagnosis.stems) and not any(each.is_plain for each in ways):
-        ways = [_with_added_code(diagnosis, each, book) for each in ways]
+    # A substance that has a class is in the table of drugs itself.
+    ways = [
+        each
+        for each in ways
+        if not (_POISONINGS[0] <= each.entry.code < _POISONINGS[1] and each.kinds & _CLASSES)
+    ]
+    if not any(each.is_plain for each in ways):
+        held = [each for each in ways if each.is_held]
+        ways = [_with_second_code(diagnosis, each, held, book) for each in ways]
     return ways
 
 
-def _with_added_code(diagnosis: Diagnosis, way: Way, book: CodeBook) -> Way:
-    """Where no one code says it all, the code that a guideline adds accounts for its own words."""
-    rule = guidelines().adding(way.descent.code, diagnosis)
-    if rule is None or not rule.when or not (node := book.node(rule.then)):
+def _with_second_code(diagnosis: Diagnosis, way: Way, held: list[Way], book: CodeBook) -> Way:
+    """Where no one code says it all, one that a guideline or a note adds accounts for its own words."""
+    if way.lacking or not way.left_over:
         return way
-    stems = way.descent.stems.union(
-        rule.when.split(), descend(node, diagnosis, has_more=False).stems & _TRIMESTERS
-    )
-    return _way(diagnosis, way.entry, way.descent._replace(stems=stems), book)
+    code, stems = way.descent.code, set[str]()
+    if (rule := guidelines().adding(code, diagnosis)) and rule.when and (node := book.node(rule.then)):
+        stems.update(rule.when.split(), descend(node, diagnosis, has_more=False).stems & _TRIMESTERS)
+    for second in held:
+        other, is_new = second.descent.code, not set(way.left_over) <= set(second.left_over)
+        if is_new and other[:3] != code[:3] and book.names(code, "use_additional", other):
+            stems.update(second.entry.required)
+    if not stems:
+        return way
+    both = _way(diagnosis, way.entry, way.descent._replace(stems=way.descent.stems | stems), book)
+    both.left_to_second = [place for place in way.left_over if place not in both.left_over]
+    return both
 
 
 def _way(diagnosis: Diagnosis, entry: Entry, descent: Descent, book: CodeBook) -> Way:
     lists, cover = word_lists(), diagnosis.cover(entry.stems | descent.stems)
+    own = diagnosis.cover(entry.stems).said  # so that no word stands for two of them by way of the title
     lacking, whole, gap, minor, default = [], 0.0, 0.0, 0.0, 0.0
     for stems in entry.wording.required:
-        said = max([cover.said.get(each, 0) for each in stems]) if stems[1:] else cover.said.get(stems[0], 0)
+        said = max([own.get(each, 0) for each in stems])
         if not lists.minor.isdisjoint(stems):
             minor += 1 - said
         elif not lists.defaults.isdisjoint(stems):
@@ -121,6 +169,11 @@ def _way(diagnosis: Diagnosis, entry: Entry, descent: Descent, book: CodeBook) -
     way = Way(
         entry, descent, cover, cover.left_over, lacking, 1 - gap / whole if whole else 0.0, minor, default
     )
+    if "class" in way.kinds:  # a drug is not accounted for by an entry that only allows the word "drug"
+        lost = diagnosis.cover(entry.required.union(*descent.node.wording.required)).left_over
+        way.left_over = [
+            at for at in lost if at in cover.left_over or ((by := cover.by[at]) and by.kind == "class")
+        ]
     if entry.source == "concept" and (concept := diagnosis.answer.concept):
         # A concept's code may be that of one of its kinds.
         lacking += [
@@ -146,9 +199,12 @@ def denies_more(way: Way) -> bool:
 def _contradiction(diagnosis: Diagnosis, way: Way) -> str:
     """A word that one side denies and the other has, or an attribute with another value."""
     lists, entry, descent, cover = word_lists(), way.entry, way.descent, way.cover
+    for word, numbers in numbered(descent.node.title).items() if diagnosis.numbered else ():
+        if numbers.isdisjoint(diagnosis.numbered.get(word, numbers)) and "through" not in descent.node.title:
+            return f"the code is for another {word}"
     is_loose = min(cover.values) < 1
     # A `see` may lose the words that it came by: the tabular list has the last word.
-    is_referred = entry.source == "see" and "without" in descent.node.title
+    is_referred = (entry.source == "see" or "see" in way.kinds) and "without" in descent.node.title
     for place, stem in enumerate(diagnosis.stems) if is_loose or is_referred else ():
         word, is_left = diagnosis.written[place], place in way.left_over
         if (is_left and NOT + stem in entry.stems) or (

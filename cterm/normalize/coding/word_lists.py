@@ -31,11 +31,14 @@ class WordLists:
         self.written: dict[str, str] = {}
         self.contexts: dict[str, str] = {}  # by the words that open one
         self.classes: dict[str, tuple[str, ...]] = {}  # of substances, with the starts of their codes
+        self.chapter_codes: dict[str, tuple[str, ...]] = {}  # the starts of the codes that a word is for
         self.means: dict[Stems, list[Stems]] = defaultdict(list)
         for role, words, others in read_rows("words"):
             value, spellings = phrase(words), [phrase(each) for each in others.split("|") if each]
-            if role in ("link", "kind", "minor", "default", "chapter", "injury", "procedure", "literal"):
+            if role in ("link", "kind", "minor", "default", "injury", "procedure", "literal"):
                 plain[role].update(value, *spellings)
+            elif role == "chapter":
+                self.chapter_codes |= {each[0]: tuple(words.split()) for each in spellings}
             elif role == "class":
                 self.classes[words] = tuple(others.split("|"))
             elif role in CONTEXTS:
@@ -52,7 +55,11 @@ class WordLists:
                     self.attributes[value[0]] = role
         self.links, self.kinds, self.defaults = plain["link"], plain["kind"], plain["default"]
         self.minor = plain["minor"] | self.kinds
-        self.chapters, self.procedures, self.literal = plain["chapter"], plain["procedure"], plain["literal"]
+        self.chapters, self.procedures, self.literal = (
+            set(self.chapter_codes),
+            plain["procedure"],
+            plain["literal"],
+        )
         self.injuries = plain["injury"]
         self.dispensable = self.minor | self.defaults
 

@@ -1,7 +1,9 @@
 """Read a title, a line of the index or a term: the words that it requires, allows and denies."""
 
 import re
+from collections import defaultdict
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from rapidfuzz.distance import JaroWinkler
@@ -25,6 +27,7 @@ _DENIED = re.compile(
 _UNSAID = re.compile(r"\bnot (?:elsewhere|otherwise) \w+")
 _PREFIX = re.compile(r"\b(non|pre|anti|sub|intra|extra|peri|un|co|re|post(?=-))[- ](?=[a-z]{4})")
 _SNOMED_TAG = re.compile(r"\((?:finding|disorder|situation|event)\)")
+_WEEKS = re.compile(r"\b([1-4]\d) ?(?:w ?\dd|wks?|w(?![ /]\w))\b")
 _RANGE = re.compile(r"(\d) through (?:stage )?(\d)\b")
 _CHOICE = re.compile(r"((?:\w+, )*\w+),? (?:and/or|or) (?:(?:other|unspecified|the|of|in|with) )*(\w+)")
 
@@ -46,7 +49,8 @@ class Wording(NamedTuple):
         """With a subterm's words."""
         required = tuple(dict.fromkeys(self.required + other.required))
         affirmed = {NOT + each for stems in other.required for each in stems}
-        return Wording(required, self.optional - affirmed | other.optional, other.is_other, other.is_open)
+        is_other = self.is_other or other.is_other
+        return Wording(required, self.optional - affirmed | other.optional, is_other, other.is_open)
 
 
 def plain(text: str) -> str:
@@ -65,8 +69,22 @@ def _shorthand() -> re.Pattern[str]:
 def spelled_out(term: str) -> str:
     """A term's plain key, with its sides and links written in full."""
     written = word_lists().written
-    key = _shorthand().sub(lambda found: written[re.sub("[/-]", " ", found[1])] + " ", fold(term))
+    key = _shorthand().sub(
+        lambda found: written[re.sub("[/-]", " ", found[1])] + " ", _WEEKS.sub(r"\1 weeks", fold(term))
+    )
     return plain(_SNOMED_TAG.sub(" ", key))
+
+
+@lru_cache(maxsize=50_000)
+def numbered(text: str) -> dict[str, set[str]]:
+    """The numbers of a text's types, stages and the like, which must not be taken for each other's."""
+    stems, found = content(plain(text)), defaultdict(set)
+    for one, other in pairwise(stems):
+        if one in ("type", "stage", "grade") and other.isdigit():
+            found[one].add(other)
+        elif other in ("degree", "trimester") and one.isdigit():
+            found[other].add(one)
+    return dict(found)
 
 
 def content(key: str) -> list[str]:
@@ -121,6 +139,8 @@ def read_wording(text: str, modifiers: str = "") -> Wording:
 def _forms(key: str) -> list[list[str]]:
     """The runs of one word's forms, as in "Failure, failed"."""
     runs: list[list[str]] = []
+    if re.fullmatch(r" ?\w+(?:, \w+){2,}", key):  # "puerperal, postpartum, childbirth"
+        return [content(key)]
     for part in map(content, key.split(",")) if "," in key else ():
         last = runs[-1][-1] if runs and runs[-1] else ""
         if part and last[:1] == part[0][0] and JaroWinkler.similarity(last, part[0]) >= 0.72:

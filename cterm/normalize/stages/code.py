@@ -23,6 +23,7 @@ _CODE = re.compile(
     r"[A-Za-z][\w-]*: ?[\w.:-]*\d[\w.-]*|(?i:rxnorm|rxcui|loinc|snomed\w*|sctid|icd[\w-]*) \S+|"
     r"[A-Za-z]{1,2}\d[\dA-Za-z.]+|\d{2,7}-\d"
 )
+_NUMBERS = re.compile(r"(?a)\s*\d{3,5}(?:\s*[,;|]\s*\d{3,5})*\s*")
 _LONGEST = 100
 
 # Gives the answers that some texts have alone, with their codes in some sources.
@@ -90,7 +91,7 @@ def _whole_codes(terms: Collection[str], tables: Tables, settings: Settings) -> 
 
 def _names(terms: Collection[str], tables: Tables) -> list[str]:
     """Those that are a concept's name or a short form."""
-    keys = {term: fold(term).strip("()[] ") for term in terms}
+    keys = {term: re.sub(r"^[(\[] ?(.*?) ?[)\]]$", r"\1", fold(term)) for term in terms}
     sums = {key: checksum(stems(key)) for key in tables.filter.among(list(set(keys.values())))}
     names = tables.names(sums.values())
     senses = Lexicon(tables.db, heads_in(" ".join(key for key in keys.values() if " " not in key)))
@@ -102,21 +103,27 @@ def _names(terms: Collection[str], tables: Tables) -> list[str]:
 
 
 def _cells(terms: Collection[str], tables: Tables, settings: Settings) -> dict[str, _Cell]:
+    # Where diagnoses are asked for, a cell of bare numbers can only hold ICD-9-CM's codes without their dots.
+    numbers = set(filter(_NUMBERS.fullmatch, terms)) if ICD10CM in settings.to else set()
     written = {
         term: found
         for term in terms
         if (found := written_in(plain_spaces(term), settings.from_source))
-        and any(each.trust for each in found)
+        and (any(each.trust for each in found) or term in numbers)
     }
     if not written:
         return {}
     meanings = meanings_of([one for each in written.values() for one in each], tables, settings.to)
     return {
-        term: cell for term, each in written.items() if (cell := _cell(plain_spaces(term), each, meanings))
+        term: cell
+        for term, each in written.items()
+        if (cell := _cell(plain_spaces(term), each, meanings, term in numbers))
     }
 
 
-def _cell(term: str, written: list[Written], meanings: dict[Asked, list[Meaning]]) -> _Cell | None:
+def _cell(
+    term: str, written: list[Written], meanings: dict[Asked, list[Meaning]], is_numbers: bool
+) -> _Cell | None:
     known = {each: found for each in written if (found := meanings[each.code, each.source])}
     trust = max((each.trust for each in known), default=Trust.NONE)
     if re.search(r"\w", text_beside(term, written)):
@@ -126,7 +133,7 @@ def _cell(term: str, written: list[Written], meanings: dict[Asked, list[Meaning]
         has_words = re.search(r"[^\W\d_]", text)
         return _Cell(_by_system(list(known.values()), []), text, trust) if known and has_words else None
     # A bare number counts in a list of ICD-9-CM's codes, unless it is only a heading.
-    is_ninth = any(each.trust and found[-1].source == ICD9CM for each, found in known.items())
+    is_ninth = is_numbers or any(each.trust and found[-1].source == ICD9CM for each, found in known.items())
     known = {
         each: found for each, found in known.items() if each.trust or (is_ninth and not found[0].is_heading)
     }

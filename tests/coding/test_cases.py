@@ -1,0 +1,102 @@
+"""Diagnoses of the kinds that a coder meets, on the starter. The cases are model-labelled.
+
+`right` and `never` are regular expressions for the codes. A row that gets no code, or a broader one, is a
+miss, which is better than a wrong code.
+"""
+
+import re
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+import cterm
+
+CASES = pl.read_csv(
+    Path(__file__).with_name("cases.tsv"), separator="\t", infer_schema=False, quote_char=None
+).fill_null("")
+
+
+@pytest.fixture(scope="module")
+def coder():
+    with cterm.Normalizer(to="ICD10CM") as normalizer:
+        yield normalizer
+
+
+@pytest.fixture(scope="module")
+def rows(coder):
+    return coder.normalize_batch(CASES["term"])
+
+
+def verdict(case, row):
+    code = row["code_ICD10CM"] or ""
+    is_barred = bool(case["never"] and re.search(case["never"], code))
+    if re.search(case["right"], code) and not is_barred:
+        return "right"
+    return "wrong" if code and (row["relation"] == "same" or is_barred) else "missed"
+
+
+@pytest.mark.parametrize("kind", CASES["kind"].unique(maintain_order=True))
+def test_no_code_is_wrong_and_most_are_right(rows, kind):
+    verdicts = {
+        (case["term"], row["code_ICD10CM"]): verdict(case, row)
+        for case, row in zip(CASES.to_dicts(), rows.to_dicts(), strict=True)
+        if case["kind"] == kind
+    }
+    assert [answer for answer, each in verdicts.items() if each == "wrong"] == []
+    assert list(verdicts.values()).count("right") >= 0.75 * len(verdicts)
+
+
+def test_a_term_has_the_same_answer_alone_as_in_any_batch(coder, rows):
+    some = rows.gather_every(9)
+    with cterm.Normalizer(to="ICD10CM") as other:
+        assert other.normalize_batch(some["term"].reverse()).reverse().equals(some)
+    for row in some.gather_every(4).to_dicts():
+        match = coder.normalize(row["term"])
+        assert (match.code["ICD10CM"], match.evidence) == (row["code_ICD10CM"], row["evidence"])
+
+
+def test_each_code_has_its_title_and_is_among_the_rows_codes(rows):
+    for code, title, codes in (
+        rows.drop_nulls("code_ICD10CM")
+        .select("^code.*$")
+        .select("code_ICD10CM", "code_name_ICD10CM", "codes_ICD10CM")
+        .rows()
+    ):
+        assert code.count("|") == title.count("|")
+        assert set(code.split("|")) <= set(codes)
+
+
+@pytest.mark.parametrize(
+    ("term", "code", "reason"),
+    [
+        ("congestive heart failure", "I50.9", "Failure > heart > congestive: I50.9"),
+        ("Xanax overdose", "T42.4X1A", "Table of Drugs and Chemicals > "),
+        ("HTN; CKD stage 4", "I12.9|N18.4", "guidelines, I.C.9.a.2"),
+        ("E. coli UTI", "N39.0|B96.20", 'N39.0 says "Use additional code"'),
+        ("type 1 diabetes with CKD stage 2", "E10.22|N18.2", "E10.22"),
+        ("DVT left leg", "I82.402", "I82.40"),
+        ("FHx: breast cancer, DM", "Z80.3|Z83.3", "History > family"),
+        ("arrhythmia, atrial fibrillation", "I48.91", "I48"),
+        ("chest pain, likely GERD", "R07.9", '"GERD" is uncertain, by "likely"'),
+        ("aspirin", None, "No code is sure"),
+        ("pneumonia ruled out", None, "is denied"),
+        ("asthma; " * 60, None, "is not coded"),
+    ],
+)
+def test_the_reason_shows_what_a_coder_would_check(coder, term, code, reason):
+    match = coder.normalize(term)
+    assert match.code["ICD10CM"] == code
+    assert reason in match.evidence
+
+
+def test_codes_that_excludes1_forbids_are_flagged(coder):
+    match = coder.normalize("type 1 diabetes; type 2 diabetes")
+    assert match.code["ICD10CM"] == "E10.9|E11.9"
+    assert match.attributes["excludes1"] == "E10.9 and E11.9"
+    assert "excludes1" not in coder.normalize("type 1 diabetes; asthma").attributes
+
+
+def test_a_concept_stays_only_beside_a_code_of_its_own_category(coder):
+    assert coder.normalize("asthma").name == "Asthma"
+    assert coder.normalize("history of breast cancer").concept_id == "ICD10CM:Z85.3"
