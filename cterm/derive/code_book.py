@@ -11,7 +11,7 @@ from polars import col
 
 from cterm.db.session import Database
 from cterm.derive.entries import MainTerms, index_entries, note_entries, read_lines, references
-from cterm.normalize.coding.book import FIELD, PLACE_BITS, Entry, Reference
+from cterm.normalize.coding.book import FIELD, PLACE_BITS, WHOLE_SHARE, Entry, Reference
 from cterm.normalize.coding.wordings import NOT, read_wording
 from cterm.records import SEPARATOR
 from cterm.resources import resource
@@ -99,9 +99,10 @@ def _word_rows(
             weights[stem] += 0
     slot = col("weight").min().over("entry_id", "slot") * (col("slot") >= 0)
     whole = (slot / pl.len().over("entry_id", "slot")).sum().over("entry_id")
+    share = (WHOLE_SHARE * slot / whole).round(6).ceil().cast(pl.Int64)
     postings = (
         uses.join(rarity, on="stem")
-        .with_columns(posting=col("entry_id") * 256 + (255 * slot / whole).round(6).ceil().cast(pl.Int64))
+        .with_columns(posting=col("entry_id") * 256 + col("slot") % 4 * 64 + share)
         .sort("stem", "posting")
         .group_by("stem")
         .agg("posting")

@@ -18,6 +18,9 @@ from cterm.records import SEPARATOR
 FIELD = "\x1e"
 # An entry's id is its category's number, then this many bits for its place there.
 PLACE_BITS = 13
+# A posting is an entry's id, then a byte: two bits for which of its required words the stem is, and six for
+# that word's share of them. So the forms of one word have equal postings.
+WHOLE_SHARE = 63
 # The weight of a stem that the index lacks, and one that only the stems of a single category exceed.
 UNKNOWN_WEIGHT, ONE_CATEGORY = 4.5, 6.1
 _MANIFESTATION = re.compile(r" in (?:\w+ ){0,5}classified elsewhere")
@@ -79,7 +82,7 @@ class Reference(NamedTuple):
 class Listing(NamedTuple):
     """A row of `entry_words`."""
 
-    postings: NDArray[np.int64]  # 256 times an entry's id, plus the stem's share of its required words
+    postings: NDArray[np.int64]
     references: list[Reference]  # those in which it is the rarest word
     swaps: list[str]
     contrasts: list[str]

@@ -35,6 +35,11 @@ class Meaning:
     similarity: float
     reason: str = ""
 
+    @property
+    def is_slip(self) -> bool:
+        """Whether it mends a common slip of typing."""
+        return self.kind == "typo" and self.similarity > 0.9
+
 
 class Cover(NamedTuple):
     """How far some stems account for each word of a term."""

@@ -30,6 +30,7 @@ def add_features(diagnosis: Diagnosis, ways: list[Way], proposed: Proposed) -> N
     """Give each way its own features, and what the other ways and the term's concepts say for its code."""
     best = max([each.fit for each in ways], default=0) or 1
     best_held = max([each.cover.share for each in ways if not each.lacking], default=0)
+    has_plain = any(each.is_plain and not (each.doubled or each.lacks_default) for each in ways)
     votes: dict[str, float] = defaultdict(float)
     for way in ways:
         votes[way.descent.code] += (way.fit / best) ** 3
@@ -52,6 +53,8 @@ def add_features(diagnosis: Diagnosis, ways: list[Way], proposed: Proposed) -> N
             of_codes[way.descent.code] | _of_entry(diagnosis, way) | _of_words(diagnosis, way)
         )
         row["code_behind_best"] = 1 - way.fit / best
+        if has_plain:
+            row.pop("code_qualified", None)
         if way.lacking:
             row["code_needless_lack"] = best_held >= way.cover.share - 0.1
             row["code_lacks_chapter"] = not all(map(word_lists().chapters.isdisjoint, way.lacking))
@@ -83,6 +86,7 @@ def _of_entry(diagnosis: Diagnosis, way: Way) -> Features:
         "code_by_modifiers": way.cover.share - diagnosis.cover(entry.required | way.descent.stems).share,
         "code_first_word": way.cover.values[0],
         "code_title_adds": log1p(len(way.added_by_title)),
+        "code_doubled": way.doubled,
         "code_lacks_minor": way.lacks_minor,
         "code_lacks_default": way.lacks_default,
         "code_main_verbatim": any(each in diagnosis.stems for each in entry.wording.required[0]),

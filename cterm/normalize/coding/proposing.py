@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cterm.normalize.coding.book import PLACE_BITS, CodeBook, Entry, Listing, book_of
+from cterm.normalize.coding.book import PLACE_BITS, WHOLE_SHARE, CodeBook, Entry, Listing, book_of
 from cterm.normalize.coding.diagnosis import Diagnosis
 from cterm.normalize.coding.wordings import Wording
 from cterm.normalize.tables import DECAY, Tables
@@ -62,9 +62,11 @@ def _nearest(diagnosis: Diagnosis, listings: dict[str, Listing]) -> tuple[list[i
     postings = np.concatenate([listings[stem].postings for stem in stems])
     order = np.argsort(postings, kind="stable")
     rows = np.repeat(np.arange(len(stems)), [len(listings[stem].postings) for stem in stems])[order]
-    owners = postings[order] >> 8
+    postings = postings[order]
+    owners, words = postings >> 8, np.flatnonzero(np.diff(postings, prepend=-1))
     starts = np.flatnonzero(np.diff(owners, prepend=-1))
-    of_entry = np.add.reduceat((postings[order] & 255) * similarities[rows] ** 2, starts).clip(max=255) / 255
+    said = (postings[words] & WHOLE_SHARE) * np.maximum.reduceat(similarities[rows], words) ** 2
+    of_entry = (np.add.reduceat(said, np.searchsorted(words, starts)) / WHOLE_SHARE).clip(max=1)
     # Most entries have one common word of the term and little else.
     kept = np.repeat(of_entry >= min(_LEAST_HELD, of_entry.max()), np.diff(starts, append=len(owners)))
     of_entry, owners, rows = of_entry[kept[starts]], owners[kept], rows[kept]

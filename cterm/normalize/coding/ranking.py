@@ -15,10 +15,12 @@ from cterm.normalize.rules import DOUBTFUL, WRONG
 from cterm.text.markers import role_of
 
 # A wrong code is worse than none, so a code needs these odds to reach a confidence of 0.5.
-CODE_ODDS = 2.5
+import os
+CODE_ODDS,_SCATTERED,_WORD_LOST = map(float,os.environ.get("K","1.7 .4 3").split())
 # The least confidence in a code that the Alphabetic Index gives for a term's very words, and in the nearest
 # one that it gives for their forms and synonyms.
 _LISTED, _EVIDENT = 0.8, 0.6
+_LEAST_EVIDENT = 0.5
 
 
 @dataclass(slots=True)
@@ -97,6 +99,8 @@ def _order(ranked: Ranked, *, has_full_rival: bool) -> tuple[float, str, list[bo
         has_full_rival and bool(way.left_over),
         not ranked.is_default,
         not way.is_listed,
+        not any(each.is_evident and each.entry.source == "diseases" for each in ranked.ways),
+        way.is_bare and way.entry.is_combination,
         is_other,
     ]
     return -ranked.confidence, code[:3], later, -ranked.odds, code
@@ -111,14 +115,18 @@ def _confidences(codes: list[Ranked]) -> dict[str, float]:
     fits = {way: each.code[:3] for each in codes for way in each.ways if way.is_evident}
     best = max([way.fit for way in fits], default=0)
     evident = {category for way, category in fits.items() if way.fit > best - 0.03}
-    confidences = {}
+    whole = {each.code[:3] for each in codes if not each.way.left_over}
+    first, second, *_ = *sorted(shares.values(), reverse=True), 0, 0
+    none, confidences = max(1 - sum(shares.values()), 0), {}
     for category, share in shares.items():
-        confidence = share / (share + (1 - share) * CODE_ODDS)
+        rival = first if share < first else second
+        doubt = rival + none + _SCATTERED * (1 - share - rival - none)
+        confidence = share / (share + doubt * CODE_ODDS * (1 if category in whole else _WORD_LOST))
         if category in listed:
             confidence = max(confidence, _LISTED * share / sum([shares[each] for each in listed]))
         elif listed:
             confidence = min(confidence, 1 - _LISTED)
-        elif evident == {category}:
+        elif evident == {category} and share >= _LEAST_EVIDENT * first:
             confidence = max(confidence, _EVIDENT)
         confidences[category] = round(confidence, 2)
     return confidences

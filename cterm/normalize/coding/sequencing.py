@@ -140,7 +140,7 @@ def _distinct(assigned: list[Assignment], book: CodeBook) -> list[Assignment]:
 
 
 def _takes_in(one: Assignment, other: Assignment, book: CodeBook) -> bool:
-    """Whether a code says more than a symptom's code, or than the unspecified one of its category."""
+    """Whether a code says more than a symptom's code, or than an unspecified one of its chapter."""
     ours, theirs = one.ranked.way.descent, other.ranked.way.descent
     if not (one.is_as_ranked and other.is_as_ranked) or one.context or other.context:
         return False
@@ -156,7 +156,7 @@ def _takes_in(one: Assignment, other: Assignment, book: CodeBook) -> bool:
         and one.code[0] == other.code[0]
     ):
         return True
-    is_vaguer = other.code[0] == "R" or (theirs.node.wording.is_open and one.code[:3] == other.code[:3])
+    is_vaguer = other.code[0] == "R" or (theirs.node.wording.is_open and one.code[0] == other.code[0])
     dispensable = word_lists().dispensable
     words, more = (
         [each for each in own.node.wording.required if dispensable.isdisjoint(each)] for own in (theirs, ours)

@@ -13,6 +13,7 @@ from cterm.normalize.features import Features
 # The entries that are made of a term's concept, and those that hold only within their notes.
 OF_CONCEPTS = ("concept", "ancestor")
 _INDIRECT = (*OF_CONCEPTS, "excludes", "scope", "see_also")
+_DIRECT = ("same", "form", "synonym", "short form")
 _POISONINGS, _CLASSES = ("T36", "T66"), frozenset(["class", "substance"])
 _TRIMESTERS = frozenset(["1", "2", "3", "trimester"])
 
@@ -29,6 +30,7 @@ class Way:
     entry_cover: float  # how much of what it requires the term says, by weight
     lacks_minor: float  # how many words such as "disease" the term lacks
     lacks_default: float  # and words such as "primary"
+    doubled: float  # how much of it is said only by words that stand for something else in it too
     contradiction: str = ""
     is_verbatim: bool = False  # term and entry have the very same words
     left_to_second: list[int] = field(default_factory=list)  # the words that only a second code covers
@@ -71,12 +73,8 @@ class Way:
     @property
     def is_evident(self) -> bool:
         """Whether it is plain, by the words' own forms and synonyms, and the entry asks for no more."""
-        is_direct = self.entry.source not in _INDIRECT and self.kinds <= {
-            "same",
-            "form",
-            "synonym",
-            "short form",
-        }
+        is_sure = all(not each or each.kind in _DIRECT or each.is_slip for each in self.cover.by)
+        is_direct = is_sure and self.entry.source not in _INDIRECT and not self.doubled
         lacks_more = (
             self.lacks_default or self.is_bare or (self.lacks_minor and not self.entry.wording.is_open)
         )
@@ -153,8 +151,9 @@ def _with_second_code(diagnosis: Diagnosis, way: Way, held: list[Way], book: Cod
 
 def _way(diagnosis: Diagnosis, entry: Entry, descent: Descent, book: CodeBook) -> Way:
     lists, cover = word_lists(), diagnosis.cover(entry.stems | descent.stems)
-    own = diagnosis.cover(entry.stems).said  # so that no word stands for two of them by way of the title
-    lacking, whole, gap, minor, default = [], 0.0, 0.0, 0.0, 0.0
+    alone = diagnosis.cover(entry.stems)  # so that no word stands for two of them by way of the title
+    own, chosen = alone.said, {stem for each in alone.by if each for stem in each.shares}
+    lacking, whole, gap, minor, default, doubled = [], 0.0, 0.0, 0.0, 0.0, 0.0
     for stems in entry.wording.required:
         said = max([own.get(each, 0) for each in stems])
         if not lists.minor.isdisjoint(stems):
@@ -166,9 +165,10 @@ def _way(diagnosis: Diagnosis, entry: Entry, descent: Descent, book: CodeBook) -
             whole, gap = whole + weight, gap + weight * (1 - said)
             if said < COVERED:
                 lacking.append(stems)
-    way = Way(
-        entry, descent, cover, cover.left_over, lacking, 1 - gap / whole if whole else 0.0, minor, default
-    )
+            elif said < 0.9 and chosen.isdisjoint(stems):
+                doubled += weight
+    held, doubled = (1 - gap / whole, doubled / whole) if whole else (0.0, 0.0)
+    way = Way(entry, descent, cover, cover.left_over, lacking, held, minor, default, doubled)
     if "class" in way.kinds:  # a drug is not accounted for by an entry that only allows the word "drug"
         lost = diagnosis.cover(entry.required.union(*descent.node.wording.required)).left_over
         way.left_over = [

@@ -137,15 +137,20 @@ def read_wording(text: str, modifiers: str = "") -> Wording:
 
 
 def _forms(key: str) -> list[list[str]]:
-    """The runs of one word's forms, as in "Failure, failed"."""
+    """The runs of one word's forms and synonyms, as in "Failure, failed"."""
     runs: list[list[str]] = []
-    if re.fullmatch(r" ?\w+(?:, \w+){2,}", key):  # "puerperal, postpartum, childbirth"
-        return [content(key)]
     for part in map(content, key.split(",")) if "," in key else ():
         last = runs[-1][-1] if runs and runs[-1] else ""
-        if part and last[:1] == part[0][0] and JaroWinkler.similarity(last, part[0]) >= 0.72:
+        if part and _are_alike(last, part[0]):
             runs[-1].append(part[0])
             runs += [part[-1:]] if part[1:] else []
         else:
             runs.append(part[-1:])
     return [run for run in runs if len(run) > 1]
+
+
+def _are_alike(one: str, other: str) -> bool:
+    is_form = one[:1] == other[0] and JaroWinkler.similarity(one, other) >= 0.72
+    chapters = word_lists().chapter_codes
+    is_obstetric = chapters.get(one) == chapters.get(other) == ("O",)  # "puerperal, postpartum, childbirth"
+    return is_form or is_obstetric or (other,) in word_lists().means.get((one,), ())
