@@ -49,14 +49,14 @@ class Line:
             title = self.title
             if self.above and self.above.title in ("without", "not"):
                 title = f"without {title}"
-            own = read_wording(title, self.modifiers)
+            own = read_wording(title, self.modifiers, is_index=True)
             self._wording = (self.above.wording if self.above else _NOTHING).then(own)
         return self._wording
 
     @property
     def path(self) -> str:
         """The titles that lead to it. A word's other forms are left out."""
-        forms = read_wording(self.title).required
+        forms = read_wording(self.title, is_index=True).required
         title = self.title.partition(",")[0] if len(forms) == 1 and " or " not in self.title else self.title
         return f"{self.above.path} > {title}" if self.above else title
 
@@ -163,7 +163,7 @@ class MainTerms:
 
     def _fitting(self, lines: list[Line], words: set[str]) -> Iterator[Line]:
         for line in lines:
-            if not any(map(words.isdisjoint, read_wording(line.title, line.modifiers).required)):
+            if not any(map(words.isdisjoint, read_wording(line.title, is_index=True).required)):
                 yield line
                 yield from self._fitting(line.below, words)
 
@@ -208,4 +208,5 @@ def note_entries(notes: pl.DataFrame) -> Iterator[Entry]:
             # What a category includes is written in lower case, and holds only within its title.
             yield Entry(code, "scope" if note[0].islower() else kind, note, read_wording(note))
         elif kind.startswith("excludes") and (found := _EXCLUDED.fullmatch(note)):
-            yield Entry(_bare(found[2]), "excludes", found[1], read_wording(found[1]))
+            if found[2][:3] != code[:3]:  # within a category, a note takes that category's words for granted
+                yield Entry(_bare(found[2]), "excludes", found[1], read_wording(found[1]))

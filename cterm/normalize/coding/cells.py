@@ -114,7 +114,7 @@ def _stands_for_all(whole: Assignment, items: list[Item]) -> bool:
     # As "old" is in "old myocardial infarction".
     covered = {stem for stem, value in zip(stems, way.cover.values, strict=True) if value > 0.85}
     triggers = [set(content(plain(each.trigger))) for each in governed]
-    is_loose = way.entry.source in OF_CONCEPTS or min(way.cover.values) < 0.85
+    is_loose = way.entry.source in OF_CONCEPTS or bool(way.lacking) or min(way.cover.values) < 0.85
     return not governed or (not is_loose and all(each and each <= covered for each in triggers))
 
 

@@ -38,7 +38,7 @@ def in_context(text: str, context: str, codings: Codings) -> Assignment | None:
     code = _code_for(context, itself.code) if itself and itself.is_sure else None
     for each in filter(None, listed):
         way = each.ranked.way
-        is_fitting = each.is_whole and not way.lacking and (each.code[0] == "Z" or context == "allergy")
+        is_fitting = each.is_whole and not way.adds and (each.code[0] == "Z" or context == "allergy")
         if is_fitting and (not code or min(way.cover.values) > 0.85):
             return replace(each, context=context)
     if itself is None or not context:

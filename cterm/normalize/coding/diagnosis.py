@@ -12,6 +12,7 @@ from cterm.normalize.coding.word_lists import Stems, word_lists
 from cterm.normalize.coding.wordings import NOT
 from cterm.normalize.tables import Concept
 from cterm.text.markers import QUALIFIERS, SIDES
+from cterm.text.words import fold
 
 # A word that is covered this far is accounted for, and a stem that is this like one of the term's is said.
 COVERED, SAID = 0.55, 0.7
@@ -83,11 +84,21 @@ class Diagnosis:
         return answer.concept if is_one else None
 
     @property
+    def is_eponym(self) -> bool:
+        """Whether it ends in a possessive, which names a disease alone: "Crohn's"."""
+        return fold(self.text).endswith("'s")
+
+    @property
     def weeks(self) -> int | None:
         """Any number of weeks that a pregnancy could have."""
         return next(
             (_WEEKS[one] for one, other in pairwise(self.stems) if other == "week" and one in _WEEKS), None
         )
+
+    def only_qualify(self, places: Iterable[int]) -> bool:
+        """Whether some of its words only tell a severity, size, side or course."""
+        is_sided = not set(SIDES).isdisjoint(self.stems)
+        return all(self.stems[at] in QUALIFIERS or (is_sided and at in self.sites) for at in places)
 
     def lighten(self, places: Places) -> None:
         """The words of one short form together weigh no more than two rare words."""

@@ -13,7 +13,7 @@ from cterm.normalize.coding.ways import OF_CONCEPTS, Way, denies_more
 from cterm.normalize.coding.word_lists import word_lists
 from cterm.normalize.features import Features
 from cterm.normalize.kinds import DISORDERS
-from cterm.text.markers import QUALIFIERS, SIDES
+from cterm.text.markers import QUALIFIERS
 
 _CHAPTERS = {"O": "code_pregnancy", "Q": "code_congenital", "R": "code_symptom", "Z": "code_encounter"}
 _SOURCES = {
@@ -136,10 +136,6 @@ def _of_words(diagnosis: Diagnosis, way: Way) -> Features:
         )
         row["code_rare_word_lost"] = max([diagnosis.weights[place] for place in way.left_over]) / 6
         if not way.lacking:
-            is_sided = not set(SIDES).isdisjoint(diagnosis.stems)
-            row["code_qualified"] = all(
-                diagnosis.stems[at] in QUALIFIERS or (is_sided and at in diagnosis.sites)
-                for at in way.left_over
-            )
+            row["code_qualified"] = diagnosis.only_qualify(way.left_over)
             row["code_first_item_whole"] = way.left_over[0] >= diagnosis.first_item
     return row

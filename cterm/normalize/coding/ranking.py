@@ -20,7 +20,7 @@ CODE_ODDS,_SCATTERED,_WORD_LOST = map(float,os.environ.get("K","1.7 .4 3").split
 # The least confidence in a code that the Alphabetic Index gives for a term's very words, and in the nearest
 # one that it gives for their forms and synonyms.
 _LISTED, _EVIDENT = 0.8, 0.6
-_LEAST_EVIDENT = 0.5
+_LEAST_EVIDENT, _OUTWEIGHED = 0.5, 3
 
 
 @dataclass(slots=True)
@@ -80,12 +80,23 @@ def rank(diagnosis: Diagnosis, ways: list[Way], weights: dict[str, float]) -> li
             each.confidence, each.doubt = min(each.confidence, WRONG), each.way.contradiction
         elif each.confidence > DOUBTFUL and (doubt := next(_doubts(diagnosis, each.way, ways), "")):
             each.confidence, each.doubt = DOUBTFUL, doubt
+    _hold_back_hangers_on(codes)
     full = {
         each.code[:3]
         for each in codes
         if not (each.way.left_over or each.way.adds or each.way.entry.source in OF_CONCEPTS)
     }
     return sorted(codes, key=lambda each: _order(each, has_full_rival=each.code[:3] in full))
+
+
+def _hold_back_hangers_on(codes: list[Ranked]) -> None:
+    """A code that loses a word does not live on the odds of its category's codes that are held back."""
+    for each in codes:
+        if each.confidence > DOUBTFUL and each.way.left_over:
+            own = [other for other in codes if other.code[:3] == each.code[:3]]
+            best = max(own, key=lambda other: other.odds)
+            if best.doubt and best.odds > _OUTWEIGHED * sum([other.odds for other in own if not other.doubt]):
+                each.confidence, each.doubt = DOUBTFUL, f"{best.code} is likelier, but {best.doubt}"
 
 
 def _order(ranked: Ranked, *, has_full_rival: bool) -> tuple[float, str, list[bool], float, str]:
@@ -115,7 +126,7 @@ def _confidences(codes: list[Ranked]) -> dict[str, float]:
     fits = {way: each.code[:3] for each in codes for way in each.ways if way.is_evident}
     best = max([way.fit for way in fits], default=0)
     evident = {category for way, category in fits.items() if way.fit > best - 0.03}
-    whole = {each.code[:3] for each in codes if not each.way.left_over}
+    whole = {each.code[:3] for each in codes if each.diagnosis.only_qualify(each.way.left_over)}
     first, second, *_ = *sorted(shares.values(), reverse=True), 0, 0
     none, confidences = max(1 - sum(shares.values()), 0), {}
     for category, share in shares.items():

@@ -14,6 +14,7 @@ from cterm.normalize.coding.word_lists import phrase, word_lists
 from cterm.normalize.coding.wordings import NOT, content, numbered, part_denials, plain, spelled_out
 from cterm.normalize.kinds import ANATOMY, PROCEDURE
 from cterm.normalize.tables import Concept, Tables
+from cterm.shortforms.ordinary import ordinary_words
 from cterm.text.words import split_words, stem
 
 # No one diagnosis has more words.
@@ -37,7 +38,8 @@ def read(texts: Sequence[str], answers: Sequence[Answer], tables: Tables) -> lis
             trust = _trust(diagnosis, word, is_written_out=diagnosis.written[places[0]] != word)
             for stems, kind, similarity in options[word]:
                 reason = f'"{word}" is read as "{" ".join(stems)}"' * (kind != "same")
-                diagnosis.add(places, stems, kind, similarity * (trust if kind in GUESSES else 1), reason)
+                if not (kind == "form" and diagnosis.is_eponym):
+                    diagnosis.add(places, stems, kind, similarity * (trust if kind in GUESSES else 1), reason)
         _add_phrases(diagnosis, book)
     _add_names(diagnoses, tables)
     followed: list[set[Reference]] = [set() for _ in diagnoses]
@@ -129,7 +131,7 @@ def _add_names(diagnoses: list[Diagnosis], tables: Tables) -> None:
         for each in diagnoses
     ]
     keys = [each.words_at(run) for each, own in zip(diagnoses, runs, strict=True) for run in own]
-    named = tables.concepts_named([key for key in keys if len(key) > 3])
+    named = tables.concepts_named([key for key in keys if len(key) > 3 or key in ordinary_words()])
     named = {key: ids for key, ids in named.items() if len(ids) <= 2}
     concepts = tables.concepts([each for ids in named.values() for each in ids])
     known = [*concepts.values(), *(each.answer.concept for each in diagnoses)]

@@ -132,10 +132,13 @@ def _is_its_own(other: Ranked, one: Ranked) -> bool:
 
 
 def _distinct(assigned: list[Assignment], book: CodeBook) -> list[Assignment]:
+    """A code that takes in another has not accounted for the words that this left over."""
     kept: dict[str, Assignment] = {}
     for each in assigned:
         if not any(_takes_in(other, each, book) for other in assigned):
-            kept.setdefault(each.code, each)
+            lost = [word for other in assigned if _takes_in(each, other, book) for word in other.left_over]
+            lost = [word for word in lost if word not in each.ranked.diagnosis.written]
+            kept.setdefault(each.code, replace(each, left_over=each.left_over + lost))
     return list(kept.values())
 
 

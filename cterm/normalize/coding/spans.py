@@ -31,7 +31,8 @@ class Span(NamedTuple):
     def assign(self, codings: Codings) -> Assignment | None:
         """Its own code or, if its words are no diagnosis alone, that of a completed text."""
         own = in_context(self.text, self.context, codings)
-        is_part = own is None or bool(own.ranked.way.lacking) or own.ranked.way.is_bare
+        is_part = own is None or bool(own.ranked.way.lacking)
+        is_part |= own is not None and own.ranked.way.is_bare and not own.ranked.diagnosis.is_eponym
         is_part |= self.is_one_word and self.text.lower().endswith(ADJECTIVES)
         if (
             own

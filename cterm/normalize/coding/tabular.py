@@ -63,7 +63,8 @@ def _best(start: Node, diagnosis: Diagnosis, side: frozenset[str], has_more: boo
         start = start.parent
         best = max([best, *filter(keeps, _leaves(start, diagnosis, assumed, unsaid))], key=merit)
     if diagnosis.is_other and best.wording.is_open and best.parent and not side:
-        others = [each for each in _leaves(best.parent, diagnosis, assumed, unsaid) if each.wording.is_other]
+        leaves = _leaves(best.parent, diagnosis, assumed, unsaid)
+        others = [each for each in leaves if each.wording.is_other and not each.children]
         best = others[0] if others else best
     stems = best.stems | (_shared(best.parent) if best.parent else frozenset())
     if not best.extensions:

@@ -100,8 +100,8 @@ def part_denials(key: str) -> list[str]:
 
 
 @lru_cache(maxsize=100_000)
-def read_wording(text: str, modifiers: str = "") -> Wording:
-    """Words in brackets may be there or not, and "and" means "and/or" unless it follows "with"."""
+def read_wording(text: str, modifiers: str = "", *, is_index: bool = False) -> Wording:
+    """Words in brackets may be there or not. In the list, "and" means "and/or" unless it follows "with"."""
     key, asides = plain(text), [plain(modifiers)]
     for pattern in _BRACKETS, _BRACKETS, _OPEN:
         asides += pattern.findall(key)
@@ -111,7 +111,7 @@ def read_wording(text: str, modifiers: str = "") -> Wording:
     if not (content(affirmed) or key.lstrip().startswith(("without", "not ", "except"))):
         affirmed, denied = key, ""
     before, link, after = f" {affirmed}".partition(" with ")
-    affirmed = before.replace(" and ", " or ") + link + after
+    affirmed = (before if is_index else before.replace(" and ", " or ")) + link + after
     affirmed = _RANGE.sub(
         lambda at: ", ".join(map(str, range(int(at[1]), int(at[2])))) + f" or {at[2]}", affirmed
     )
