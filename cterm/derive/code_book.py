@@ -53,9 +53,7 @@ def derive_code_book(db: Database) -> None:
             kept.setdefault((entry.code, entry.source, entry.wording, entry.is_combination), entry)
     by_id = {
         numbers[category] << PLACE_BITS | place: entry
-        for category, own in groupby(
-            sorted(kept.values(), key=lambda each: each.code), lambda each: each.code[:3]
-        )
+        for category, own in groupby(sorted(kept.values(), key=_place), lambda each: each.code[:3])
         for place, entry in enumerate(own)
     }
     rows = [(entry_id, each.code, each.path, each.packed()) for entry_id, each in by_id.items()]
@@ -66,6 +64,12 @@ def derive_code_book(db: Database) -> None:
         "category_rows",
         pl.DataFrame(list(_category_rows(titles, notes)), ["category", "codes"], orient="row"),
     )
+
+
+def _place(entry: Entry) -> tuple[str, int, str]:
+    """The plainest of a category come first, and so are proposed first of those that are equally near."""
+    denied = sum(each.startswith(NOT) for each in entry.wording.optional)
+    return entry.code[:3], len(entry.wording.required) + denied + entry.wording.is_other, entry.code
 
 
 def _own_or_borrowed(db: Database, table: str, wanted: pl.Expr) -> pl.DataFrame:

@@ -107,7 +107,7 @@ def _stands_for_all(whole: Assignment, items: list[Item]) -> bool:
         return False
     if any(is_coded(each.context) for each in governed):
         if items[1:]:
-            return False
+            return whole.ranked.way.is_listed
         if whole.code[0] == "Z":
             return True
     way, stems = whole.ranked.way, whole.ranked.diagnosis.stems

@@ -16,7 +16,8 @@ from cterm.text.markers import role_of
 
 # A wrong code is worse than none, so a code needs these odds to reach a confidence of 0.5.
 import os
-CODE_ODDS,_SCATTERED,_WORD_LOST = map(float,os.environ.get("K","1.7 .4 3").split())
+
+CODE_ODDS, _SCATTERED, _WORD_LOST = map(float, os.environ.get("K", "1.7 .4 3").split())
 # The least confidence in a code that the Alphabetic Index gives for a term's very words, and in the nearest
 # one that it gives for their forms and synonyms.
 _LISTED, _EVIDENT = 0.8, 0.6
@@ -46,9 +47,11 @@ class Ranked:
         return any(
             each.entry.source in ("title", "includes")
             and each.entry.wording.is_open > each.entry.wording.is_other
-            and each.is_plain
-            and min(each.cover.values) == 1
-            and not (each.lacks_default or each.is_bare or self.diagnosis.is_other)
+            and each.entry.code == each.descent.node.code
+            and " with" not in each.entry.path
+            and each.is_evident
+            and min(each.cover.values) == each.entry_cover == 1
+            and not self.diagnosis.is_other
             for each in self.ways
         )
 

@@ -109,9 +109,8 @@ def _leaves(
     ]
     for (child, added, denied, is_combination), own in zip(choices, said, strict=True):
         lacking = [stems for stems in added if stems not in own and lists.dispensable.isdisjoint(stems)]
-        if (denied and all(diagnosis.says((each,)) for each in denied)) or (
-            is_combination and not (own or child.is_default)
-        ):
+        is_idle = is_combination and not (child.is_default or any(map(lists.kinds.isdisjoint, own)))
+        if is_idle or (denied and all(diagnosis.says((each,)) for each in denied)):
             continue
         # The term need not list all the sites of a cancer's code that alone has its site.
         is_singled_out = (

@@ -125,6 +125,13 @@ def ways_of(diagnosis: Diagnosis, entries: list[Entry], book: CodeBook) -> list[
         for each in ways
         if not (_POISONINGS[0] <= each.entry.code < _POISONINGS[1] and each.kinds & _CLASSES)
     ]
+    # A subterm goes before a word in brackets above it.
+    listed = [each for each in ways if each.is_listed]
+    for way in listed:
+        way.is_verbatim = not any(
+            each.entry.path.startswith(f"{way.entry.path} > ") and each.entry.required > way.entry.required
+            for each in listed
+        )
     if not any(each.is_plain for each in ways):
         held = [each for each in ways if each.is_held]
         ways = [_with_second_code(diagnosis, each, held, book) for each in ways]
@@ -182,6 +189,7 @@ def _way(diagnosis: Diagnosis, entry: Entry, descent: Descent, book: CodeBook) -
     way.contradiction = _contradiction(diagnosis, way)
     way.is_verbatim = (
         min(cover.values) == 1
+        and descent.code.startswith(entry.code)
         and not (gap or minor or default or way.contradiction or entry.source in _INDIRECT)
         and not (denies_more(way) or descent.node.is_manifestation)
         and entry.wording.is_other <= diagnosis.is_other <= descent.node.wording.is_other
@@ -192,7 +200,7 @@ def _way(diagnosis: Diagnosis, entry: Entry, descent: Descent, book: CodeBook) -
 def denies_more(way: Way) -> bool:
     """Whether a subterm of the index is for cases without something that the term does not speak of."""
     entry = way.entry
-    is_denial = entry.source == "diseases" and "without" in entry.path
+    is_denial = entry.source == "diseases" and ("without" in entry.path or "> not " in entry.path)
     return is_denial and any(each[0] == NOT and each not in way.cover.said for each in entry.wording.optional)
 
 

@@ -28,6 +28,8 @@ _UNSAID = re.compile(r"\bnot (?:elsewhere|otherwise) \w+")
 _PREFIX = re.compile(r"\b(non|pre|anti|sub|intra|extra|peri|un|co|re|post(?=-))[- ](?=[a-z]{4})")
 _SNOMED_TAG = re.compile(r"\((?:finding|disorder|situation|event)\)")
 _WEEKS = re.compile(r"\b([1-4]\d) ?(?:w ?\dd|wks?|w(?![ /]\w))\b")
+# Chapter 13 names one site so, and what stands before the comma is no further choice.
+_ONE_SITE = re.compile(r", (?=(?:unspecified )?ankle and foot)")
 _RANGE = re.compile(r"(\d) through (?:stage )?(\d)\b")
 _CHOICE = re.compile(r"((?:\w+, )*\w+),? (?:and/or|or) (?:(?:other|unspecified|the|of|in|with) )*(\w+)")
 
@@ -102,7 +104,7 @@ def part_denials(key: str) -> list[str]:
 @lru_cache(maxsize=100_000)
 def read_wording(text: str, modifiers: str = "", *, is_index: bool = False) -> Wording:
     """Words in brackets may be there or not. In the list, "and" means "and/or" unless it follows "with"."""
-    key, asides = plain(text), [plain(modifiers)]
+    key, asides = _ONE_SITE.sub(" of ", plain(text)), [plain(modifiers)]
     for pattern in _BRACKETS, _BRACKETS, _OPEN:
         asides += pattern.findall(key)
         key = pattern.sub(" ", key)
@@ -115,7 +117,8 @@ def read_wording(text: str, modifiers: str = "", *, is_index: bool = False) -> W
     affirmed = _RANGE.sub(
         lambda at: ", ".join(map(str, range(int(at[1]), int(at[2])))) + f" or {at[2]}", affirmed
     )
-    choices = [content(" ".join(each)) for each in _CHOICE.findall(affirmed)] + _forms(affirmed)
+    choices = [content(" ".join(each)) for each in _CHOICE.findall(affirmed)]
+    choices += _forms(affirmed) if is_index else []
     chosen = {each for stems in choices for each in stems}
     required: list[Stems] = [(each,) for each in content(affirmed) if each not in chosen]
     required += [tuple(dict.fromkeys(stems)) for stems in choices if stems]
