@@ -47,7 +47,7 @@ def _combination(
     best = next((each for each in ranked if each.code not in (one.code, other.code)), None)
     if not best or best.doubt:
         return None
-    is_within = best.code[:3] == one.code[:3] == other.code[:3] and best.way.is_plain
+    is_within = best.code[:3] == one.code[:3] == other.code[:3] and best.way.is_plain and best is ranked[0]
     if not is_within and not any(way.entry.is_combination and not way.lacking for way in best.ways):
         return None
     # The items' own codes are no rivals of their combination.

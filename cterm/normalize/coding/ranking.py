@@ -14,14 +14,13 @@ from cterm.normalize.ranker import score
 from cterm.normalize.rules import DOUBTFUL, WRONG
 from cterm.text.markers import role_of
 
-# A wrong code is worse than none, so a code needs these odds to reach a confidence of 0.5.
-import os
-
-CODE_ODDS, _SCATTERED, _WORD_LOST = map(float, os.environ.get("K", "1.7 .4 3").split())
+# A wrong code is worse than none, so a category needs these odds to reach a confidence of 0.5: the second, if
+# its codes all lose a word. Rivals after the first count only so far, since many weak ones are no objection.
+CODE_ODDS, _ODDS_WITH_A_LOSS, _FURTHER_RIVALS = 1.7, 5.0, 0.4
 # The least confidence in a code that the Alphabetic Index gives for a term's very words, and in the nearest
-# one that it gives for their forms and synonyms.
+# one that it gives for their forms and synonyms, if that is at least half as likely as the likeliest.
 _LISTED, _EVIDENT = 0.8, 0.6
-_LEAST_EVIDENT, _OUTWEIGHED = 0.5, 3
+_OUTWEIGHED = 3
 
 
 @dataclass(slots=True)
@@ -134,13 +133,13 @@ def _confidences(codes: list[Ranked]) -> dict[str, float]:
     none, confidences = max(1 - sum(shares.values()), 0), {}
     for category, share in shares.items():
         rival = first if share < first else second
-        doubt = rival + none + _SCATTERED * (1 - share - rival - none)
-        confidence = share / (share + doubt * CODE_ODDS * (1 if category in whole else _WORD_LOST))
+        doubt = rival + none + _FURTHER_RIVALS * (1 - share - rival - none)
+        confidence = share / (share + doubt * (CODE_ODDS if category in whole else _ODDS_WITH_A_LOSS))
         if category in listed:
             confidence = max(confidence, _LISTED * share / sum([shares[each] for each in listed]))
         elif listed:
             confidence = min(confidence, 1 - _LISTED)
-        elif evident == {category} and share >= _LEAST_EVIDENT * first:
+        elif evident == {category} and share >= first / 2:
             confidence = max(confidence, _EVIDENT)
         confidences[category] = round(confidence, 2)
     return confidences

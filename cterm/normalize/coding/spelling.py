@@ -53,7 +53,7 @@ def look_alikes(stem: str, written: str, book: CodeBook, *, is_word: bool) -> di
         links |= dict.fromkeys(longer, Link("clipped", similarity))
     root = _root(stem)
     for other in _starting(root, stems) if len(stem) > 3 else ():
-        if _root(other) == root and len(other) > 3:
+        if (root in (other, _root(other)) or _root(other) == stem) and len(other) > 3:
             is_sure = root[5:] or (root[3:] and not (is_known and book.weights[other] > ONE_CATEGORY))
             links[other] = Link("form", 0.92 if is_sure else 0.6)
         elif len(root) > 5 and other not in links:

@@ -132,7 +132,9 @@ def ways_of(diagnosis: Diagnosis, entries: list[Entry], book: CodeBook) -> list[
             each.entry.path.startswith(f"{way.entry.path} > ") and each.entry.required > way.entry.required
             for each in listed
         )
-    if not any(each.is_plain for each in ways):
+    if any(each.is_plain and not each.doubled for each in ways):
+        ways = [each for each in ways if each.entry.source != "ancestor"]
+    elif not any(each.is_plain for each in ways):
         held = [each for each in ways if each.is_held]
         ways = [_with_second_code(diagnosis, each, held, book) for each in ways]
     return ways
