@@ -253,8 +253,8 @@ def rows():
     return shipped("MRCONSO")
 
 
-def test_the_starter_is_under_six_megabytes():
-    assert sum(path.stat().st_size for path in STARTER.iterdir()) < 6_000_000
+def test_the_starter_leaves_room_in_a_package_of_25_megabytes():
+    assert sum(path.stat().st_size for path in STARTER.rglob("*")) < 22_000_000
 
 
 def test_rows_are_standard_and_name_no_licensed_source(rows):

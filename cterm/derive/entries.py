@@ -207,6 +207,8 @@ def note_entries(notes: pl.DataFrame) -> Iterator[Entry]:
         elif kind == "includes" and "-" not in code:
             # What a category includes is written in lower case, and holds only within its title.
             yield Entry(code, "scope" if note[0].islower() else kind, note, read_wording(note))
-        elif kind.startswith("excludes") and (found := _EXCLUDED.fullmatch(note)):
-            if found[2][:3] != code[:3]:  # within a category, a note takes that category's words for granted
-                yield Entry(_bare(found[2]), "excludes", found[1], read_wording(found[1]))
+        # A note that stays within its category takes that category's words for granted.
+        elif (
+            kind.startswith("excludes") and (found := _EXCLUDED.fullmatch(note)) and found[2][:3] != code[:3]
+        ):
+            yield Entry(_bare(found[2]), "excludes", found[1], read_wording(found[1]))

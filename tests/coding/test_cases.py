@@ -72,7 +72,7 @@ def test_each_code_has_its_title_and_is_among_the_rows_codes(rows):
     [
         ("congestive heart failure", "I50.9", "Failure > heart > congestive: I50.9"),
         ("Xanax overdose", "T42.4X1A", "Table of Drugs and Chemicals > "),
-        ("HTN; CKD stage 4", "I12.9|N18.4", "guidelines, I.C.9.a.2"),
+        ("HTN; CKD stage 4", "I12.9|N18.4", "guidelines, I.A.15"),
         ("E. coli UTI", "N39.0|B96.20", 'N39.0 says "Use additional code"'),
         ("type 1 diabetes with CKD stage 2", "E10.22|N18.2", "E10.22"),
         ("DVT left leg", "I82.402", "I82.40"),
@@ -100,3 +100,25 @@ def test_codes_that_excludes1_forbids_are_flagged(coder):
 def test_a_concept_stays_only_beside_a_code_of_its_own_category(coder):
     assert coder.normalize("asthma").name == "Asthma"
     assert coder.normalize("history of breast cancer").concept_id == "ICD10CM:Z85.3"
+
+
+@pytest.mark.parametrize(
+    ("term", "code"),
+    [
+        ("epilepsy", "G40.909"),
+        ("migraine", "G43.909"),
+        ("ankylosis", "M24.60"),
+        ("cocaine use", "F14.90"),
+        ("chronic constipation", "K59.09"),
+        ("central sleep apnea", "G47.31"),
+        ("idiopathic scoliosis", "M41.20"),
+        ("biliary colic", "K80.50"),
+        ("hypoglycemia in infant of diabetic mother", "P70.1"),
+        ("Parkinson's", "G20.A1"),
+        ("Crohn's, GERD", "K50.90|K21.9"),
+        ("recurrent UTI", "N39.0"),
+        ("pnuemonia", "J18.9"),
+    ],
+)
+def test_a_line_of_the_index_goes_before_its_neighbours(coder, term, code):
+    assert coder.normalize(term).code["ICD10CM"] == code

@@ -86,7 +86,7 @@ def test_a_database_is_coded_by_its_own_index(db, text, code):
 def test_codes_without_an_index_borrow_the_starters(tree_db):
     with cterm.Normalizer(tree_db, to="ICD10CM") as normalizer:
         match = normalizer.normalize("arterial hyperpiesia")
-    assert "Hyperpiesia" in match.evidence
+    assert "Hyperpiesis, see Hypertension" in match.evidence
 
 
 def test_the_postings_find_each_entry_that_a_term_has_word_for_word():

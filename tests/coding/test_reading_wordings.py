@@ -10,8 +10,7 @@ from cterm.text.assertion import Triggers
 @pytest.mark.parametrize(
     ("text", "required", "optional"),
     [
-        ("Failure, failed", "failure|failed", ""),
-        ("ear, middle", "ear middle", ""),
+        ("Ankylosis, ankle and foot", "ankylosis ankle|foot", ""),
         ("Sprain (acute) of wrist or hand", "sprain wrist|hand", "acute"),
         ("Dizziness and giddiness", "dizziness|giddiness", ""),
         ("Ulcer with bleeding and perforation", "ulcer bleeding perforation", ""),
@@ -25,6 +24,21 @@ def test_a_wording_has_required_and_optional_words(text, required, optional):
     wording = read_wording(text)
     assert " ".join(map("|".join, wording.required)) == required
     assert " ".join(sorted(wording.optional)) == optional
+
+
+@pytest.mark.parametrize(
+    ("text", "required"),
+    [
+        ("Failure, failed", "failure|failed"),
+        ("kidney, renal", "kidney|renal"),
+        ("puerperal, postpartum, childbirth", "puerperal|postpartum|childbirth"),
+        ("ear, middle", "ear middle"),
+        ("Narrowness, abnormal, eyelid", "narrowness abnormal eyelid"),
+        ("gallbladder and bile duct", "gallbladder bile duct"),
+    ],
+)
+def test_in_the_index_only_the_forms_of_one_word_are_a_choice(text, required):
+    assert " ".join(map("|".join, read_wording(text, is_index=True).required)) == required
 
 
 def test_a_subterm_keeps_the_modifiers_above_it_and_may_affirm_what_they_deny():

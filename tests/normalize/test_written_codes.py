@@ -50,7 +50,7 @@ def test_a_list_with_an_unknown_code_goes_to_review(coder):
         ("I10 essential hypertension", "I10"),
         ("Dx: K21.9", "K21.9"),
         ("anemia, ICD-10: D509", "D50.9"),
-        ("D50 iron deficiency anemia", "D50"),
+        ("D50 iron deficiency anemia", "D50.9"),
         ("asthma J45.909; essential hypertension I10", "J45.909|I10"),
         ("T12 vertebra fracture (S22.089A)", "S22.089A"),
         ("hypothyroidism (244.9)", "E03.9"),
@@ -160,7 +160,8 @@ def test_from_makes_bare_numbers_codes_and_leaves_text_alone(coder):
     )
     assert found["code_ICD10CM"].to_list() == ["K21.9", None, None, "J45.909", "I10"]
     assert found["evidence"][2] == "The term is no ICD9CM code that cterm knows."
-    assert "--from" in row(coder, "53081")["evidence"]
+    assert row(coder, "53081")["code_ICD10CM"] == "K21.9"
+    assert row(coder, "493")["code_ICD10CM"] is None
 
 
 def test_from_takes_any_source(tmp_path, cli):

@@ -1,1 +1,1 @@
-"""The `parts` stage: drug orders, lab names and diagnoses are each a core with attributes."""
+"""The `parts` stage: drug orders and lab names are each a core with attributes."""

@@ -1,8 +1,8 @@
-"""What the three kinds of term share: finding a term's cores, and the shape of a reading."""
+"""What orders and tests share: finding a term's cores, and the shape of a reading."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import groupby, zip_longest
+from itertools import groupby
 from typing import NamedTuple
 
 import polars as pl
@@ -30,7 +30,7 @@ class PartsAnswer:
 
 
 class Core(NamedTuple):
-    """The name of an ingredient, a brand, an analyte or a diagnosis."""
+    """The name of an ingredient, a brand or an analyte."""
 
     target: str
     label: str
@@ -55,13 +55,10 @@ class CoreFinder:
         self._db, self._kind, self._lists = db, kind, word_lists(kind)
         self._weights, self._by_start = db.kept((CoreFinder, kind), lambda: _core_words(db, kind))
 
-    def find(self, texts: Sequence[Words], most: int, understood: Sequence[Words] = ()) -> list[Found]:
-        """For each text, at most so many cores. Its `understood` words are not mended."""
+    def find(self, texts: Sequence[Words], most: int) -> list[Found]:
+        """For each text, at most so many cores."""
         meant = self._meant({word for words in texts for word in words})
-        mendings = [
-            {word: meant[word] for word in words if word in meant and word not in kept}
-            for words, kept in zip_longest(texts, understood, fillvalue=())
-        ]
+        mendings = [{word: meant[word] for word in words if word in meant} for words in texts]
         found = [
             Found(tuple(mended.get(word, word) for word in words), mended, [])
             for words, mended in zip(texts, mendings, strict=True)
