@@ -23,7 +23,7 @@ _BEHAVIORS = {
 }
 _INSTRUCTION = re.compile(r"\s+-+\s+(?:code|omit|see)\b\s*(?:as |by site under |under )?(.*)")
 _BY = re.compile(r"\bby [^,]*|\bTable of Drugs and Chemicals\b|\b(?:sub)?categor.*|^condition$")
-_EXCLUDED = re.compile(r"([^()]*(?:\([a-z][^()]*\)[^()]*)*) \(([A-Z]\d\w(?:\.\w*)?)-?\)")
+_EXCLUDED = re.compile(r"(?!that |those )([^()]*(?:\([a-z][^()]*\)[^()]*)*) \(([A-Z]\d\w(?:\.\w*)?)-?\)")
 _LINKED = re.compile(r"(?:with|in)\b(?! situ| remission)")
 
 

@@ -43,6 +43,13 @@ def made_up_diagnoses(db: Database, each: int = 200) -> list[Diagnosed]:
     return list(_terms(db, each, random.Random(0)))
 
 
+def _shortened(word: str, dice: random.Random) -> str:
+    """As a narrow field has it: whole, clipped, or without its later vowels."""
+    if len(word) < 7:
+        return word
+    return dice.choice([word, word[: dice.randint(4, 7)], word[:2] + re.sub("[aeiou]", "", word[2:])])
+
+
 def _terms(db: Database, each: int, dice: random.Random) -> Iterator[Diagnosed]:
     def entries(source: str, pattern: str, count: int = each) -> list[tuple[str, list[str]]]:
         rows = db.rows(
@@ -70,6 +77,12 @@ def _terms(db: Database, each: int, dice: random.Random) -> Iterator[Diagnosed]:
     for code, title in dice.sample([row for row in sided if len(row[1]) < 75], each):
         term = re.sub(r", initial encounter.*|(?i:unspecified) | of\b", "", title)
         yield Diagnosed(term, [code], code[7:] in "ADS")
+    titles = db.rows("SELECT code, title FROM classification WHERE is_billable ORDER BY ALL")
+    for code, title in dice.sample(
+        [row for row in titles if len(row[0]) < 8 and 25 < len(row[1]) < 50], 2 * each
+    ):
+        words = re.findall(r"[\w'-]+", title)
+        yield Diagnosed(" ".join(_shortened(word, dice) for word in words if word != "of"), [code], True)
     for kind in OTHER_TYPES:
         names = db.rows(f"SELECT name FROM concepts WHERE semantic_types = ['{kind}'] ORDER BY name")
         short = [name for (name,) in names if re.fullmatch(r"(?a)\w+( \w+)?", name)]

@@ -113,6 +113,9 @@ def test_a_concept_stays_only_beside_a_code_of_its_own_category(coder):
         ("central sleep apnea", "G47.31"),
         ("idiopathic scoliosis", "M41.20"),
         ("biliary colic", "K80.50"),
+        ("major depressive disorder", "F32.9"),
+        ("acute pancreatitis", "K85.90"),
+        ("foot ulcer", "L97.509"),
         ("hypoglycemia in infant of diabetic mother", "P70.1"),
         ("Parkinson's", "G20.A1"),
         ("Crohn's, GERD", "K50.90|K21.9"),
@@ -121,4 +124,22 @@ def test_a_concept_stays_only_beside_a_code_of_its_own_category(coder):
     ],
 )
 def test_a_line_of_the_index_goes_before_its_neighbours(coder, term, code):
+    assert coder.normalize(term).code["ICD10CM"] == code
+
+
+@pytest.mark.parametrize(
+    ("term", "code"),
+    [
+        ("cirrhosis with ascites", "K74.60|R18.8"),
+        ("OSA on CPAP", "G47.33"),
+        ("Haemophilus influenzae pneumonia", "J14"),
+        ("upper GI bleed", "K92.2"),
+        ("burning in the eyes", None),
+        ("kidney stone with hydronephrosis", "N13.2"),
+        ("DM on insulin", "E11.9|Z79.4"),
+        ("effusion", None),
+        ("laceration", None),
+    ],
+)
+def test_no_cause_or_second_condition_is_made_up(coder, term, code):
     assert coder.normalize(term).code["ICD10CM"] == code

@@ -90,7 +90,12 @@ def _cell(text: str, items: list[Item], spans: list[Span], codings: Codings, cod
     assigned = [_unless_complicated(each, span, items, left) for span, each in chosen.items()]
     if len(chosen) == 2 and items[list(chosen)[1].first].link == "effect":
         assigned.reverse()
-    if assigned and items[1:] and not is_governed and all(each.link != "sure" for each in items[1:]):
+    if (
+        assigned
+        and items[1:]
+        and not is_governed
+        and all(each.link not in ("sure", "on") for each in items[1:])
+    ):
         assigned[0] = _beside_the_whole(assigned, bool(left), codings[text], coder.book)
     if whole and is_governed and not assigned:
         whole = next(iter(options.values()), whole)
@@ -198,7 +203,7 @@ def _beside_the_whole(
         each.share
         for each in ranked
         if each.code[:3] not in own and each.way.cover.share > 0.7 and not each.way.entry.is_combination
-        if not any(book.asks_for(each.code, one.code) for one in assigned)
+        if not (each.doubt or book.asks_for(each.code, first.code))
     ]
     return replace(first, confidence=round(first.confidence * (1 - sum(rivals) * (len(own) > 1)), 2))
 

@@ -9,10 +9,10 @@ from typing import NamedTuple
 from cterm.normalize.answer import Answer
 from cterm.normalize.coding.book import UNKNOWN_WEIGHT, CodeBook
 from cterm.normalize.coding.word_lists import Stems, word_lists
-from cterm.normalize.coding.wordings import NOT
+from cterm.normalize.coding.wordings import NOT, spelled_out
 from cterm.normalize.tables import Concept
 from cterm.text.markers import QUALIFIERS, SIDES
-from cterm.text.words import fold
+from cterm.text.words import fold, split_words
 
 # A word that is covered this far is accounted for, and a stem that is this like one of the term's is said.
 COVERED, SAID = 0.55, 0.7
@@ -21,6 +21,7 @@ GUESSES = frozenset(["clipped", "contracted", "typo"])
 _MINOR_WEIGHT, _SHORT_FORM_WEIGHT = 0.8, 9.0
 # A word such as "acquired" counts as covered so far, even if a wording lacks it.
 _DISPENSED = 0.6
+_SLIGHT = ("height", "aspect", "number")
 _WEEKS = {str(each): each for each in range(8, 43)}
 
 Places = tuple[int, ...]
@@ -95,10 +96,23 @@ class Diagnosis:
             (_WEEKS[one] for one, other in pairwise(self.stems) if other == "week" and one in _WEEKS), None
         )
 
+    @property
+    def matched(self) -> Places:
+        """The words that name its concept. If a short form is left over, so are those of the long forms."""
+        left = set(self.answer.unmatched_words)
+        if not left.issubset(self.written):
+            left |= set(self.written).difference(split_words(spelled_out(self.text)))
+        return tuple(place for place, word in enumerate(self.written) if word not in left)
+
     def only_qualify(self, places: Iterable[int]) -> bool:
-        """Whether some of its words only tell a severity, size, side or course."""
-        is_sided = not set(SIDES).isdisjoint(self.stems)
-        return all(self.stems[at] in QUALIFIERS or (is_sided and at in self.sites) for at in places)
+        """Whether some of its words only tell a severity, size, side, course or other attribute."""
+        is_sided, attribute = not set(SIDES).isdisjoint(self.stems), word_lists().attribute
+        return all(
+            self.stems[at] in QUALIFIERS
+            or attribute(self.stems[at]) in _SLIGHT
+            or (is_sided and at in self.sites)
+            for at in places
+        )
 
     def lighten(self, places: Places) -> None:
         """The words of one short form together weigh no more than two rare words."""

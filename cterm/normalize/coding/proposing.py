@@ -134,10 +134,7 @@ def _of_concept(diagnosis: Diagnosis, own: dict[str, float], above: dict[str, fl
     answer = diagnosis.answer
     if not (concept := diagnosis.concept):
         return []
-    words = zip(diagnosis.written, diagnosis.stems, strict=True)
-    wording = Wording(
-        tuple((stem,) for word, stem in words if word not in answer.unmatched_words), frozenset()
-    )
+    wording = Wording(tuple((diagnosis.stems[place],) for place in diagnosis.matched), frozenset())
     for source, codes, path in ("concept", own, "The concept"), ("ancestor", above, "A parent of"):
         found = sorted(code for code, confidence in codes.items() if confidence == answer.confidence)
         # Several codes of a category are the concept's kinds.

@@ -10,6 +10,7 @@ from cterm.normalize.coding.book import ONE_CATEGORY
 from cterm.normalize.coding.diagnosis import GUESSES, Diagnosis
 from cterm.normalize.coding.ways import OF_CONCEPTS, Way
 from cterm.normalize.coding.word_lists import Stems, word_lists
+from cterm.normalize.coding.wordings import read_wording
 from cterm.normalize.ranker import score
 from cterm.normalize.rules import DOUBTFUL, WRONG
 from cterm.text.markers import role_of
@@ -49,7 +50,7 @@ class Ranked:
             and each.entry.code == each.descent.node.code
             and " with" not in each.entry.path
             and each.is_evident
-            and min(each.cover.values) == each.entry_cover == 1
+            and min(self.diagnosis.cover(each.entry.stems).values) == each.entry_cover == 1
             and not self.diagnosis.is_other
             for each in self.ways
         )
@@ -182,17 +183,31 @@ def _doubts(diagnosis: Diagnosis, way: Way, ways: list[Way]) -> Iterator[str]:
         and diagnosis.weights[0] < ONE_CATEGORY
         and not way.features.get("code_lack_in_concept")
     )
+    if is_one_word and way.lacks_minor >= 1 and not (way.is_bare or way.entry.wording.is_open):
+        yield "the term is one word, and the code is narrower"
     for stems in way.lacking:
-        if stems in way.adds and (is_one_word or _is_marked(stems)):
+        if stems in way.adds and (is_one_word or _is_marked(stems) or _joins(stems, way, ways)):
             yield f'the term lacks the code\'s "{stems[0]}"'
-        # A word that only the index's path has may tell categories apart, but not the codes of one.
-        size = 8 if stems in way.adds else 3
+        # A subterm that only the index's path has may tell categories apart, but not the codes of one.
+        size = 8 if stems in way.adds or stems == way.entry.wording.required[0] else 3
         for rival in rivals:
             code = rival.descent.code
             if code[:size] != way.descent.code[:size] and (
                 rival.descent.stems | rival.entry.stems
             ).isdisjoint(stems):
                 yield f'the term lacks "{stems[0]}", and {code} fits as well'
+
+
+def _joins(stems: Stems, way: Way, ways: list[Way]) -> bool:
+    """Whether a word makes one code of two conditions, as "alcoholic" does of cirrhosis with ascites."""
+    first, link, _ = way.descent.node.title.partition(" with ")
+    kind = read_wording(first).stems
+    return bool(link and kind.intersection(stems)) and any(
+        each.is_held
+        and each.descent.code[:3] != way.descent.code[:3]
+        and not any(map(kind.difference(stems).isdisjoint, each.descent.node.wording.required))
+        for each in ways
+    )
 
 
 def _is_marked(stems: Stems) -> bool:

@@ -144,10 +144,7 @@ def _add_names(diagnoses: list[Diagnosis], tables: Tables) -> None:
         ]
         answer = diagnosis.answer
         if diagnosis.concept:
-            matched = tuple(
-                at for at, word in enumerate(diagnosis.written) if word not in answer.unmatched_words
-            )
-            found.append((matched, diagnosis.concept, 0.65 + 0.2 * answer.confidence))
+            found.append((diagnosis.matched, diagnosis.concept, 0.65 + 0.2 * answer.confidence))
         for places, concept, similarity in found:
             if concept and places and word_lists().literal.isdisjoint(diagnosis.words_at(places).split()):
                 above = [whole for each in _wholes(concept) if (whole := wholes[each])]

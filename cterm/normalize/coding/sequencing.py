@@ -105,7 +105,7 @@ def _asked_for(
     """The codes that "use additional code" and "code first" name, and that the cell's own words say."""
     is_plain = not cell.reasons and not any(each.context for each in assigned)
     rivals = [*one.rivals, *(cell.nearest.rivals if cell.nearest and is_plain else ())]
-    held = [each for each in rivals if each.way.is_held and _is_its_own(each, one.ranked)]
+    held = [each for each in rivals if each.way.is_held and _is_its_own(each, one.ranked, book)]
     held.sort(key=lambda each: (-round(each.way.cover.share, 2), -each.odds))
     taken = {each.code[:3] for each in assigned}
     for other in [*map(Assignment.of, held), *cell.alone]:
@@ -121,14 +121,17 @@ def _asked_for(
             yield other.becomes(other.code, f'{one.code} says "{note}"')
 
 
-def _is_its_own(other: Ranked, one: Ranked) -> bool:
-    """Whether a second code rests on more than one word that the first has used."""
+def _is_its_own(other: Ranked, one: Ranked, book: CodeBook) -> bool:
+    """Whether a second code has a word of its own or, unless it is a cause, several of the first's."""
     way, diagnosis = other.way, other.diagnosis
     if way.descent.node.is_manifestation or one.way.descent.node.is_manifestation:
         return True
     ours = diagnosis.cover(one.way.entry.stems | one.way.descent.node.stems).values
     words = [place for place, value in enumerate(diagnosis.cover(way.entry.required).values) if value > 0.8]
-    return any(ours[place] < COVERED for place in words) or (other.code[0] not in "OVWXY" and len(words) > 1)
+    is_cause = other.code[0] in "OVWXY" or (
+        way.entry.is_combination and book.names(one.code, "code_first", other.code)
+    )
+    return any(ours[place] < COVERED for place in words) or (not is_cause and len(words) > 1)
 
 
 def _distinct(assigned: list[Assignment], book: CodeBook) -> list[Assignment]:
@@ -150,16 +153,14 @@ def _takes_in(one: Assignment, other: Assignment, book: CodeBook) -> bool:
     if _BURN.fullmatch(one.code) and other.code[:4] + other.code[5:] == one.code[:4] + one.code[5:]:
         return other.code < one.code  # only the highest degree at a site (guidelines, I.C.19.d.2)
     # "Arrhythmia, atrial fibrillation" is one diagnosis.
-    kind, wider = one.ranked.diagnosis.concept, other.ranked.diagnosis.concept
-    if (
-        kind
-        and wider
-        and wider.id in kind.ancestors
-        and theirs.node.wording.is_open
-        and one.code[0] == other.code[0]
-    ):
+    kind, wider = one.ranked.diagnosis, other.ranked.diagnosis
+    is_kind = set(wider.stems) < set(kind.stems) or bool(
+        kind.concept and wider.concept and wider.concept.id in kind.concept.ancestors
+    )
+    is_open = theirs.node.wording.is_open and one.code[0] == other.code[0]
+    if is_kind and is_open and not book.asks_for(one.code, other.code):
         return True
-    is_vaguer = other.code[0] == "R" or (theirs.node.wording.is_open and one.code[0] == other.code[0])
+    is_vaguer = other.code[0] == "R" or is_open
     dispensable = word_lists().dispensable
     words, more = (
         [each for each in own.node.wording.required if dispensable.isdisjoint(each)] for own in (theirs, ours)

@@ -7,7 +7,7 @@ from cterm.normalize.coding.diagnosis import COVERED, Cover, Diagnosis
 from cterm.normalize.coding.guidelines import guidelines
 from cterm.normalize.coding.tabular import Descent, descend
 from cterm.normalize.coding.word_lists import Stems, word_lists
-from cterm.normalize.coding.wordings import NOT, numbered
+from cterm.normalize.coding.wordings import NOT, content, numbered, plain
 from cterm.normalize.features import Features
 
 # The entries that are made of a term's concept, and those that hold only within their notes.
@@ -74,7 +74,7 @@ class Way:
     def is_evident(self) -> bool:
         """Whether it is plain, by the words' own forms and synonyms, and the entry asks for no more."""
         is_sure = all(not each or each.kind in _DIRECT or each.is_slip for each in self.cover.by)
-        is_direct = is_sure and self.entry.source not in _INDIRECT and not self.doubled
+        is_direct = is_sure and self.entry.source not in (*_INDIRECT, "causes") and not self.doubled
         lacks_more = (
             self.lacks_default or self.is_bare or (self.lacks_minor and not self.entry.wording.is_open)
         )
@@ -125,19 +125,28 @@ def ways_of(diagnosis: Diagnosis, entries: list[Entry], book: CodeBook) -> list[
         for each in ways
         if not (_POISONINGS[0] <= each.entry.code < _POISONINGS[1] and each.kinds & _CLASSES)
     ]
-    # A subterm goes before a word in brackets above it.
-    listed = [each for each in ways if each.is_listed]
-    for way in listed:
-        way.is_verbatim = not any(
-            each.entry.path.startswith(f"{way.entry.path} > ") and each.entry.required > way.entry.required
-            for each in listed
-        )
+    ways = _to_subterms(diagnosis, ways)
     if any(each.is_plain and not each.doubled for each in ways):
         ways = [each for each in ways if each.entry.source != "ancestor"]
     elif not any(each.is_plain for each in ways):
         held = [each for each in ways if each.is_held]
         ways = [_with_second_code(diagnosis, each, held, book) for each in ways]
     return ways
+
+
+def _to_subterms(diagnosis: Diagnosis, ways: list[Way]) -> list[Way]:
+    """After a `see`, a coder goes on to a subterm that has the term's words: "Ulcer > lower limb > foot"."""
+    plains, passed = [each for each in ways if each.is_plain and not each.lacks_default], set()
+    direct = {each.descent.code for each in plains if each.entry.source != "see" and each.kinds == {"same"}}
+    for way in [each for each in ways if each.is_listed and each.descent.code not in direct]:
+        line = way.entry.path.rpartition(", see ")[2]
+        for other in [each for each in plains if each.entry.path.startswith(f"{line} > ")]:
+            below = set(content(plain(other.entry.path))).difference(
+                content(plain(line)), word_lists().dispensable
+            )
+            if below and below.issubset(diagnosis.stems) and other.descent.code != way.descent.code:
+                passed.add(way.descent.code)
+    return [each for each in ways if each.descent.code not in passed]
 
 
 def _with_second_code(diagnosis: Diagnosis, way: Way, held: list[Way], book: CodeBook) -> Way:
