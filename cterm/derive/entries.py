@@ -193,9 +193,9 @@ def references(lines: list[Line], titles: dict[str, str]) -> Iterator[Reference]
             if not (target := _target(reference) if reference else None) or not line.wording.required:
                 continue
             if kind == "see" or not (target[0] in line.wording.required[0] or " and " in reference):
-                yield Reference(
-                    kind, f"{line.path}, {kind} {reference}", line.wording.required, tuple(target)
-                )
+                # A term names its site, and does not have the word.
+                own = line.above if line.above and line.title == "specified site" else line
+                yield Reference(kind, f"{line.path}, {kind} {reference}", own.wording.required, tuple(target))
 
 
 def note_entries(notes: pl.DataFrame) -> Iterator[Entry]:

@@ -138,6 +138,10 @@ def _is_several(one: Assignment, span: Span, options: Coded, items: list[Item]) 
         return True
     if "class" in way.kinds and "list" in links:  # drugs that have their own codes
         return True
+    if any(
+        set(one.left_over) & set(each.ranked.diagnosis.written) for each in inner if each.code != one.code
+    ):
+        return True
     if one.code not in codes:
         return False
     said = {stem for stem, value in zip(stems, way.cover.values, strict=True) if value == 1}

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import combinations, permutations
 
 from cterm.normalize.answer import Answer
-from cterm.normalize.coding.assignment import Assignment
+from cterm.normalize.coding.assignment import Assignment, first_of
 from cterm.normalize.coding.book import CodeBook
 from cterm.normalize.coding.coder import Coder
 from cterm.normalize.coding.guidelines import Rule, guidelines
@@ -35,6 +35,30 @@ def by_index(cells: Sequence[list[Assignment]], coder: Coder) -> list[list[Assig
     return found
 
 
+def by_subject(cells: Sequence[list[Assignment]], coder: Coder) -> list[list[Assignment]]:
+    """A disease that has one complication in its code, "DM with neuropathy", has the cell's others too."""
+    own = [[each for each in assigned if not each.context][:_MOST_PAIRED] for assigned in cells]
+    asked = [
+        (title.partition(" with ")[0], one.code[:3], other)
+        for assigned in own
+        for one, other in permutations(assigned, 2)
+        if " with " in (title := one.ranked.way.descent.node.title) and one.code[:3] != other.code[:3]
+    ]
+    texts = sorted({text for text, _, _ in asked})
+    subjects = dict(zip(texts, map(first_of, coder.code(texts, [Answer() for _ in texts])), strict=True))
+    pairs = [
+        [subject, other]
+        for text, category, other in asked
+        if (subject := subjects[text]) and subject.is_whole and subject.code[:3] == category
+    ]
+    replaced = {}
+    for (subject, other), combined in zip(pairs, by_index(pairs, coder), strict=True):
+        codes = by_guidelines(combined, coder.book)
+        if codes[0].code != subject.code and codes[0].code[:3] == subject.code[:3]:
+            replaced[other] = codes
+    return [[each for one in assigned for each in replaced.get(one, [one])] for assigned in cells]
+
+
 def _joined(pair: tuple[Assignment, Assignment]) -> str:
     return " with ".join(
         each.ranked.diagnosis.answer.long_form or each.ranked.diagnosis.text for each in pair
@@ -45,10 +69,16 @@ def _combination(
     one: Assignment, other: Assignment, ranked: list[Ranked], book: CodeBook
 ) -> Assignment | None:
     best = next((each for each in ranked if each.code not in (one.code, other.code)), None)
-    if not best or best.doubt:
+    # That a substance caused a disorder must be said (guidelines, I.C.5.b.3).
+    if (
+        not best
+        or best.doubt
+        or ("induced" in best.way.descent.stems and not best.diagnosis.says(("induced",)))
+    ):
         return None
     is_within = best.code[:3] == one.code[:3] == other.code[:3] and best.way.is_plain and best is ranked[0]
-    if not is_within and not any(way.entry.is_combination and not way.lacking for way in best.ways):
+    linked = [way for way in best.ways if way.entry.is_combination or " with " in way.entry.path]
+    if not is_within and all(way.lacking for way in linked):
         return None
     # The items' own codes are no rivals of their combination.
     own = sum([each.share for each in ranked if each.code[:3] in (one.code[:3], other.code[:3])])

@@ -105,12 +105,13 @@ class Diagnosis:
         return tuple(place for place, word in enumerate(self.written) if word not in left)
 
     def only_qualify(self, places: Iterable[int]) -> bool:
-        """Whether some of its words only tell a severity, size, side, course or other attribute."""
+        """Whether some of its words only tell a severity, size, side, course, gestation or other attribute."""
         is_sided, attribute = not set(SIDES).isdisjoint(self.stems), word_lists().attribute
         return all(
             self.stems[at] in QUALIFIERS
             or attribute(self.stems[at]) in _SLIGHT
             or (is_sided and at in self.sites)
+            or (self.weeks and self.stems[at] == "week")
             for at in places
         )
 

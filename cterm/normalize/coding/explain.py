@@ -75,7 +75,8 @@ def _attributes(assignment: Assignment, book: CodeBook) -> dict[str, str]:
     if node and node.children:
         missing.append(f"the choice among {node.children[0].code} to {node.children[-1].code}")
     elif node and node.parent and node.wording.is_open and descent.stems.isdisjoint(SIDES):
-        missing += ["side"] * any("left" in each.wording.stems for each in node.parent.children)
+        siblings = frozenset[str]().union(*(each.wording.stems for each in node.parent.children))
+        missing += ["side"] * siblings.issuperset(["left", "right"])
     if node and node.extensions and "encounter" in node.extensions[0][1] and "encounter" not in found:
         missing.append("encounter")
     return found | ({"missing": ", ".join(missing)} if missing else {})

@@ -14,7 +14,7 @@ _LINKS = {
     "sure": r"[;\n\\|]|(?<=[a-z]{4})\. (?=(?-i:[A-Z][a-z]{2}))",
     "with": r"\bw/(?!o)|\b(?:with|w(?= )|complicated by)\b",
     "cause": r"\b(?:due to|secondary to|caused by|d/t|2/2|from)\b",
-    "list": r"[,&+]|\b(?:and/or|and|or)\b|(?<=\w\w) ?/ ?(?=\w\w)| / ",
+    "list": r"[,&]|\+(?= ?(?!ve\b)\w)|\b(?:and/or|and|or|(?<=acute[ -])on)\b|(?<=\w\w) ?/ ?(?=\w\w)| / ",
     "effect": r"\binduced\b",
     "on": r"\bon\b",
     "aside": r"[()\[\]]| [-–] ",

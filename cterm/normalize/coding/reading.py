@@ -168,8 +168,9 @@ def _add_name(
     for whole in wholes:
         diagnosis.add(places, content(plain(whole.name)), "class", 0.5, f'"{words}" is in the {whole.name}')
     ours, theirs = diagnosis.differences(places, stems)
-    # A name that drops a word, or adds a side or a course, is a broader or narrower concept's.
-    if ours and theirs and word_lists().attributes.keys().isdisjoint(theirs) and "ICD10CM:" not in concept.id:
+    # A name that drops a word, or differs in a side or a course, is a broader or narrower concept's.
+    is_alike = word_lists().attributes.keys().isdisjoint([*theirs, *(diagnosis.stems[at] for at in ours)])
+    if ours and theirs and is_alike and "ICD10CM:" not in concept.id:
         diagnosis.add(ours, theirs, "name", similarity, f'"{words}" names {concept.name}')
 
 

@@ -22,9 +22,8 @@ _BURN = re.compile(r"T2[0-5]\.[23].*")
 def sequenced(cells: Sequence[Cell], coder: Coder) -> list[list[Assignment]]:
     """The codes of each cell, in a coder's order."""
     book, found = coder.book, []
-    combined = combining.by_index(
-        [[_as_ruled(each, book) for each in cell.assigned] for cell in cells], coder
-    )
+    ruled = [[_as_ruled(each, book) for each in cell.assigned] for cell in cells]
+    combined = combining.by_index(combining.by_subject(ruled, coder), coder)
     for cell, assigned in zip(cells, combined, strict=True):
         codes = [each for one in assigned for each in _with_further(one, assigned, cell, book)]
         codes = combining.by_guidelines(_distinct(codes, book), book)
@@ -94,7 +93,7 @@ def _other_acuity(one: Assignment) -> Iterator[Assignment]:
     if {"acute", "chronic"} <= set(stems) and (lost := {"acute", "chronic"}.intersection(one.left_over)):
         for each in sorted([each for each in one.rivals if each.way.is_held], key=lambda each: -each.odds):
             other = Assignment.of(each)
-            if len(other.left_over) == 1 and lost.isdisjoint(other.left_over):
+            if len(other.left_over) == 1 and lost <= each.way.descent.node.stems | each.way.entry.required:
                 yield other.becomes(other.code, "Acute and chronic have no code together (guidelines, I.B.8)")
                 return
 
@@ -106,7 +105,7 @@ def _asked_for(
     is_plain = not cell.reasons and not any(each.context for each in assigned)
     rivals = [*one.rivals, *(cell.nearest.rivals if cell.nearest and is_plain else ())]
     held = [each for each in rivals if each.way.is_held and _is_its_own(each, one.ranked, book)]
-    held.sort(key=lambda each: (-round(each.way.cover.share, 2), -each.odds))
+    held.sort(key=lambda each: (each.way.entry.wording.is_other, -round(each.way.cover.share, 2), -each.odds))
     taken = {each.code[:3] for each in assigned}
     for other in [*map(Assignment.of, held), *cell.alone]:
         note = book.asks_for(one.code, other.code)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from cterm.normalize.coding.assignment import Assignment
 from cterm.normalize.coding.contexts import Codings, in_context, is_coded, wordings_of
 from cterm.normalize.coding.items import Item
+from cterm.normalize.coding.ways import Way
 from cterm.text.spelling import ADJECTIVES
 
 _LONGEST = 3
@@ -33,13 +34,8 @@ class Span(NamedTuple):
         own = in_context(self.text, self.context, codings)
         is_part = own is None or bool(own.ranked.way.lacking)
         is_part |= own is not None and own.ranked.way.is_bare and not own.ranked.diagnosis.is_eponym
-        is_part |= self.is_one_word and self.text.lower().endswith(ADJECTIVES)
-        if (
-            own
-            and own.is_whole
-            and not is_part
-            and (own.ranked.way.is_listed or own.ranked.way.is_evident or not self.is_one_word)
-        ):
+        is_part |= self.is_one_word and bool(self.completed) and self.text.lower().endswith(ADJECTIVES)
+        if own and own.is_whole and not is_part and (not self.is_one_word or _stands_alone(own.ranked.way)):
             return own
         for text in self.completed:
             if (
@@ -49,6 +45,11 @@ class Span(NamedTuple):
             ):
                 return each
         return None if is_part and self.is_one_word else own
+
+
+def _stands_alone(way: Way) -> bool:
+    """Whether the index gives one word a code, and not that for the "other" kinds of a thing."""
+    return (way.is_listed or way.is_evident) and not way.descent.node.wording.is_other
 
 
 def spans_of(text: str, items: list[Item]) -> Iterator[Span]:
@@ -91,6 +92,10 @@ def _completed(words: list[str], links: list[str], place: int) -> Iterator[str]:
         earlier -= 1
     if links[earlier] == "list" and (lead := _LEAD.match(words[earlier - 1])):  # "pain in hip and knee"
         yield lead[0] + own
+    elif (
+        links[place] == "list" and " " not in own and " " in words[earlier - 1]
+    ):  # "drug abuse or dependence"
+        yield f"{words[earlier - 1].rpartition(' ')[0]} {own}"
     if (
         links[place] == "list" and " " not in own and own.lower().endswith(ADJECTIVES)
     ):  # "anemia, aplastic, idiopathic"

@@ -9,6 +9,7 @@ from cterm.normalize.coding.tabular import Descent, descend
 from cterm.normalize.coding.word_lists import Stems, word_lists
 from cterm.normalize.coding.wordings import NOT, content, numbered, plain
 from cterm.normalize.features import Features
+from cterm.text.markers import SIDES
 
 # The entries that are made of a term's concept, and those that hold only within their notes.
 OF_CONCEPTS = ("concept", "ancestor")
@@ -125,6 +126,10 @@ def ways_of(diagnosis: Diagnosis, entries: list[Entry], book: CodeBook) -> list[
         for each in ways
         if not (_POISONINGS[0] <= each.entry.code < _POISONINGS[1] and each.kinds & _CLASSES)
     ]
+    # A coder looks a term up without its side, unless an entry has that too.
+    if any(each.is_evident or (each.is_listed and not each.left_over) for each in ways):
+        for each in ways:
+            each.is_verbatim &= min(each.cover.values) == 1
     ways = _to_subterms(diagnosis, ways)
     if any(each.is_plain and not each.doubled for each in ways):
         ways = [each for each in ways if each.entry.source != "ancestor"]
@@ -199,7 +204,7 @@ def _way(diagnosis: Diagnosis, entry: Entry, descent: Descent, book: CodeBook) -
         ]
     way.contradiction = _contradiction(diagnosis, way)
     way.is_verbatim = (
-        min(cover.values) == 1
+        all(value == 1 or stem in SIDES for stem, value in zip(diagnosis.stems, cover.values, strict=True))
         and descent.code.startswith(entry.code)
         and not (gap or minor or default or way.contradiction or entry.source in _INDIRECT)
         and not (denies_more(way) or descent.node.is_manifestation)

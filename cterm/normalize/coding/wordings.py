@@ -28,6 +28,7 @@ _UNSAID = re.compile(r"\bnot (?:elsewhere|otherwise) \w+")
 _PREFIX = re.compile(r"\b(non|pre|anti|sub|intra|extra|peri|un|co|re|post(?=-))[- ](?=[a-z]{4})")
 _SNOMED_TAG = re.compile(r"\((?:finding|disorder|situation|event)\)")
 _WEEKS = re.compile(r"\b([1-4]\d) ?(?:w ?\dd|wks?|w(?![ /]\w))\b")
+_POSITIVE = re.compile(r"(?<=[a-z]{2}) ?(?:\+(?:ve)?|\(\+\))(?=$|[,;.])")
 # Chapter 13 names one site so, and what stands before the comma is no further choice.
 _ONE_SITE = re.compile(r", (?=(?:unspecified )?ankle and foot)")
 _RANGE = re.compile(r"(\d) through (?:stage )?(\d)\b")
@@ -48,11 +49,13 @@ class Wording(NamedTuple):
         return self.optional.union(*self.required)
 
     def then(self, other: "Wording") -> "Wording":
-        """With a subterm's words."""
+        """With a subterm's words, which go before a modifier that says otherwise (guidelines, I.A.7)."""
         required = tuple(dict.fromkeys(self.required + other.required))
         affirmed = {NOT + each for stems in other.required for each in stems}
-        is_other = self.is_other or other.is_other
-        return Wording(required, self.optional - affirmed | other.optional, is_other, other.is_open)
+        attributes = word_lists().attributes
+        settled = {attributes[each] for stems in other.required for each in stems if each in attributes}
+        kept = frozenset(each for each in self.optional - affirmed if attributes.get(each) not in settled)
+        return Wording(required, kept | other.optional, self.is_other or other.is_other, other.is_open)
 
 
 def plain(text: str) -> str:
@@ -71,9 +74,8 @@ def _shorthand() -> re.Pattern[str]:
 def spelled_out(term: str) -> str:
     """A term's plain key, with its sides and links written in full."""
     written = word_lists().written
-    key = _shorthand().sub(
-        lambda found: written[re.sub("[/-]", " ", found[1])] + " ", _WEEKS.sub(r"\1 weeks", fold(term))
-    )
+    key = _POSITIVE.sub(" positive", _WEEKS.sub(r"\1 weeks", fold(term)))
+    key = _shorthand().sub(lambda found: written[re.sub("[/-]", " ", found[1])] + " ", key)
     return plain(_SNOMED_TAG.sub(" ", key))
 
 
