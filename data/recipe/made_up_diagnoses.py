@@ -25,6 +25,7 @@ NEOPLASMS = {
     "secondary": ("{} metastases", "metastasis to {}"),
     "benign": ("benign tumor of {}",),
 }
+FIELD_WIDTH = 24
 # What is no diagnosis: a drug, a body part, a test.
 OTHER_TYPES = ("T121", "T023", "T029", "T059")
 
@@ -43,11 +44,14 @@ def made_up_diagnoses(db: Database, each: int = 200) -> list[Diagnosed]:
     return list(_terms(db, each, random.Random(0)))
 
 
-def _shortened(word: str, dice: random.Random) -> str:
-    """As a narrow field has it: whole, clipped, or without its later vowels."""
-    if len(word) < 7:
-        return word
-    return dice.choice([word, word[: dice.randint(4, 7)], word[:2] + re.sub("[aeiou]", "", word[2:])])
+def _shortened(title: str, dice: random.Random) -> str:
+    """As a narrow field has it: words are clipped, or lose their later vowels, until it fits."""
+    words = [word for word in re.findall(r"[\w'-]+", title) if word not in ("of", "and")]
+    for place in sorted(range(len(words)), key=lambda at: -len(words[at]) * dice.uniform(1, 2)):
+        if len(" ".join(words)) > FIELD_WIDTH and len(word := words[place]) > 4:
+            clipped = word[: dice.randint(3, max(len(word) - 3, 4))]
+            words[place] = dice.choice([clipped, clipped, word[:2] + re.sub("[aeiou]", "", word[2:])])
+    return " ".join(words)
 
 
 def _terms(db: Database, each: int, dice: random.Random) -> Iterator[Diagnosed]:
@@ -79,10 +83,9 @@ def _terms(db: Database, each: int, dice: random.Random) -> Iterator[Diagnosed]:
         yield Diagnosed(term, [code], code[7:] in "ADS")
     titles = db.rows("SELECT code, title FROM classification WHERE is_billable ORDER BY ALL")
     for code, title in dice.sample(
-        [row for row in titles if len(row[0]) < 8 and 25 < len(row[1]) < 50], 2 * each
+        [row for row in titles if len(row[0]) < 8 and FIELD_WIDTH < len(row[1]) < 55], 5 * each
     ):
-        words = re.findall(r"[\w'-]+", title)
-        yield Diagnosed(" ".join(_shortened(word, dice) for word in words if word != "of"), [code], True)
+        yield Diagnosed(_shortened(title, dice), [code], True)
     for kind in OTHER_TYPES:
         names = db.rows(f"SELECT name FROM concepts WHERE semantic_types = ['{kind}'] ORDER BY name")
         short = [name for (name,) in names if re.fullmatch(r"(?a)\w+( \w+)?", name)]

@@ -21,7 +21,8 @@ CODE_ODDS, _ODDS_WITH_A_LOSS, _FURTHER_RIVALS = 1.7, 5.0, 0.4
 # The least confidence in a code that the Alphabetic Index gives for a term's very words, and in the nearest
 # one that it gives for their forms and synonyms, if that is at least half as likely as the likeliest.
 _LISTED, _EVIDENT = 0.8, 0.6
-_OUTWEIGHED = 3
+_LEAST_SHARE = 0.27
+_OUTWEIGHED, _HALF_SAID = 3, 0.6
 
 
 @dataclass(slots=True)
@@ -110,10 +111,11 @@ def _order(ranked: Ranked, *, has_full_rival: bool) -> tuple[float, str, list[bo
     is_other = bool(way.features.get("code_other_unsaid") and way.features.get("code_title_other"))
     later = [
         bool(way.descent.node.children),
+        way.entry_cover < _HALF_SAID,
         has_full_rival and bool(way.left_over),
         not ranked.is_default,
         not way.is_listed,
-        not any(each.is_evident and each.entry.source == "diseases" for each in ranked.ways),
+        not any(each.is_indexed for each in ranked.ways),
         way.is_bare and way.entry.is_combination,
         is_other,
     ]
@@ -126,7 +128,13 @@ def _confidences(codes: list[Ranked]) -> dict[str, float]:
     for each in codes:
         shares[each.code[:3]] += each.share
     listed = sorted({each.code[:3] for each in codes if each.way.is_listed})
-    fits = {way: each.code[:3] for each in codes for way in each.ways if way.is_evident}
+    # One word alone may be no form of the index's, but another thing: "alcohol" and "Alcoholism".
+    fits = {
+        way: each.code[:3]
+        for each in codes
+        for way in each.ways
+        if way.is_evident and (each.diagnosis.stems[1:] or "form" not in way.kinds)
+    }
     best = max([way.fit for way in fits], default=0)
     evident = {category for way, category in fits.items() if way.fit > best - 0.03}
     whole = {each.code[:3] for each in codes if each.diagnosis.only_qualify(each.way.left_over)}
@@ -140,7 +148,7 @@ def _confidences(codes: list[Ranked]) -> dict[str, float]:
             confidence = max(confidence, _LISTED * share / sum([shares[each] for each in listed]))
         elif listed:
             confidence = min(confidence, 1 - _LISTED)
-        elif evident == {category} and share >= first / 2:
+        elif evident == {category} and share >= max(first / 2, _LEAST_SHARE):
             confidence = max(confidence, _EVIDENT)
         confidences[category] = round(confidence, 2)
     return confidences

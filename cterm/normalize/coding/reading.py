@@ -188,7 +188,7 @@ def _follow(diagnosis: Diagnosis, followed: set[Reference], book: CodeBook) -> N
             cover = diagnosis.cover(frozenset().union(*slots))
             similarity = min(max(cover.said.get(each, 0) for each in slot) for slot in slots)
             places = tuple(place for place, value in enumerate(cover.values) if value >= SAID)
-            found += [(places, reference, similarity)] if similarity >= SAID else []
+            found += [(places, reference, similarity)] if similarity > 0.8 else []
     for places, reference, similarity in found:
         ours, theirs = diagnosis.differences(places, reference.target)
         kind = "morphology" if "neoplasm" in reference.target else reference.kind

@@ -86,6 +86,14 @@ class Way:
         return is_direct and self.is_plain and is_default and not says_more
 
     @property
+    def is_indexed(self) -> bool:
+        """Whether it is the line of the Alphabetic Index that a coder would stop at."""
+        is_line = self.entry.source == "diseases" and self.descent.code.startswith(self.entry.code)
+        says_more = self.lacks_minor > 0.5 or self.entry.wording.is_other or denies_more(self)
+        is_own = self.is_evident or (self.is_plain and self.lacks_default and "traumatic" in self.entry.required)
+        return bool(is_line and is_own and self.entry_cover > 0.9 and not says_more)
+
+    @property
     def is_held(self) -> bool:
         """Whether the term has all the entry's words, and nothing against its code."""
         is_unfit = self.lacking or self.contradiction or self.descent.node.children

@@ -24,6 +24,8 @@ _DENIED = re.compile(
     r"\b(?:without|not stated as|not|no|except|other than|excluding)\b(.*?)"
     r"(?=[,;]|\bwith\b|\bwithout\b|\bdue to\b|(?<=foreign body) of|$)"  # what follows is the wound's site
 )
+# This denial is what a code is for, so a term must have it too.
+_UNDONE = re.compile(r"\bnot (?:carried out|done)\b")
 _UNSAID = re.compile(r"\bnot (?:elsewhere|otherwise) \w+")
 _PREFIX = re.compile(r"\b(non|pre|anti|sub|intra|extra|peri|un|co|re|post(?=-))[- ](?=[a-z]{4})")
 _SNOMED_TAG = re.compile(r"\((?:finding|disorder|situation|event)\)")
@@ -60,7 +62,7 @@ class Wording(NamedTuple):
 
 def plain(text: str) -> str:
     """A text's loose key, in which a prefix is part of its word."""
-    return loosen(_PREFIX.sub(r"\1", fold(text)))
+    return loosen(_PREFIX.sub(r"\1", _UNDONE.sub("undone", fold(text))))
 
 
 @cache
