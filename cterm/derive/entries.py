@@ -194,8 +194,10 @@ def references(lines: list[Line], titles: dict[str, str]) -> Iterator[Reference]
                 continue
             if kind == "see" or not (target[0] in line.wording.required[0] or " and " in reference):
                 # A term names its site, and does not have the word.
-                own = line.above if line.above and line.title == "specified site" else line
-                yield Reference(kind, f"{line.path}, {kind} {reference}", own.wording.required, tuple(target))
+                named = line.above if line.above and line.title.startswith("specified site") else line
+                yield Reference(
+                    kind, f"{line.path}, {kind} {reference}", named.wording.required, tuple(target)
+                )
 
 
 def note_entries(notes: pl.DataFrame) -> Iterator[Entry]:

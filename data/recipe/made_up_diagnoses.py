@@ -24,6 +24,7 @@ NEOPLASMS = {
     "malignant": ("{} cancer", "carcinoma of {}", "adenocarcinoma of the {}", "malignant tumour of {}"),
     "secondary": ("{} metastases", "metastasis to {}"),
     "benign": ("benign tumor of {}",),
+    "unspecified behavior": ("{} tumor", "neoplasm of {}"),
 }
 FIELD_WIDTH = 24
 # What is no diagnosis: a drug, a body part, a test.

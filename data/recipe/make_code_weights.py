@@ -25,7 +25,7 @@ from cterm.settings import ICD10CM, Settings
 
 SETS = ("nlm", "ciel", "eicu", "ons", "icd9")
 # How much a made-up term counts, and a whole code beside its category.
-MADE_UP, WHOLE_CODE = 0.3, 0.5
+MADE_UP, WHOLE_CODE = 0.3, 1.0
 VARIANCE = 1.0
 _AT_ONCE = 250
 

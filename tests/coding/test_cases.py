@@ -139,7 +139,44 @@ def test_a_line_of_the_index_goes_before_its_neighbours(coder, term, code):
         ("DM on insulin", "E11.9|Z79.4"),
         ("effusion", None),
         ("laceration", None),
+        ("alcohol", None),
+        ("immunization", None),
+        ("acinar cell tumor", None),
+        ("left kidney mass", "N28.89"),
+        ("fibula fracture", "S82.409A"),
+        ("alcohol withdrawal, anxiety", "F10.939|F41.9"),
+        ("alcohol abuse and dependence", "F10.20"),
+        ("acute on chronic CHF", "I50.9"),
+        ("HTN; pregnant", "O16.9"),
     ],
 )
 def test_no_cause_or_second_condition_is_made_up(coder, term, code):
     assert coder.normalize(term).code["ICD10CM"] == code
+
+
+@pytest.mark.parametrize(
+    ("term", "code"),
+    [
+        ("DM2 with neuropathy and retinopathy", "E11.40|E11.319"),
+        ("diabetic neuropathy, CKD 3", "E11.40|E11.22|N18.30"),
+        ("Crohn's with abscess and fistula", "K50.914|K50.913"),
+        ("hypertensive heart disease with heart failure, CKD 3", "I13.0|I50.9|N18.30"),
+        ("BPH with LUTS, UTI", "N40.1|N39.0"),
+        ("acute on chronic renal failure", "N17.9|N18.9"),
+        ("acute on chronic HFrEF", "I50.23"),
+        ("acute and chronic maxillary sinusitis", "J01.00|J32.0"),
+        ("diabetic on insulin", "E11.9|Z79.4"),
+        ("anemia due to gastric cancer", "C16.9|D63.0"),
+        ("glioblastoma of temporal lobe", "C71.2"),
+        ("hyperemesis gravidarum 9 wks", "O21.0|Z3A.09"),
+        ("HIV+, asthma", "Z21|J45.909"),
+        ("covid positive", "U07.1"),
+    ],
+)
+def test_no_word_that_decides_a_code_is_dropped(coder, term, code):
+    assert coder.normalize(term).code["ICD10CM"] == code
+
+
+def test_a_side_is_missing_only_where_the_list_has_a_code_for_each(coder):
+    assert coder.normalize("knee pain").attributes["missing"] == "side"
+    assert "missing" not in coder.normalize("congestive heart failure").attributes

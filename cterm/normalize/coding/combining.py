@@ -134,8 +134,8 @@ def _one_pattern_of_use(one: str, other: str, book: CodeBook) -> str | None:
 
 
 def _code_by(rule: Rule, one: Assignment, book: CodeBook) -> str | None:
-    """A rule gives a code to go on down from, or a seventh character in place of A."""
-    if len(rule.then) == 1:
-        return one.code[:7] + rule.then if one.code[7:] == "A" else one.code
+    """A rule gives a code to go on down from, a seventh character in place of A, or nothing new."""
+    if len(rule.then) <= 1:
+        return one.code[:7] + rule.then if rule.then and one.code[7:] == "A" else one.code
     node = book.node(rule.then)
     return descend(node, one.ranked.diagnosis, has_more=False).code if node else None

@@ -105,7 +105,7 @@ class Diagnosis:
         return tuple(place for place, word in enumerate(self.written) if word not in left)
 
     def only_qualify(self, places: Iterable[int]) -> bool:
-        """Whether some of its words only tell a severity, size, side, course, gestation or other attribute."""
+        """Whether some of its words only tell a severity, size, side, gestation or other attribute."""
         is_sided, attribute = not set(SIDES).isdisjoint(self.stems), word_lists().attribute
         return all(
             self.stems[at] in QUALIFIERS

@@ -111,6 +111,8 @@ def _of_entry(diagnosis: Diagnosis, way: Way) -> Features:
         "code_nec": diagnosis.is_other and node.wording.is_other,
         "code_other_unsaid": says_no_more and entry.wording.is_other > entry.wording.is_open,
         "code_title_other": says_no_more and node.wording.is_other > node.wording.is_open,
+        "code_evident": way.is_evident,
+        "code_own": way.descent.code.startswith(entry.code),
         "code_injury_unsaid": entry.code[0] in "ST" and diagnosis.said.isdisjoint(word_lists().injuries),
         "code_heading": node.children,
         "code_no_site": node.code in guidelines().siteless,

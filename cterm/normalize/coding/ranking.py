@@ -17,7 +17,7 @@ from cterm.text.markers import role_of
 
 # A wrong code is worse than none, so a category needs these odds to reach a confidence of 0.5: the second, if
 # its codes all lose a word. Rivals after the first count only so far, since many weak ones are no objection.
-CODE_ODDS, _ODDS_WITH_A_LOSS, _FURTHER_RIVALS = 1.7, 5.0, 0.4
+CODE_ODDS, _ODDS_WITH_A_LOSS, _FURTHER_RIVALS = 1.8, 5.0, 0.4
 # The least confidence in a code that the Alphabetic Index gives for a term's very words, and in the nearest
 # one that it gives for their forms and synonyms, if that is at least half as likely as the likeliest.
 _LISTED, _EVIDENT = 0.8, 0.6
@@ -94,12 +94,14 @@ def rank(diagnosis: Diagnosis, ways: list[Way], weights: dict[str, float]) -> li
 
 
 def _hold_back_hangers_on(codes: list[Ranked]) -> None:
-    """A code that loses a word does not live on the odds of its category's codes that are held back."""
+    """A code that loses a word, or has but one, does not live on the odds of those that are held back."""
     for each in codes:
-        if each.confidence > DOUBTFUL and each.way.left_over:
+        is_guess = not (each.diagnosis.stems[1:] or each.way.is_listed)
+        if each.confidence > DOUBTFUL and (each.way.left_over or is_guess):
             own = [other for other in codes if other.code[:3] == each.code[:3]]
             best = max(own, key=lambda other: other.odds)
-            if best.doubt and best.odds > _OUTWEIGHED * sum([other.odds for other in own if not other.doubt]):
+            others = sum([other.odds for other in own if not other.doubt])
+            if best.doubt and (is_guess or best.odds > _OUTWEIGHED * others):
                 each.confidence, each.doubt = DOUBTFUL, f"{best.code} is likelier, but {best.doubt}"
 
 
@@ -165,6 +167,8 @@ def _of_code(diagnosis: Diagnosis, scored: list[tuple[float, Way]]) -> Ranked:
 def _doubts(diagnosis: Diagnosis, way: Way, ways: list[Way]) -> Iterator[str]:
     """A word that decides the code is never dropped, and is only added where no code fits without it."""
     lists = word_lists()
+    if way.lacks_site:
+        yield "the index asks for the neoplasm's site"
     for place in way.left_over:
         word, stem = diagnosis.written[place], diagnosis.stems[place]
         if place in diagnosis.procedures or stem in lists.procedures:
@@ -191,7 +195,9 @@ def _doubts(diagnosis: Diagnosis, way: Way, ways: list[Way]) -> Iterator[str]:
         and diagnosis.weights[0] < ONE_CATEGORY
         and not way.features.get("code_lack_in_concept")
     )
-    if is_one_word and way.lacks_minor >= 1 and not (way.is_bare or way.entry.wording.is_open):
+    own = [each for each in ways if each.descent.code == way.descent.code and each.entry.source != "ancestor"]
+    is_narrower = all(each.lacks_minor >= 1 and "site" not in each.entry.required for each in own or [way])
+    if is_one_word and is_narrower and not way.is_bare:
         yield "the term is one word, and the code is narrower"
     for stems in way.lacking:
         if stems in way.adds and (is_one_word or _is_marked(stems) or _joins(stems, way, ways)):

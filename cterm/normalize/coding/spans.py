@@ -41,10 +41,15 @@ class Span(NamedTuple):
             if (
                 (each := in_context(text, self.context, codings))
                 and each.is_whole
-                and not each.ranked.way.lacking
+                and _is_firm(each.ranked.way)
             ):
                 return each
         return None if is_part and self.is_one_word else own
+
+
+def _is_firm(way: Way) -> bool:
+    """Whether a text that was only put together has its entry's words, none by a guess or counted twice."""
+    return not (way.lacking or way.doubled) and way.kinds.isdisjoint(["clipped", "contracted"])
 
 
 def _stands_alone(way: Way) -> bool:

@@ -90,7 +90,9 @@ class Way:
         """Whether it is the line of the Alphabetic Index that a coder would stop at."""
         is_line = self.entry.source == "diseases" and self.descent.code.startswith(self.entry.code)
         says_more = self.lacks_minor > 0.5 or self.entry.wording.is_other or denies_more(self)
-        is_own = self.is_evident or (self.is_plain and self.lacks_default and "traumatic" in self.entry.required)
+        is_own = self.is_evident or (
+            self.is_plain and self.lacks_default and "traumatic" in self.entry.required
+        )
         return bool(is_line and is_own and self.entry_cover > 0.9 and not says_more)
 
     @property
@@ -108,6 +110,13 @@ class Way:
         return self.lacks_minor > 0.5 and any(
             not kinds.isdisjoint(each) and said.isdisjoint(each) for each in self.entry.wording.required
         )
+
+    @property
+    def lacks_site(self) -> bool:
+        """Whether a neoplasm is to be coded by its site, and the term has none. A cancer may have none."""
+        if self.kinds == {"morphology"}:
+            return self.lacks_minor >= 1
+        return self.entry.source == "see" and self.descent.code in guidelines().siteless - {"C80.1"}
 
     @property
     def added_by_title(self) -> list[Stems]:

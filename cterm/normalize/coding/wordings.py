@@ -16,7 +16,7 @@ NOT = "!"
 
 _BRACKETS = re.compile(r"\([^()]*\)|\[[^][]*\]")
 _OPEN = re.compile(
-    r"\bnot (?:elsewhere|otherwise) \w+|\bunspecified (?:whether|as)\b[^,]*"
+    r"\bnot (?:elsewhere|otherwise) \w+|\bunspecified (?:(?:whether|as)\b[^,]*|behavior)"
     r"|\bwith or without[^,]*|\bwhether[^,]*|\w+ or unspecified(?= \w)|\bor unspecified\b[^,]*"
     r"|\bin (?:\w+ ){0,5}classified elsewhere|\bcause of diseases classified \w+"
 )
