@@ -47,6 +47,9 @@ def derive_code_book(db: Database) -> None:
     for part, lines in parts.items():
         entries += index_entries(part, lines, MainTerms(lines) if part == "causes" else main_terms, numbers)
         cross_references += references(lines, titles)
+    # An Excludes note takes its place's words for granted, so the index's own line for its words goes first.
+    indexed = {each.wording.required for each in entries if each.source == "diseases"}
+    entries = [each for each in entries if each.source != "excludes" or each.wording.required not in indexed]
     kept: dict[object, Entry] = {}
     for entry in entries:
         if entry.code[:3] in numbers and entry.wording.required:

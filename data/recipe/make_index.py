@@ -42,15 +42,20 @@ def check_pin(file: Input) -> None:
 
 def read_csv(file: Input) -> list[IndexTerm]:
     """The main index from its conversion to CSV, which has no manifestation codes."""
-    terms = []
+    terms: list[IndexTerm] = []
+    lost: dict[int, str] = {}  # by level, the subcategories of the terms above that are cut off
     for row in csv.DictReader(io.StringIO(file.whole().decode("utf-8-sig"), newline="")):
         cells = {column: " ".join(cell.split()) for column, cell in row.items()}
+        level, code = int(cells["Level"]), cells["Code"]
+        lost = {above: start for above, start in lost.items() if above < level}
+        if code and _is_cut_off(cells):
+            lost[level] = code[:5]
         terms.append(
             IndexTerm(
-                level=int(cells["Level"]),
+                level=level,
                 title=cells["Term"],
                 modifiers=cells["NonEssModif"] or None,
-                code=None if _is_cut_off(cells) else cells["Code"] or None,
+                code=None if code.startswith(tuple(lost.values())) else code or None,
                 manifestation=None,
                 see=cells["See"] or None,
                 see_also=cells["SeeAlso"] or None,

@@ -148,6 +148,13 @@ def test_a_line_of_the_index_goes_before_its_neighbours(coder, term, code):
         ("alcohol abuse and dependence", "F10.20"),
         ("acute on chronic CHF", "I50.9"),
         ("HTN; pregnant", "O16.9"),
+        ("cataract OU", "H26.9"),
+        ("glaucoma OU", "H40.9"),
+        ("left glaucoma", "H40.9"),
+        ("gout right knee", "M10.9"),
+        ("left ankylosis", "M24.60"),
+        ("left osteonecrosis", "M87.9"),
+        ("right femoral neck fracture with nonunion", "S72.001K"),
     ],
 )
 def test_no_cause_or_second_condition_is_made_up(coder, term, code):
@@ -171,6 +178,7 @@ def test_no_cause_or_second_condition_is_made_up(coder, term, code):
         ("hyperemesis gravidarum 9 wks", "O21.0|Z3A.09"),
         ("HIV+, asthma", "Z21|J45.909"),
         ("covid positive", "U07.1"),
+        ("CVA with residual left hemiparesis", "I69.354"),
     ],
 )
 def test_no_word_that_decides_a_code_is_dropped(coder, term, code):

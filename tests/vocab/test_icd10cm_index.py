@@ -87,7 +87,9 @@ OTHERS = {
 CSV = (
     "RowID,Letter,Level,Term,See,SeeAlso,NonEssModif,Code",
     '1,G,0,"Glow,  glowing",,Hum,(faint),A00.-',
-    "2,G,1,loud,Hum,,,",
+    "2,G,1,in,,,(due to),A00.10",
+    "3,G,2,ear,,,,A00.11",
+    "4,G,1,loud,Hum,,,A00.12",
 )
 
 
@@ -249,7 +251,9 @@ def test_the_recipe_falls_back_on_the_csv(download, write, monkeypatch):
     pin(monkeypatch, download)
     assert make_index.make_tables([download])["index_terms"].filter(part="diseases").rows() == [
         ("diseases", 1, 0, "Glow, glowing", "(faint)", "A00.-", None, None, "Hum", []),
-        ("diseases", 2, 1, "loud", None, None, None, "Hum", None, []),
+        ("diseases", 2, 1, "in", "(due to)", None, None, None, None, []),
+        ("diseases", 3, 2, "ear", None, None, None, None, None, []),
+        ("diseases", 4, 1, "loud", None, "A00.12", None, "Hum", None, []),
     ]
 
 

@@ -106,11 +106,13 @@ class Diagnosis:
 
     def only_qualify(self, places: Iterable[int]) -> bool:
         """Whether some of its words only tell a severity, size, side, gestation or other attribute."""
-        is_sided, attribute = not set(SIDES).isdisjoint(self.stems), word_lists().attribute
+        sided = {at for side in SIDES for each in self.meanings.get(side, ()) for at in each.places}
+        attribute = word_lists().attribute
         return all(
             self.stems[at] in QUALIFIERS
             or attribute(self.stems[at]) in _SLIGHT
-            or (is_sided and at in self.sites)
+            or at in sided
+            or (sided and at in self.sites)
             or (self.weeks and self.stems[at] == "week")
             for at in places
         )

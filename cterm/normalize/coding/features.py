@@ -13,7 +13,6 @@ from cterm.normalize.coding.ways import OF_CONCEPTS, Way, denies_more
 from cterm.normalize.coding.word_lists import word_lists
 from cterm.normalize.features import Features
 from cterm.normalize.kinds import DISORDERS
-from cterm.text.markers import QUALIFIERS
 
 _CHAPTERS = {"O": "code_pregnancy", "Q": "code_congenital", "R": "code_symptom", "Z": "code_encounter"}
 _SOURCES = {
@@ -77,9 +76,7 @@ def _of_term(diagnosis: Diagnosis) -> Features:
 
 def _of_entry(diagnosis: Diagnosis, way: Way) -> Features:
     entry, node = way.entry, way.descent.node
-    says_no_more = not diagnosis.is_other and all(
-        diagnosis.stems[place] in QUALIFIERS for place in way.left_over
-    )
+    says_no_more = not diagnosis.is_other and diagnosis.only_qualify(way.left_over)
     row: Features = {
         "code_both_cover": (way.entry_cover * way.cover.share) ** 2,
         "code_title_cover": diagnosis.cover(way.descent.stems).share,

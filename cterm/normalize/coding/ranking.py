@@ -89,6 +89,7 @@ def rank(diagnosis: Diagnosis, ways: list[Way], weights: dict[str, float]) -> li
         each.code[:3]
         for each in codes
         if not (each.way.left_over or each.way.adds or each.way.entry.source in OF_CONCEPTS)
+        if each.code[0] in "ST" or any(way.lacks_default < 1 and not way.lacking for way in each.ways)
     }
     return sorted(codes, key=lambda each: _order(each, has_full_rival=each.code[:3] in full))
 
@@ -97,7 +98,7 @@ def _hold_back_hangers_on(codes: list[Ranked]) -> None:
     """A code that loses a word, or has but one, does not live on the odds of those that are held back."""
     for each in codes:
         is_guess = not (each.diagnosis.stems[1:] or each.way.is_listed)
-        if each.confidence > DOUBTFUL and (each.way.left_over or is_guess):
+        if each.confidence > DOUBTFUL and (is_guess or not each.diagnosis.only_qualify(each.way.left_over)):
             own = [other for other in codes if other.code[:3] == each.code[:3]]
             best = max(own, key=lambda other: other.odds)
             others = sum([other.odds for other in own if not other.doubt])
@@ -113,12 +114,11 @@ def _order(ranked: Ranked, *, has_full_rival: bool) -> tuple[float, str, list[bo
     is_other = bool(way.features.get("code_other_unsaid") and way.features.get("code_title_other"))
     later = [
         bool(way.descent.node.children),
-        way.entry_cover < _HALF_SAID,
+        way.entry_cover < _HALF_SAID or (way.is_bare and way.entry.is_combination),
         has_full_rival and bool(way.left_over),
         not ranked.is_default,
         not way.is_listed,
         not any(each.is_indexed for each in ranked.ways),
-        way.is_bare and way.entry.is_combination,
         is_other,
     ]
     return -ranked.confidence, code[:3], later, -ranked.odds, code
@@ -187,7 +187,8 @@ def _doubts(diagnosis: Diagnosis, way: Way, ways: list[Way]) -> Iterator[str]:
     rivals = [
         each
         for each in (ways if way.lacking else ())
-        if each.cover.share >= way.cover.share - 0.02 and each.entry_cover >= way.entry_cover - 0.15
+        if each.entry_cover >= way.entry_cover - 0.15
+        if each.cover.share >= way.cover.share - 0.02 or (way.adds and _loses_a_side(diagnosis, each, way))
         if not any(map(_is_marked, each.lacking))
     ]
     is_one_word = (
@@ -210,6 +211,11 @@ def _doubts(diagnosis: Diagnosis, way: Way, ways: list[Way]) -> Iterator[str]:
                 rival.descent.stems | rival.entry.stems
             ).isdisjoint(stems):
                 yield f'the term lacks "{stems[0]}", and {code} fits as well'
+
+
+def _loses_a_side(diagnosis: Diagnosis, rival: Way, way: Way) -> bool:
+    """Whether a rival adds nothing, and loses only a side or the like, which is no reason to add a word."""
+    return rival.is_held and diagnosis.only_qualify(set(rival.left_over).difference(way.left_over))
 
 
 def _joins(stems: Stems, way: Way, ways: list[Way]) -> bool:

@@ -183,7 +183,9 @@ def _follow(diagnosis: Diagnosis, followed: set[Reference], book: CodeBook) -> N
         lacking = [each for each in reference.required if said.isdisjoint(each)]
         if reference in followed or any(map(word_lists().dispensable.isdisjoint, lacking)):
             continue
-        if not lacking or (reference.required[0] in slots and slots[1:]):
+        # A site alone does not say a disease of it: "Glaucoma > in > ocular disorders".
+        is_bare = not all(map(word_lists().kinds.isdisjoint, lacking))
+        if not lacking or (reference.required[0] in slots and slots[1:] and not is_bare):
             followed.add(reference)
             cover = diagnosis.cover(frozenset().union(*slots))
             similarity = min(max(cover.said.get(each, 0) for each in slot) for slot in slots)

@@ -84,7 +84,8 @@ def _fit(extension: Wording, own: Wording, diagnosis: Diagnosis, side: frozenset
     """The first seventh character is the default, unless one is for an unspecified stage or side."""
     cover = diagnosis.cover(extension.stems - own.stems - {"fracture", "eye", "fetus"})
     is_staged = extension.is_open and extension.stems.isdisjoint(["encounter"])
-    return len(side & extension.stems), round(cover.share, 6) * (max(cover.values) > 0.8), is_staged
+    sure = diagnosis.share([each * (each > 0.8) for each in cover.values])
+    return len(side & extension.stems), round(sure, 6), is_staged
 
 
 class _Choice(NamedTuple):
@@ -108,7 +109,11 @@ def _leaves(
         for each in choices
     ]
     for (child, added, denied, is_combination), own in zip(choices, said, strict=True):
-        lacking = [stems for stems in added if stems not in own and lists.dispensable.isdisjoint(stems)]
+        lacking = [
+            stems
+            for stems in added
+            if stems not in own and (lists.dispensable.isdisjoint(stems) or lists.is_cause(stems, child.code))
+        ]
         is_idle = is_combination and not (child.is_default or any(map(lists.kinds.isdisjoint, own)))
         if is_idle or (denied and all(diagnosis.says((each,)) for each in denied)):
             continue

@@ -198,7 +198,7 @@ def _way(diagnosis: Diagnosis, entry: Entry, descent: Descent, book: CodeBook) -
         said = max([own.get(each, 0) for each in stems])
         if not lists.minor.isdisjoint(stems):
             minor += 1 - said
-        elif not lists.defaults.isdisjoint(stems):
+        elif not (lists.defaults.isdisjoint(stems) or lists.is_cause(stems, entry.code)):
             default += 1 - said
         else:
             weight = book.weight(stems)

@@ -35,7 +35,7 @@ class WordLists:
         self.means: dict[Stems, list[Stems]] = defaultdict(list)
         for role, words, others in read_rows("words"):
             value, spellings = phrase(words), [phrase(each) for each in others.split("|") if each]
-            if role in ("link", "kind", "minor", "default", "injury", "procedure", "literal"):
+            if role in ("link", "kind", "minor", "default", "cause", "injury", "procedure", "literal"):
                 plain[role].update(value, *spellings)
             elif role == "chapter":
                 self.chapter_codes |= {each[0]: tuple(words.split()) for each in spellings}
@@ -53,7 +53,12 @@ class WordLists:
                 self.written |= dict.fromkeys(filter(None, others.split("|")), words)
                 if role != "written":
                     self.attributes[value[0]] = role
-        self.links, self.kinds, self.defaults = plain["link"], plain["kind"], plain["default"]
+        self.links, self.kinds, self.defaults = (
+            plain["link"],
+            plain["kind"],
+            plain["default"] | plain["cause"],
+        )
+        self._causes = plain["cause"]
         self.minor = plain["minor"] | self.kinds
         self.chapters, self.procedures, self.literal = (
             set(self.chapter_codes),
@@ -62,6 +67,10 @@ class WordLists:
         )
         self.injuries = plain["injury"]
         self.dispensable = self.minor | self.defaults
+
+    def is_cause(self, stems: Stems, code: str) -> bool:
+        """Whether a word is no default for a code, but a cause that the term must give."""
+        return code[0] not in "ST" and not self._causes.isdisjoint(stems)
 
     def attribute(self, stem: str) -> str | None:
         """The attribute of which a stem is a value."""

@@ -31,8 +31,8 @@ _PREFIX = re.compile(r"\b(non|pre|anti|sub|intra|extra|peri|un|co|re|post(?=-))[
 _SNOMED_TAG = re.compile(r"\((?:finding|disorder|situation|event)\)")
 _WEEKS = re.compile(r"\b([1-4]\d) ?(?:w ?\dd|wks?|w(?![ /]\w))\b")
 _POSITIVE = re.compile(r"(?<=[a-z]{2}) ?(?:\+(?:ve)?|\(\+\))(?=$|[,;.])")
-# Chapter 13 names one site so, and what stands before the comma is no further choice.
-_ONE_SITE = re.compile(r", (?=(?:unspecified )?ankle and foot)")
+# Chapter 13 names a site by its bones, and what stands before the comma is no further choice.
+_ONE_SITE = re.compile(r", (?=(?:unspecified )?(?:(?:ankle|hand|radius|tibia|pelvis) and |ankle, foot))")
 _RANGE = re.compile(r"(\d) through (?:stage )?(\d)\b")
 _CHOICE = re.compile(r"((?:\w+, )*\w+),? (?:and/or|or) (?:(?:other|unspecified|the|of|in|with) )*(\w+)")
 
