@@ -15,9 +15,7 @@ from cterm.normalize.features import Features
 from cterm.normalize.kinds import DISORDERS
 
 _CHAPTERS = {"O": "code_pregnancy", "Q": "code_congenital", "R": "code_symptom", "Z": "code_encounter"}
-_SOURCES = {
-    each: f"code_from_{each}" for each in ("diseases", "drugs", "neoplasms", "excludes", *OF_CONCEPTS)
-}
+_SOURCES = {each: f"code_from_{each}" for each in ("diseases", "drugs", "neoplasms", *OF_CONCEPTS)}
 _MEANINGS = {
     "see": "code_by_see",
     "see also": "code_by_see_also",

@@ -1,19 +1,14 @@
-"""Rank: the ranker's scores of a diagnosis's ways, and the rules that no score makes up for."""
+"""Rank: the ranker's scores of a diagnosis's ways, as an order of codes and their confidences."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from math import exp
 
-from cterm.normalize.coding.book import ONE_CATEGORY
-from cterm.normalize.coding.diagnosis import GUESSES, Diagnosis
+from cterm.normalize.coding.diagnosis import Diagnosis
+from cterm.normalize.coding.doubts import doubts
 from cterm.normalize.coding.ways import OF_CONCEPTS, Way
-from cterm.normalize.coding.word_lists import Stems, word_lists
-from cterm.normalize.coding.wordings import read_wording
 from cterm.normalize.ranker import score
 from cterm.normalize.rules import DOUBTFUL, WRONG
-from cterm.text.markers import role_of
 
 # A wrong code is worse than none, so a category needs these odds to reach a confidence of 0.5: the second, if
 # its codes all lose a word. Rivals after the first count only so far, since many weak ones are no objection.
@@ -57,6 +52,15 @@ class Ranked:
         )
 
     @property
+    def is_full(self) -> bool:
+        """Whether it loses and adds no word: not even one such as "primary", unless it is for an injury."""
+        way = self.way
+        if self.doubt or way.left_over or way.adds or way.entry.source in OF_CONCEPTS:
+            return False
+        held = [way, *(each for each in self.ways if not each.lacking)]
+        return self.code[0] in "ST" or any(each.lacks_default < 1 for each in held)
+
+    @property
     def left_over(self) -> list[int]:
         """The words that none of the code's entries has, of those that the term holds whole."""
         held = [
@@ -82,15 +86,10 @@ def rank(diagnosis: Diagnosis, ways: list[Way], weights: dict[str, float]) -> li
         each.confidence = confidences[each.code[:3]]
         if each.way.contradiction:
             each.confidence, each.doubt = min(each.confidence, WRONG), each.way.contradiction
-        elif each.confidence > DOUBTFUL and (doubt := next(_doubts(diagnosis, each.way, ways), "")):
+        elif each.confidence > DOUBTFUL and (doubt := next(doubts(diagnosis, each.way, ways), "")):
             each.confidence, each.doubt = DOUBTFUL, doubt
     _hold_back_hangers_on(codes)
-    full = {
-        each.code[:3]
-        for each in codes
-        if not (each.way.left_over or each.way.adds or each.way.entry.source in OF_CONCEPTS)
-        if each.code[0] in "ST" or any(way.lacks_default < 1 and not way.lacking for way in each.ways)
-    }
+    full = {each.code[:3] for each in codes if each.is_full}
     return sorted(codes, key=lambda each: _order(each, has_full_rival=each.code[:3] in full))
 
 
@@ -162,74 +161,3 @@ def _of_code(diagnosis: Diagnosis, scored: list[tuple[float, Way]]) -> Ranked:
     near = [each for each in scored if each[1].cover.share >= first.cover.share - 0.1]
     _, way = max(near, key=lambda each: (each[1].is_listed, -len(each[1].lacking), each[0]))
     return Ranked(diagnosis, way, [each for _, each in scored], odds)
-
-
-def _doubts(diagnosis: Diagnosis, way: Way, ways: list[Way]) -> Iterator[str]:
-    """A word that decides the code is never dropped, and is only added where no code fits without it."""
-    lists = word_lists()
-    if way.lacks_site:
-        yield "the index asks for the neoplasm's site"
-    for place in way.left_over:
-        word, stem = diagnosis.written[place], diagnosis.stems[place]
-        if place in diagnosis.procedures or stem in lists.procedures:
-            yield f'"{word}" is a procedure'
-        if role_of(stem) == "changes" or not way.descent.code.startswith(lists.chapter_codes.get(stem, "")):
-            yield f'"{word}" makes the term something else'
-        if re.fullmatch(r"(?:19|20)\d\d", word):
-            yield f"{word} may make it a history"
-    covered = [
-        (at, by) for at, by in enumerate(way.cover.by) if by and diagnosis.stems[at] not in lists.minor
-    ]
-    for place, by in covered if len({diagnosis.stems[at] for at, _ in covered}) == 1 else ():
-        is_guess = by.kind in (*GUESSES, "form", "root", "short form") and len(diagnosis.written[place]) <= 4
-        if is_guess or by.kind == "swap":
-            yield "only a guess at one word links the two"
-    rivals = [
-        each
-        for each in (ways if way.lacking else ())
-        if each.entry_cover >= way.entry_cover - 0.15
-        if each.cover.share >= way.cover.share - 0.02 or (way.adds and _loses_a_side(diagnosis, each, way))
-        if not any(map(_is_marked, each.lacking))
-    ]
-    is_one_word = (
-        len(diagnosis.stems) == 1
-        and diagnosis.weights[0] < ONE_CATEGORY
-        and not way.features.get("code_lack_in_concept")
-    )
-    own = [each for each in ways if each.descent.code == way.descent.code and each.entry.source != "ancestor"]
-    is_narrower = all(each.lacks_minor >= 1 and "site" not in each.entry.required for each in own or [way])
-    if is_one_word and is_narrower and not way.is_bare:
-        yield "the term is one word, and the code is narrower"
-    for stems in way.lacking:
-        if stems in way.adds and (is_one_word or _is_marked(stems) or _joins(stems, way, ways)):
-            yield f'the term lacks the code\'s "{stems[0]}"'
-        # A subterm that only the index's path has may tell categories apart, but not the codes of one.
-        size = 8 if stems in way.adds or stems == way.entry.wording.required[0] else 3
-        for rival in rivals:
-            code = rival.descent.code
-            if code[:size] != way.descent.code[:size] and (
-                rival.descent.stems | rival.entry.stems
-            ).isdisjoint(stems):
-                yield f'the term lacks "{stems[0]}", and {code} fits as well'
-
-
-def _loses_a_side(diagnosis: Diagnosis, rival: Way, way: Way) -> bool:
-    """Whether a rival adds nothing, and loses only a side or the like, which is no reason to add a word."""
-    return rival.is_held and diagnosis.only_qualify(set(rival.left_over).difference(way.left_over))
-
-
-def _joins(stems: Stems, way: Way, ways: list[Way]) -> bool:
-    """Whether a word makes one code of two conditions, as "alcoholic" does of cirrhosis with ascites."""
-    first, link, _ = way.descent.node.title.partition(" with ")
-    kind = read_wording(first).stems
-    return bool(link and kind.intersection(stems)) and any(
-        each.is_held
-        and each.descent.code[:3] != way.descent.code[:3]
-        and not any(map(kind.difference(stems).isdisjoint, each.descent.node.wording.required))
-        for each in ways
-    )
-
-
-def _is_marked(stems: Stems) -> bool:
-    """Whether a word is an attribute's value, or belongs to a chapter of its own."""
-    return bool(word_lists().attribute(stems[0])) or not word_lists().chapters.isdisjoint(stems)

@@ -104,6 +104,8 @@ def _add_phrases(diagnosis: Diagnosis, book: CodeBook) -> None:
             diagnosis.add((place, place + 1), [joined], "form", 0.95, "")
     for places, level in levels_of(stems, book):
         diagnosis.add(places, [level], "synonym", 0.9, f'"{diagnosis.words_at(places)}" is read as "{level}"')
+    if diagnosis.is_eponym and stems:
+        diagnosis.add((len(stems) - 1,), [stems[-1], "disease"], "form", 1.0, "")
     if weeks := diagnosis.weeks:
         trimester = str(1 + (weeks >= 14) + (weeks >= 28))  # as the note of chapter 15 counts them
         places = stems.index(str(weeks)), stems.index("week")

@@ -165,10 +165,12 @@ def _shared(node: Node) -> frozenset[str]:
 def _choices(node: Node, is_other: bool) -> list[_Choice]:
     """A code's children, the vaguest first or, for a term that says so, the "other" one."""
     lists, known = word_lists(), node.stems | _shared(node)
+    # One of three sites that a heading lists is still a choice.
+    listed = {(each,) for stems in node.wording.required if stems[2:] for each in stems}
     choices = [
         _Choice(
             child,
-            [stems for stems in child.wording.required if known.isdisjoint(stems)],
+            [stems for stems in child.wording.required if known.isdisjoint(stems) or stems in listed],
             [
                 each[1:]
                 for each in sorted(child.wording.optional - known)
