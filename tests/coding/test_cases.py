@@ -185,6 +185,11 @@ def test_no_word_that_decides_a_code_is_dropped(coder, term, code):
     assert coder.normalize(term).code["ICD10CM"] == code
 
 
+@pytest.mark.parametrize("term", ["corn of right foot", "callus left foot"])
+def test_a_site_does_not_turn_a_line_of_the_index_into_another_disease(coder, term):
+    assert coder.normalize(term).code["ICD10CM"] in (None, "L84")
+
+
 def test_a_side_is_missing_only_where_the_list_has_a_code_for_each(coder):
     assert coder.normalize("knee pain").attributes["missing"] == "side"
     assert "missing" not in coder.normalize("congestive heart failure").attributes

@@ -10,6 +10,8 @@ from cterm.normalize.coding.word_lists import Stems, word_lists
 from cterm.normalize.coding.wordings import read_wording
 from cterm.text.markers import role_of
 
+_ROUNDABOUT = frozenset(["see", "see also", "swap", "root", "form", *GUESSES])
+
 
 def doubts(diagnosis: Diagnosis, way: Way, ways: list[Way]) -> Iterator[str]:
     """A word that decides the code is never dropped, and is only added where no code fits without it."""
@@ -31,6 +33,12 @@ def doubts(diagnosis: Diagnosis, way: Way, ways: list[Way]) -> Iterator[str]:
         is_guess = by.kind in (*GUESSES, "form", "root", "short form") and len(diagnosis.written[place]) <= 4
         if is_guess or by.kind == "swap":
             yield "only a guess at one word links the two"
+    for rival in ways if diagnosis.sites else ():
+        if _is_line_without_site(diagnosis, rival) and rival.descent.code[:3] != way.descent.code[:3]:
+            for place, by in covered:
+                is_roundabout = by.kind in _ROUNDABOUT or (way.entry.source == "see" and way.lacking)
+                if is_roundabout and rival.cover.values[place] == 1:
+                    yield f'the index gives {rival.descent.code} for "{diagnosis.written[place]}" itself'
     rivals = [
         each
         for each in (ways if way.lacking else ())
@@ -58,6 +66,13 @@ def doubts(diagnosis: Diagnosis, way: Way, ways: list[Way]) -> Iterator[str]:
                 rival.descent.stems | rival.entry.stems
             ).isdisjoint(stems):
                 yield f'the term lacks "{stems[0]}", and {code} fits as well'
+
+
+def _is_line_without_site(diagnosis: Diagnosis, way: Way) -> bool:
+    """Whether the index has a term's very words, but for a site, with a code that holds for any site."""
+    is_line = way.entry.source == "diseases" and way.entry_cover == 1 and not way.lacks_minor
+    is_for_any = not (way.descent.node.wording.is_open and "site" in way.descent.stems)
+    return is_line and is_for_any and bool(way.left_over) and diagnosis.only_qualify(way.left_over)
 
 
 def _loses_a_side(diagnosis: Diagnosis, rival: Way, way: Way) -> bool:
