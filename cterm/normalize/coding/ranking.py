@@ -12,7 +12,7 @@ from cterm.normalize.rules import DOUBTFUL, WRONG
 
 # A wrong code is worse than none, so a category needs these odds to reach a confidence of 0.5: the second, if
 # its codes all lose a word. Rivals after the first count only so far, since many weak ones are no objection.
-CODE_ODDS, _ODDS_WITH_A_LOSS, _FURTHER_RIVALS = 1.8, 5.0, 0.4
+CODE_ODDS, _ODDS_WITH_A_LOSS, _FURTHER_RIVALS = 1.7, 4.5, 0.4
 # The least confidence in a code that the Alphabetic Index gives for a term's very words, and in the nearest
 # one that it gives for their forms and synonyms, if that is at least half as likely as the likeliest.
 _LISTED, _EVIDENT = 0.8, 0.6
