@@ -133,7 +133,9 @@ def ways_of(diagnosis: Diagnosis, entries: list[Entry], book: CodeBook) -> list[
     for entry in entries:
         has_more = entry.source == "see" or bool(diagnosis.cover(entry.stems).left_over)
         key = entry.code, has_more and word_lists().literal.isdisjoint(entry.required)
-        if key not in descents and (node := book.node(entry.code)):
+        node = book.node(entry.code)
+        # An earlier list has the code that was later split. A list that only leaves this one out has none.
+        if key not in descents and node and (not node.children or node.code.startswith(entry.code)):
             descents[key] = descend(node, diagnosis, has_more=key[1])
         if key in descents:
             ways.append(_way(diagnosis, entry, descents[key], book))
