@@ -21,8 +21,7 @@ def by_index(cells: Sequence[list[Assignment]], coder: Coder) -> list[list[Assig
     pairs = [
         list(combinations([each for each in own if not each.context][:_MOST_PAIRED], 2)) for own in cells
     ]
-    texts = sorted({_joined(pair) for own in pairs for pair in own})
-    codings = dict(zip(texts, coder.code(texts, [Answer() for _ in texts]), strict=True))
+    codings = _coded({_joined(pair) for own in pairs for pair in own}, coder)
     found = []
     for assigned, own in zip(cells, pairs, strict=True):
         replaced: dict[Assignment, list[Assignment]] = {}
@@ -44,12 +43,11 @@ def by_subject(cells: Sequence[list[Assignment]], coder: Coder) -> list[list[Ass
         for one, other in permutations(assigned, 2)
         if " with " in (title := one.ranked.way.descent.node.title) and one.code[:3] != other.code[:3]
     ]
-    texts = sorted({text for text, _, _ in asked})
-    subjects = dict(zip(texts, map(first_of, coder.code(texts, [Answer() for _ in texts])), strict=True))
+    subjects = _coded({text for text, _, _ in asked}, coder)
     pairs = [
         [subject, other]
         for text, category, other in asked
-        if (subject := subjects[text]) and subject.is_whole and subject.code[:3] == category
+        if (subject := first_of(subjects[text])) and subject.is_whole and subject.code[:3] == category
     ]
     replaced = {}
     for (subject, other), combined in zip(pairs, by_index(pairs, coder), strict=True):
@@ -57,6 +55,12 @@ def by_subject(cells: Sequence[list[Assignment]], coder: Coder) -> list[list[Ass
         if codes[0].code != subject.code and codes[0].code[:3] == subject.code[:3]:
             replaced[other] = codes
     return [[each for one in assigned for each in replaced.get(one, [one])] for assigned in cells]
+
+
+def _coded(texts: set[str], coder: Coder) -> dict[str, list[Ranked]]:
+    """The codes of texts that were only put together, and so have no concept."""
+    listed = sorted(texts)
+    return dict(zip(listed, coder.code(listed, [Answer() for _ in listed]), strict=True))
 
 
 def _joined(pair: tuple[Assignment, Assignment]) -> str:

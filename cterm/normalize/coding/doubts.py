@@ -15,9 +15,15 @@ _ROUNDABOUT = frozenset(["see", "see also", "swap", "root", "form", *GUESSES])
 
 def doubts(diagnosis: Diagnosis, way: Way, ways: list[Way]) -> Iterator[str]:
     """A word that decides the code is never dropped, and is only added where no code fits without it."""
-    lists = word_lists()
     if way.lacks_site:
         yield "the index asks for the neoplasm's site"
+    yield from _of_dropped_words(diagnosis, way)
+    yield from _of_guesses(diagnosis, way, ways)
+    yield from _of_added_words(diagnosis, way, ways)
+
+
+def _of_dropped_words(diagnosis: Diagnosis, way: Way) -> Iterator[str]:
+    lists = word_lists()
     for place in way.left_over:
         word, stem = diagnosis.written[place], diagnosis.stems[place]
         if place in diagnosis.procedures or stem in lists.procedures:
@@ -26,19 +32,24 @@ def doubts(diagnosis: Diagnosis, way: Way, ways: list[Way]) -> Iterator[str]:
             yield f'"{word}" makes the term something else'
         if re.fullmatch(r"(?:19|20)\d\d", word):
             yield f"{word} may make it a history"
-    covered = [
-        (at, by) for at, by in enumerate(way.cover.by) if by and diagnosis.stems[at] not in lists.minor
-    ]
+
+
+def _of_guesses(diagnosis: Diagnosis, way: Way, ways: list[Way]) -> Iterator[str]:
+    minor = word_lists().minor
+    covered = [(at, by) for at, by in enumerate(way.cover.by) if by and diagnosis.stems[at] not in minor]
     for place, by in covered if len({diagnosis.stems[at] for at, _ in covered}) == 1 else ():
         is_guess = by.kind in (*GUESSES, "form", "root", "short form") and len(diagnosis.written[place]) <= 4
         if is_guess or by.kind == "swap":
             yield "only a guess at one word links the two"
-    for rival in ways if diagnosis.sites else ():
+    is_referred = way.entry.source == "see" and way.lacking
+    roundabout = [at for at, by in covered if is_referred or by.kind in _ROUNDABOUT]
+    for rival in ways if diagnosis.sites and roundabout else ():
         if _is_line_without_site(diagnosis, rival) and rival.descent.code[:3] != way.descent.code[:3]:
-            for place, by in covered:
-                is_roundabout = by.kind in _ROUNDABOUT or (way.entry.source == "see" and way.lacking)
-                if is_roundabout and rival.cover.values[place] == 1:
-                    yield f'the index gives {rival.descent.code} for "{diagnosis.written[place]}" itself'
+            for word in [diagnosis.written[at] for at in roundabout if rival.cover.values[at] == 1]:
+                yield f'the index gives {rival.descent.code} for "{word}" itself'
+
+
+def _of_added_words(diagnosis: Diagnosis, way: Way, ways: list[Way]) -> Iterator[str]:
     rivals = [
         each
         for each in (ways if way.lacking else ())

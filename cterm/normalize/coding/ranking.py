@@ -12,11 +12,10 @@ from cterm.normalize.rules import DOUBTFUL, WRONG
 
 # A wrong code is worse than none, so a category needs these odds to reach a confidence of 0.5: the second, if
 # its codes all lose a word. Rivals after the first count only so far, since many weak ones are no objection.
-CODE_ODDS, _ODDS_WITH_A_LOSS, _FURTHER_RIVALS = 1.7, 4.5, 0.4
+_ODDS, _ODDS_WITH_A_LOSS, _FURTHER_RIVALS = 1.7, 4.5, 0.4
 # The least confidence in a code that the Alphabetic Index gives for a term's very words, and in the nearest
-# one that it gives for their forms and synonyms, if that is at least half as likely as the likeliest.
-_LISTED, _EVIDENT = 0.8, 0.6
-_LEAST_SHARE = 0.27
+# one that it gives for their forms and synonyms, if that has this share and half the likeliest one's.
+_LISTED, _EVIDENT, _LEAST_SHARE = 0.8, 0.6, 0.27
 _OUTWEIGHED, _HALF_SAID = 3, 0.6
 
 
@@ -144,7 +143,7 @@ def _confidences(codes: list[Ranked]) -> dict[str, float]:
     for category, share in shares.items():
         rival = first if share < first else second
         doubt = rival + none + _FURTHER_RIVALS * (1 - share - rival - none)
-        confidence = share / (share + doubt * (CODE_ODDS if category in whole else _ODDS_WITH_A_LOSS))
+        confidence = share / (share + doubt * (_ODDS if category in whole else _ODDS_WITH_A_LOSS))
         if category in listed:
             confidence = max(confidence, _LISTED * share / sum([shares[each] for each in listed]))
         elif listed:

@@ -133,9 +133,9 @@ def ways_of(diagnosis: Diagnosis, entries: list[Entry], book: CodeBook) -> list[
     for entry in entries:
         has_more = entry.source == "see" or bool(diagnosis.cover(entry.stems).left_over)
         key = entry.code, has_more and word_lists().literal.isdisjoint(entry.required)
-        node = book.node(entry.code)
+        node = None if key in descents else book.node(entry.code)
         # An earlier list has the code that was later split. A list that only leaves this one out has none.
-        if key not in descents and node and (not node.children or node.code.startswith(entry.code)):
+        if node and (not node.children or node.code.startswith(entry.code)):
             descents[key] = descend(node, diagnosis, has_more=key[1])
         if key in descents:
             ways.append(_way(diagnosis, entry, descents[key], book))
