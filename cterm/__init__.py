@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from cterm.errors import CtermError as CtermError
 
 if TYPE_CHECKING:
+    from cterm.api.annotate import abstract as abstract
     from cterm.api.annotate import annotate as annotate
     from cterm.api.browse import search as search
     from cterm.api.build import build as build
@@ -44,6 +45,7 @@ _HOMES = {
     "Candidate": "cterm.records",
     "Match": "cterm.records",
     "Normalizer": "cterm.api.normalizer",
+    "abstract": "cterm.api.annotate",
     "annotate": "cterm.api.annotate",
     "search": "cterm.api.browse",
     "build": "cterm.api.build",

@@ -1,262 +1,152 @@
-"""Ask the normalizer about each proposed span, keep the good ones, and say what the note asserts of them."""
+"""The path of a batch of notes: propose spans, keep the names, make whole terms of them, and assert."""
 
-import re
-from collections.abc import Iterator, Sequence
-from functools import cache
+from bisect import bisect_left
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import replace
+from itertools import groupby
 
-import polars as pl
-from polars import col
+from cterm.annotation.allergens import allergens_of
+from cterm.annotation.naming import ask, named
+from cterm.annotation.spans import Notes, Span
+from cterm.annotation.terms import coded, with_phrases
+from cterm.normalize.answer import Answer, Coded
+from cterm.normalize.asserted import is_disease, is_drug
+from cterm.normalize.engine import Engine, engine_of
+from cterm.normalize.kinds import ANATOMY
+from cterm.settings import ICD10CM
+from cterm.text.assertion import Assertion, Note
+from cterm.text.triggers import triggers_of
 
-from cterm.annotation.counting import marked_spans
-from cterm.annotation.spans import SIDES, propose_spans, weighed
-from cterm.annotation.tokens import tokenize
-from cterm.db.session import Database
-from cterm.normalize.engine import normalize
-from cterm.normalize.kinds import DISORDERS
-from cterm.normalize.orders.reading import order_end
-from cterm.records import ASSERTION, RESULT
-from cterm.resources import resource
-from cterm.settings import Settings
-from cterm.shortforms.expanding import short_forms
-from cterm.text.assertion import assert_mention, triggers_of
-from cterm.text.lab_results import result_after
-from cterm.text.sentences import Layout
-
-PLACE = pl.Schema(
-    {"note": pl.Int64(), "start": pl.Int64(), "end": pl.Int64(), "text": pl.String(), "section": pl.String()}
-)
-_ASKED = pl.Schema(
-    {name: PLACE[name] for name in ("note", "start", "end", "text")}
-    | {"term": pl.String(), "way": pl.String(), "checksum": pl.Int64(), "sense": pl.Float64()}
-)
-# A span that a site's documents mark less often than this is no mention there.
-_LEAST_MARKED = 0.4
-_LEAST_RESEMBLANCE = 0.7
 # A span is near a name already, and its coordinations are split.
-_NEEDLESS = ("subconcept", "document", "composite")
-# What a list may have as an item, where a body part or a substance may only be a part of a name.
-_IS_WHOLE = col("semantic_types").list.set_intersection([*DISORDERS, "T060", "T061"]).list.len() > 0
-_LINKING = r"\b(?:and|or|is|are|at|by|for|to)\b"
+_FAR = ("subconcept", "document", "composite", "code")
 
 
-def find_mentions(db: Database, texts: Sequence[str], settings: Settings, *, nested: bool) -> pl.DataFrame:
-    """A row for each mention, in order: the columns of PLACE, then a query's. `note` is a text's index."""
-    layouts = [Layout(text) for text in texts]
-    asked = _candidates(db, layouts, settings, nested)
-    counts, triggers = db.kept(marked_spans, lambda: marked_spans(db)), triggers_of(db)
-    terms = asked.select("term").unique().sort("term")
-    answers = normalize(db, terms, settings.without(_NEEDLESS))
-    facts = answers.select(
-        pl.exclude("attributes", "candidates"),
-        is_order=col("attributes").map.len() > 1,
-        is_result=col("attributes").map.keys().list.contains("value"),
-    ).with_row_index("answer")
-    good = asked.join(facts, on="term").join(counts, on="checksum", how="left").filter(_is_good(settings))
-    good = _among_results(good, layouts)
-    kept = _longest(good.select(*_ASKED, "answer", "concept_id", "confidence", is_whole=_IS_WHOLE), nested)
-    kept = kept if nested else _without_lists(kept)
-    said = pl.DataFrame(
-        [
-            (layouts[note].section(start), *assert_mention(layouts[note], start, end, triggers))
-            for note, start, end in kept.select("note", "start", "end").rows()
-        ],
-        {"section": pl.String, **ASSERTION, "reason": pl.String},
-        orient="row",
-    )
-    rows = answers[kept["answer"]].with_columns(
-        *said, *kept.select("note", "start", "end", "text", "way", "sense")
-    )
-    is_written_out = col("way") == "written out"
-    reading = pl.when(col("way").is_in(["written out", "coordinated"])).then(
-        pl.format('Read as "{}". ', "term")
-    )
-    return rows.with_columns(
-        evidence=pl.concat_str(
-            reading, "evidence", pl.format(" In its context: {}.", "reason"), ignore_nulls=True
-        ),
-        long_form=pl.when(is_written_out).then("term").otherwise("long_form"),
-        stage=pl.when(is_written_out, col("stage") != "reviewed")
-        .then(pl.lit("shortform"))
-        .otherwise("stage"),
-        confidence=pl.min_horizontal("confidence", "sense"),
-        term=pl.when(is_written_out).then("text").otherwise("term"),
-    ).select(*PLACE, *RESULT, *(name for name in answers.columns if name not in RESULT))
+def find_mentions(texts: Sequence[str], engine: Engine, *, nested: bool) -> tuple[list[Note], list[Span]]:
+    """The notes, and their mentions in order. An allergen is one even if it has no concept."""
+    notes = [Note(text, triggers_of(engine.db)) for text in texts]
+    batch = Notes(notes, engine.tables, with_forms="shortform" in engine.settings.stages, nested=nested)
+    mentions = named(batch, *_engines(engine), nested=nested)
+    phrases = with_phrases(batch, mentions, engine.tables)
+    terms = [phrase for _, phrase in phrases]
+    if engine.codes_diagnoses:
+        terms = coded(batch, mentions, terms, engine)
+    names = {name for name, phrase in phrases if not nested or name is phrase}
+    others = [each for each in mentions if each not in names]
+    if engine.codes_diagnoses and any(root.codes for root in engine.restrictions.roots):
+        others = []
+    mentions = _with_allergens(batch, _outermost(terms, others, nested), engine)
+    for span in mentions:
+        _assert(span, notes[span.note], engine.codes_diagnoses)
+    engine.complete([span.term for span in mentions], [span.answer for span in mentions])
+    return notes, mentions
 
 
-def _candidates(db: Database, layouts: list[Layout], settings: Settings, nested: bool) -> pl.DataFrame:
-    """The spans to ask about, each with the `term` that it is read as."""
-    texts = [layout.text for layout in layouts]
-    with db.scratch() as work:
-        forms = short_forms(work, texts if "shortform" in settings.stages else [])
-    tokens = tokenize(layouts).cast({"note": pl.Int64})
-    tokens = tokens.join(forms, on=["note", "start", "end"], how="left", maintain_order="left")
-    # The h of "h/o" is no word.
-    around = tokens.join_asof(
-        forms.select("note", "start", stop="end"), on="start", by="note", check_sortedness=False
+def _engines(engine: Engine) -> tuple[Engine, Engine | None]:
+    """Those for names and for orders and results. Neither codes, so a range of codes does not bound them."""
+    settings = replace(engine.settings.without(_FAR), rollup=())
+    if engine.codes_diagnoses:
+        within = () if any(root.codes for root in engine.restrictions.roots) else settings.within
+        settings = replace(settings, to=tuple(each for each in settings.to if each != ICD10CM), within=within)
+    of_parts = (
+        engine_of(engine.db, settings.without(("approximate", "double_edit")))
+        if "parts" in settings.stages
+        else None
     )
-    is_piece = (col("end") <= col("stop")) & col("long_form").is_null() & col("word").str.contains(r"^\pL$")
-    tokens = tokens.with_columns(around.select(is_piece=is_piece.fill_null(False)))
-    tokens, variants = weighed(db, tokens)
-    notes, starts, ends, long_forms, senses, checksums = (
-        tokens[name].to_list() for name in ("note", "start", "end", "long_form", "sense", "checksum")
-    )
-    forms = forms.join(
-        tokens.select("note", "start", "end", "checksum"), on=["note", "start", "end"], how="left"
-    )
-    rows = [
-        (note, start, end, texts[note][start:end], long_form, "written out", checksum, sense)
-        for note, start, end, long_form, sense, checksum in forms.rows()
-    ]
-    for first, last, cut, resume, checksum, way in propose_spans(db, tokens, variants, nested=nested).rows():
-        text, start, end = texts[notes[first]], starts[first], ends[last]
-        term, sense = text[start:end], None
-        if first == last and long_forms[first]:
-            continue  # a short form is what its context says
-        if way != "coordinated":
-            checksum = sum(checksums[first : last + 1])  # a site marks what is written
-        if way == "coordinated":
-            between = re.sub(
-                r"\b(?:and|or)\b|[,/&]",
-                " ",
-                text[ends[cut - 1] : starts[cut]] + text[ends[resume - 1] : starts[resume]],
-            )
-            term = f"{text[start : ends[cut - 1]]} {between} {text[starts[resume] : end]}"
-        elif way == "written out":
-            for place in (place for place in range(last, first - 1, -1) if long_forms[place]):
-                term = term[: starts[place] - start] + long_forms[place] + term[ends[place] - start :]
-                sense = min(sense or 1, senses[place])
-        rows.append((notes[first], start, end, text[start:end], " ".join(term.split()), way, checksum, sense))
-    if "parts" in settings.stages:
-        for note, start, end, _, term, _, _, sense in rows.copy():
-            for stop, tail, way in _tails(texts[note], end):
-                rows.append((note, start, stop, texts[note][start:stop], term + tail, way, None, sense))
-    return pl.DataFrame(rows, _ASKED, orient="row")
+    return engine_of(engine.db, settings.without(("parts", "shortform"))), of_parts
 
 
-def _tails(text: str, end: int) -> Iterator[tuple[int, str, str]]:
-    """Where a name's dose or result ends, what it adds to the term, and the way that it is read."""
-    if stop := order_end(text, end):
-        yield stop, text[end:stop], "order"
-    if result := result_after(text, end):
-        yield result.end(), result[0], "result"
-        if not result["unit"]:
-            yield result.end(), f" is {result['value']}", "listed result"
-
-
-def _among_results(good: pl.DataFrame, layouts: list[Layout]) -> pl.DataFrame:
-    """A drug with a bare number, as in "Na 140, K 4", is a result only in a sentence that has others."""
-    sentences = [
-        layouts[note].sentence(start)[0] if way.endswith("result") else None
-        for note, start, way in good.select("note", "start", "way").rows()
-    ]
-    has_results = (col("way") == "result").any().over("note", "sentence")
-    rows = good.with_columns(sentence=pl.Series(sentences, dtype=pl.Int64))
-    is_needed = has_results & ~(col("way") == "result").any().over("note", "start", "end")
-    return rows.filter((col("way") != "listed result") | is_needed)
-
-
-def _is_good(settings: Settings) -> pl.Expr:
-    """Whether an answer makes its span a mention."""
-    text, name = col("text"), col("matched_name")
-    share = (col("marked") + 0.7) / (col("occurrences") + 1)
-    is_taught = (col("stage") == "reviewed") | (col("marked") > 0).fill_null(False)
-    is_plain = col("term").str.to_lowercase().is_in(_plain_words()) | (text.str.len_chars() < 3) & (
-        col("way") != "written out"
-    )
-    # Capitals tell a short form from a word, and a name of one word is not found in another case.
-    is_other_case = (
-        name.str.contains(r"^\S*[A-Z]\S*[A-Z]\S*$")
-        & (name.str.len_chars() <= 6)
-        & ~col("term").str.contains("[A-Z].*[A-Z]")
-    )
-    # "Fever and rheumatic pains" has the words of rheumatic fever.
-    links = (each.str.to_lowercase().str.extract_all(_LINKING) for each in (col("term"), name))
-    is_linked = next(links).list.set_difference(next(links)).list.len() > 0
-    left_over = col("unmatched_words").list.set_difference(pl.lit(SIDES)).list.len()
-    is_name = (left_over == 0) & (
-        (col("relation") == "same")
-        | (col("stage") != "approximate")
-        | (col("unmatched_words").list.len() > 0)
-    )
-    # Short spans are legion, and some resemble a name by chance.
-    is_guess = (col("stage") == "approximate") & (col("confidence") < _LEAST_RESEMBLANCE)
-    # Alone, "lethargic" is lethargy, but "respiratory" is no respiration and "falling" no falls.
-    types = col("semantic_types").list
-    is_other_thing = types.first().str.contains(r"^T\d+$") & (
-        types.set_intersection(DISORDERS).list.len() == 0
-    )
-    is_derived = (col("stage") != "exact") & (
-        text.str.contains(r"^\pL+ing$")
-        | text.str.contains(r"^\pL+(ic|al|[ao]ry|ed)$") & is_other_thing.fill_null(False)
-    )
-    is_mention = (
-        is_name
-        & ~is_guess
-        & ~is_derived
-        & ~is_plain
-        & ~is_other_case
-        & ~is_linked
-        & (col("long_form").is_null() | col("term").str.contains(" "))
-    )
-    return (
-        col("concept_id").is_not_null()
-        & (col("sense").fill_null(1) >= settings.threshold)
-        & ((col("stage") == "reviewed") | (share.fill_null(1) >= _LEAST_MARKED))
-        & pl.when(way="order")
-        .then(
-            col("is_order")
-            & ~col("is_result")
-            & (col("stage") == "parts")
-            & ~col("text").str.to_lowercase().str.extract(r"^(\w+)").is_in(_plain_words())
+def _outermost(terms: list[Span], others: list[Span], nested: bool) -> list[Span]:
+    """The first of the terms that overlap, and the other mentions outside them. Coordinations share words."""
+    kept: list[Span] = []
+    taken: dict[int, set[int]] = {}
+    seen = set()
+    for span in [*terms, *others]:
+        own, key = (
+            taken.setdefault(span.note, set()),
+            (span.note, span.start, span.end, span.way == "coordinated" and span.term),
         )
-        .when(col("way").str.ends_with("result"))
-        .then("is_result")
-        .otherwise(is_mention | is_taught)
+        if key not in seen and (
+            nested or span.way == "coordinated" or own.isdisjoint(range(span.start, span.end))
+        ):
+            kept.append(span)
+            seen.add(key)
+            own.update(range(span.start, span.end) if span.way != "coordinated" else ())
+    return sorted(kept, key=lambda each: (each.note, each.start, each.end, each.answer.concept_ids))
+
+
+def _with_allergens(batch: Notes, mentions: list[Span], engine: Engine) -> list[Span]:
+    """Mark the mentions that are allergens and reactions, and add the allergens that are none."""
+    by_note = {note: list(own) for note, own in groupby(mentions, key=lambda each: each.note)}
+    added, dropped = [], set()
+    for number, note in enumerate(batch.notes):
+        own = by_note.get(number, [])
+        ends, previous = sorted(each.end for each in own), None
+        for start, end, reaction in allergens_of(note):
+            inside = _overlapping(own, ends, start, end)
+            if inside and all(
+                is_disease(each.answer) and start <= each.start and each.end <= end for each in inside
+            ):
+                # "Penicillin (rash), hives": a disorder is a reaction, or else a problem that is listed there.
+                if previous is not None:
+                    for each in inside:
+                        _mark(each, context="reaction")
+                    continue
+                if not any("sting" in each.term for each in inside):
+                    continue
+            whole = [each for each in inside if each.answer.concept and not is_disease(each.answer)]
+            whole = [
+                each
+                for each in whole
+                if each.answer.concept and set(ANATOMY).isdisjoint(each.answer.concept.types)
+            ]
+            if not whole:
+                dropped.update(inside)
+                term, sense = batch.written_out(number, start, end)
+                whole = [Span(number, start, end, term, "allergen", sense=sense)]
+                added += whole
+            for each in _overlapping(own, ends, *reaction) if reaction else ():
+                _mark(each, context="reaction")
+            said = " ".join(note.text[slice(*reaction)].split()) if reaction else ""
+            for each in whole:
+                _mark(each, context="allergy", reaction=said)
+            previous = start
+    asked = [replace(each, term=f"allergy to {each.term}") for each in added]
+    ask(asked, engine)
+    for span, each in zip(added, asked, strict=True):
+        if each.answer.is_same and (not engine.codes_diagnoses or each.answer.best_codes(ICD10CM)):
+            span.answer = replace(each.answer, attributes=span.answer.attributes)
+    if not added:
+        return mentions
+    return sorted(
+        [*(each for each in mentions if each not in dropped), *added],
+        key=lambda each: (each.note, each.start),
     )
 
 
-def _longest(good: pl.DataFrame, nested: bool) -> pl.DataFrame:
-    """Where spans overlap, the longest. A coordination shares its words with the span that lends them."""
-    ordered = good.sort(
-        "note",
-        col("start") - col("end"),
-        "start",
-        "confidence",
-        "way",
-        "term",
-        descending=[False, False, False, True, False, False],
-    )
-    is_part = col("way") == "coordinated"
-    ordered = ordered.unique(
-        ["note", "start", "end", pl.when(is_part).then("concept_id").alias("part")],
-        keep="first",
-        maintain_order=True,
-    )
-    keep: list[bool] = []
-    taken: dict[int, dict[int, str | None]] = {}
-    for note, start, end, way, concept_id in ordered.select(
-        "note", "start", "end", "way", "concept_id"
-    ).rows():
-        owners = taken.setdefault(note, {})
-        keep.append(nested or not any(place in owners for place in range(start, end)))
-        if keep[-1] and way != "coordinated":
-            owners.update(dict.fromkeys(range(start, end), concept_id))
-    return ordered.filter(pl.Series(keep, dtype=pl.Boolean)).sort("note", "start", "end", "concept_id")
+def _overlapping(spans: list[Span], ends: list[int], start: int, end: int) -> list[Span]:
+    near = spans[max(bisect_left(ends, start) - 5, 0) : bisect_left(spans, end, key=lambda each: each.start)]
+    return [each for each in near if each.end > start]
 
 
-def _without_lists(kept: pl.DataFrame) -> pl.DataFrame:
-    """Drop the coordinations that are lists of whole things: "kidney failure, gout or transplant"."""
-    kept = kept.with_row_index("mention")
-    items = kept.filter(col("way") != "coordinated", "is_whole").select("note", item="start")
-    spans = kept.filter(way="coordinated").select("mention", "note", item=pl.int_ranges("start", "end"))
-    lists = spans.explode("item").join(items, on=["note", "item"]).filter(pl.len().over("mention") > 1)
-    return kept.join(lists, on="mention", how="anti", maintain_order="left")
+def _mark(span: Span, **attributes: str) -> None:
+    said = {name: value for name, value in attributes.items() if value}
+    span.answer = replace(span.answer, attributes=(span.answer.attributes or {}) | said)
 
 
-@cache
-def _plain_words() -> list[str]:
-    """Words that a vocabulary may have as names, and that a note nearly always means otherwise."""
-    words = re.findall(
-        r"(?m)^[a-z ]+$", resource("data", "notes", "plain_words.txt").read_text(encoding="utf-8")
-    )
-    return [*words, *(f"{word}s" for word in words)]
+def _assert(span: Span, note: Note, is_coding: bool) -> None:
+    """Give a mention an answer of its own, with what the note asserts and how the span was read."""
+    answer: Answer = copy(span.answer)
+    is_allergen = (answer.attributes or {}).get("context") == "allergy"
+    said: Assertion = note.assertion(span.start, span.end, is_drug=is_drug(answer), is_allergen=is_allergen)
+    if is_coding and ICD10CM not in (answer.coded or {}):  # only the coder speaks
+        answer.coded = (answer.coded or {}) | {ICD10CM: Coded([], None, None)}
+    if span.way in ("written out", "coordinated", "status", "changed order"):
+        answer.evidence = f'Read as "{span.term}". {answer.evidence}'
+    if span.way == "written out":
+        answer.long_form = span.term
+        answer.stage = answer.stage if answer.stage in ("reviewed", "parts") else "shortform"
+    if said.change and said.change != "taken":
+        answer.attributes = (answer.attributes or {}) | {"change": said.change}
+    answer.confidence = min(answer.confidence, span.sense)
+    span.answer, span.is_problem = answer.asserting(said), is_disease(answer)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from cterm.resources import resource
-from cterm.shortforms.reading import NoteText
+from cterm.files.notes import NoteText
 
 Row = dict[str, Any]
 

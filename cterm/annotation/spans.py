@@ -1,235 +1,141 @@
-"""Propose the spans of notes that may be names.
+"""Propose the spans of notes that may be mentions, each with the term that it is read as."""
 
-A span's checksum is the sum of its words', and so is a name's. Every run of words, in any order, with one
-word varied or with its short forms written out, is therefore a number, and all are looked up in one join.
-"""
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
-import polars as pl
-from polars import col
+from cterm.annotation.runs import Run, Weighed, joined, named_runs
+from cterm.annotation.tokens import Tokens, tokenize
+from cterm.annotation.variants import forms_of
+from cterm.normalize.answer import Answer
+from cterm.normalize.orders.reading import order_end
+from cterm.normalize.tables import Tables
+from cterm.shortforms.expanding import ShortForm, short_forms
+from cterm.text.assertion import Note
+from cterm.text.lab_results import result_after
 
-from cterm.annotation.tokens import COMMA, CONJUNCTION, PLAIN
-from cterm.db.session import Database
-from cterm.normalize.links import spell, swap_links
-from cterm.normalize.tables import Word, tables_of
-from cterm.text import markers
-from cterm.text.spelling import is_spelled
-from cterm.text.words import checksum, fold, stem_checksum, stems
-
-LONGEST_SPAN = 8
-_VARIANTS = 6
-# Up to this many words, two of a span's may be varied.
-_TWICE_VARIED = 3
-SIDES = [*markers.SIDES, "both"]
-# These join two things, and stand for nothing else.
-_LINKS = ["with", "without", "from", "no", "not", "has", "had", "was", "were", "history"]
-# A coordinated span is its words from `first` to `last`, without those from `cut` up to `resume`.
-SPAN = pl.Schema(
-    dict.fromkeys(["first", "last", "cut", "resume", "checksum"], pl.Int64()) | {"way": pl.String()}
+_CONJUNCTION = re.compile(r"\b(?:and|or)\b|[,/&]")
+# What may part a drug from its dose: its other name, or the words of a change.
+_BEFORE_DOSE = re.compile(
+    r"(?i)(?: \([a-z][a-z /-]{2,30}\))?(?: dos(?:e|age))?(?:(?: (?:was|is|has been|will be|to be))?(?: [a-z]+ed| up| down)?"
+    r"(?P<change>(?: from [\d.,]+(?: ?[a-z]+){0,4}?)? (?:to|at|->|→))|:| ?[|\t–-])?(?= *\d)"
 )
+_DIGIT = re.compile(r"\d")
 
 
-def weighed(db: Database, tokens: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The tokens with their checksums, as written and with any `long_form`; and the variants of the word at
-    each `place`, with the `change` that they make to a checksum and the places `since` and `until` that a
-    span must cover to have them.
-    """
-    is_joined = (
-        col("is_hyphened") & col("word").str.contains(r"^\pL") & col("word").shift().str.contains(r"\pL$")
-    )
-    tokens = tokens.with_columns(joined=pl.when(is_joined).then(col("word").shift() + col("word")))
-    words = pl.concat([tokens["word"], tokens["long_form"], tokens["joined"]]).drop_nulls().unique().sort()
-    forms, variants = _forms(db, words.to_list())
-    tokens = (
-        tokens.join(forms, on="word", how="left", maintain_order="left")
-        .join(
-            forms.select(long_form="word", written_out="checksum"),
-            on="long_form",
-            how="left",
-            maintain_order="left",
+@dataclass(slots=True, eq=False)
+class Span:
+    """Some characters of a note. Once it has a good answer, it is a mention."""
+
+    note: int
+    start: int
+    end: int
+    term: str
+    way: str  # how the characters became the term
+    checksum: int | None = None  # of the words as a site would mark them
+    sense: float = 1.0  # the confidence of its least sure short form
+    names: tuple[int, ...] = ()  # the checksums of the names that it may be
+    answer: Answer = field(default_factory=Answer)
+    is_problem: bool = False  # a disorder, or what else has a diagnosis's code
+
+    @property
+    def kinds(self) -> frozenset[str]:
+        """Those of the triggers that reach it."""
+        return self.answer.assertion.kinds if self.answer.assertion else frozenset()
+
+    @property
+    def is_the_patients(self) -> bool:
+        """Whether the patient has or had it, other than as an allergy or its reaction."""
+        said, context = self.answer.assertion, (self.answer.attributes or {}).get("context")
+        is_allergic = context in ("allergy", "reaction", "family history") or "allergy" in self.kinds
+        return bool(said and said.is_affirmed and said.experiencer == "patient" and not is_allergic)
+
+
+class Notes:
+    """A batch of notes with their short forms, and the spans that have the checksum of a name."""
+
+    def __init__(self, notes: Sequence[Note], tables: Tables, *, with_forms: bool, nested: bool) -> None:
+        self.notes, self.tokens = notes, tokenize(notes)
+        self.forms = (
+            short_forms(tables.db, [note.text for note in notes]) if with_forms else [[] for _ in notes]
         )
-        .join(
-            forms.filter("is_known").select(joined="word", as_one="checksum"),
-            on="joined",
-            how="left",
-            maintain_order="left",
+        tokens, (whole, pieces) = self.tokens, _placed(self.tokens, self.forms)
+        extra = [
+            *(each.long_form for each in whole.values()),
+            *(joined(tokens, at) for at in tokens.hyphened),
+        ]
+        self.words = forms_of([*tokens.words, *extra], tables)
+        long_forms = {place: self.words[each.long_form] for place, each in whole.items()}
+        weighed = Weighed(tokens, self.words, long_forms, pieces)
+        sums = {(tokens.notes[place], each.start): weighed.sums[place] for place, each in whole.items()}
+        self.spans = [
+            Span(note, start, end, long_form, "written out", sums.get((note, start)), sense)
+            for note, forms in enumerate(self.forms)
+            for start, end, long_form, sense in forms
+        ]
+        self.spans += [
+            self._span(run, names, weighed.sums)
+            for run, names in named_runs(weighed, tables, nested=nested).items()
+            if run.first < run.last or run.first not in whole  # a short form is what its context says
+        ]
+
+    def written_out(self, note: int, start: int, end: int) -> tuple[str, float]:
+        """Some characters with their short forms written out, and the confidence of the least sure."""
+        text, forms, term, sense = self.notes[note].text, self.forms[note], "", 1.0
+        for form in forms[bisect_left(forms, (start,)) : bisect_left(forms, (end,))]:
+            if form.end <= end:
+                term += f"{text[start : form.start]}{form.long_form}{' ' * text[form.end - 1].endswith('/')}"
+                start, sense = form.end, min(sense, form.sense)
+        return " ".join((term + text[start:end]).split()), sense
+
+    def _span(self, run: Run, names: list[int], sums: list[int]) -> Span:
+        note, starts, ends = self.tokens.notes[run.first], self.tokens.starts, self.tokens.ends
+        text, start, end = self.notes[note].text, starts[run.first], ends[run.last]
+        term, sense, checksum = text[start:end], 1.0, sum(sums[run.first : run.last + 1])
+        if run.way == "coordinated":
+            gaps = text[ends[run.cut - 1] : starts[run.cut]] + text[ends[run.resume - 1] : starts[run.resume]]
+            term = f"{text[start : ends[run.cut - 1]]} {_CONJUNCTION.sub(' ', gaps)} {text[starts[run.resume] : end]}"
+            checksum = names[0]
+        elif run.way == "written out":
+            term, sense = self.written_out(note, start, end)
+        return Span(
+            note, start, end, " ".join(term.split()), run.way, checksum, sense, tuple(sorted(set(names)))
         )
-        .with_columns(
-            place=pl.int_range(pl.len()),
-            is_usable=~col("is_piece")
-            & (
-                col("is_known")
-                | col("long_form").is_not_null()
-                | col("word").is_in(variants["word"].implode())
-                | col("as_one").is_not_null()
-                | col("as_one").shift(-1).is_not_null()
-            ),
-            written_out=pl.coalesce("written_out", "checksum"),
-        )
-    )
-    place, lower = col("place"), col("word").str.to_lowercase()
-    swapped = (
-        tokens.filter(~lower.is_in(_LINKS))
-        .join(variants, on="word")
-        .select("place", "change", "stands_alone", since=place, until=place)
-    )
-    # "Pre-auricular" may be "preauricular", and a name has no side in it: "pain in the right knee".
-    joined = tokens.select(
-        "place",
-        change=col("as_one") - col("checksum") - col("checksum").shift(),
-        stands_alone=True,
-        since=place - 1,
-        until=place,
-    )
-    sided = tokens.filter(lower.is_in(SIDES)).select(
-        "place", change=-col("checksum"), stands_alone=False, since=place - 1, until=place + 1
-    )
-    return tokens, pl.concat([swapped, joined.drop_nulls(), sided])
 
 
-def _forms(db: Database, words: list[str]) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Each word's checksum and whether it is known; and what the few stems that may stand for it change."""
-    tables, stemmed = tables_of(db), {word: stems(fold(word)) for word in words}
-    known = tables.words(stem for each in stemmed.values() for stem in each)
-    single = {word: known[each[0]] for word, each in stemmed.items() if len(each) == 1 and len(each[0]) > 2}
-    spell((each for each in single.values() if is_spelled(each.stem)), tables)
-    forms = [
-        (word, checksum(each), all(known[stem].is_known for stem in each)) for word, each in stemmed.items()
-    ]
-    variants = [(word, *variant) for word, each in single.items() for variant in _variants(each)]
-    return (
-        pl.DataFrame(forms, {"word": pl.String, "checksum": pl.Int64, "is_known": pl.Boolean}, orient="row"),
-        pl.DataFrame(
-            variants, {"word": pl.String, "change": pl.Int64, "stands_alone": pl.Boolean}, orient="row"
-        ),
-    )
+def _placed(tokens: Tokens, forms: list[list[ShortForm]]) -> tuple[dict[int, ShortForm], list[int]]:
+    """The short forms that are one word, by its place; and the places of letters such as the h of "h/o"."""
+    whole, pieces = {}, []
+    for note, own in enumerate(forms):
+        first, stop = bisect_left(tokens.notes, note), bisect_left(tokens.notes, note + 1)
+        for form in own:
+            for place in range(*(bisect_left(tokens.starts, each, first, stop) for each in form[:2])):
+                if (tokens.starts[place], tokens.ends[place]) == form[:2]:
+                    whole[place] = form
+                elif len(tokens.words[place]) == 1 and tokens.words[place].isalpha():
+                    pieces.append(place)
+    return whole, pieces
 
 
-def _variants(word: Word) -> list[tuple[int, bool]]:
-    """Alone, only a long word is taken for a slip."""
-    links = [*swap_links(word).items(), *(word.look_alikes or {}).items()]
-    best = dict(sorted(links, key=lambda each: each[1].similarity))
-    near = sorted(
-        (-similarity, other, kind)
-        for other, (kind, similarity) in best.items()
-        if kind in ("swap", "form", "slip", "typo", "ending") and similarity >= 0.72 and word.stem[-1] > "9"
-    )
-    return [
-        (
-            stem_checksum(other) - word.checksum,
-            len(word.stem) >= 8
-            and (kind in ("slip", "typo") or (kind == "form" and word.stem[:4] == other[:4])),
-        )
-        for _, other, kind in near[:_VARIANTS]
-    ]
-
-
-def runs(tokens: pl.DataFrame) -> pl.DataFrame:
-    """Every run of usable words inside one phrase, with its `checksum` as written and `written_out`."""
-    is_cut = (col("link") >= COMMA) | ~col("is_usable") | ~col("is_usable").shift(fill_value=False)
-    usable = tokens.with_columns(run=is_cut.cum_sum()).filter("is_usable")
-    found, sums = [], usable.select("run", "checksum", "written_out", first="place")
-    for size in range(LONGEST_SPAN):
-        is_whole = sums["run"] == usable["run"].shift(-size)
-        found.append(sums.with_columns(last=col("first") + size).filter(is_whole))
-        sums = sums.with_columns(
-            sums[name] + usable[name].shift(-size - 1) for name in ("checksum", "written_out")
-        )
-    return pl.concat(found).drop("run")
-
-
-def propose_spans(
-    db: Database, tokens: pl.DataFrame, variants: pl.DataFrame, *, nested: bool
-) -> pl.DataFrame:
-    """The spans whose checksum is a name's or a training mention's."""
-    spans = runs(tokens)
-    ends = ["first", "last"]
-    varied = (
-        spans.with_columns(place=pl.int_ranges("first", col("last") + 1))
-        .explode("place")
-        .join(variants, on="place")
-        .filter(
-            col("first") <= col("since"),
-            col("until") <= col("last"),
-            (col("last") > col("first")) | col("stands_alone"),
-        )
-    )
-    short = varied.filter(col("last") - col("first") < _TWICE_VARIED).select(
-        *ends, "checksum", "change", "since", "until"
-    )
-    twice = short.join(short, on=ends).filter(col("until") < col("since_right"))
-    ways = [
-        spans.select(*ends, "checksum", way=pl.lit("as written")),
-        spans.filter(col("checksum") != col("written_out")).select(
-            *ends, checksum="written_out", way=pl.lit("written out")
-        ),
-        varied.select(*ends, checksum=col("checksum") + col("change"), way=pl.lit("varied")),
-        twice.select(
-            *ends, checksum=col("checksum") + col("change") + col("change_right"), way=pl.lit("varied")
-        ),
-    ]
-    found = _named(db, pl.concat(ways))
-    parts = _coordinated(tokens, found.filter(col("last") > col("first")), nested)
-    changes = variants.filter(col("since") == col("until"))
-    varied_parts = (
-        parts.with_columns(place=pl.concat_list("first", "last")).explode("place").join(changes, on="place")
-    )
-    parts = pl.concat(
-        [parts, varied_parts.with_columns(col("checksum") + col("change")).select(parts.columns)]
-    )
-    return pl.concat([pl.DataFrame(schema=SPAN), found, _named(db, parts)], how="diagonal")
-
-
-def named_checksums(db: Database, checksums: pl.Series) -> pl.Series:
-    """Those of some checksums that are a name's or a training mention's."""
-    tables, distinct = tables_of(db), checksums.unique().to_numpy()
-    names = tables.names(distinct[tables.filter.holds(distinct)].tolist())
-    return pl.Series("checksum", [each for each in names if each and names[each]], pl.Int64)
-
-
-def _named(db: Database, spans: pl.DataFrame) -> pl.DataFrame:
-    known = named_checksums(db, spans["checksum"]).to_frame()
-    return (
-        spans.join(known, on="checksum", how="semi")
-        .sort("checksum")
-        .unique(pl.exclude("checksum"), keep="first")
-    )
-
-
-def _coordinated(tokens: pl.DataFrame, found: pl.DataFrame, nested: bool) -> pl.DataFrame:
-    """A found span lends its end to the words before it, "hand and foot pain", and its start to those
-    after it.
-    """
-    # The last comma of a list may have the conjunction after it.
-    link = pl.when(col("link") == COMMA, "has_conjunction").then(CONJUNCTION).otherwise("link")
-    links, sums = tokens.select(link).to_series().to_list(), tokens["checksum"].to_list()
-    rows = []
-    for first, last in found.select("first", "last").unique().rows():
-        # Adjectives may also just stand in a row: "short broad thumbs".
-        reach = _conjuncts(links, first, -1) or (
-            [(first - 1, first - 1)] if nested and first and links[first] == PLAIN else []
-        )
-        for opening, closing in reach:
-            for resume in range(first + 1, min(first + 2, last) + 1):
-                rows.append((opening, last, closing + 1, resume))
-        for opening, closing in _conjuncts(links, last + 1, 1):
-            rows += [(first, closing, cut, opening) for cut in range(max(first + 1, last - 1), last + 1)]
-    spans = [
-        (a, z, cut, resume, sum(sums[a:cut]) + sum(sums[resume : z + 1]), "coordinated")
-        for a, z, cut, resume in rows
-    ]
-    return pl.DataFrame(spans, SPAN, orient="row")
-
-
-def _conjuncts(links: list[int], edge: int, step: int) -> list[tuple[int, int]]:
-    """The first and last places of the items of one or two words that a list has on one side of an edge."""
-    items: list[tuple[int, int]] = []
-    while 0 < edge < len(links) and links[edge] in (CONJUNCTION, COMMA) and len(items) < 8:
-        near = edge if step > 0 else edge - 1
-        items.append((near, near))
-        edge += step
-        if 0 < edge < len(links) and links[edge] == PLAIN:
-            items.append((edge - 1, edge))
-            edge += step
-    # Commas alone list whole things.
-    places = range(min(min(items)[0], edge), max(max(items)[1], edge) + 2) if items else ()
-    return items if any(links[place] == CONJUNCTION for place in places if 0 <= place < len(links)) else []
+def with_tails(span: Span, text: str) -> Iterator[Span]:
+    """A name with the dose or the result that follows it."""
+    note, start, end = span.note, span.start, span.end
+    if not _DIGIT.search(text, end, end + 45):
+        return
+    gap = _BEFORE_DOSE.match(text, end, end + 80)
+    if stop := order_end(text, end):
+        yield Span(note, start, stop, span.term + text[end:stop], "order", sense=span.sense)
+    elif gap and (stop := order_end(text, gap.end())):
+        yield Span(note, start, stop, span.term + text[gap.end() : stop], "changed order", sense=span.sense)
+    if result := result_after(text, end):
+        yield Span(note, start, result.end(), span.term + result[0], "result", sense=span.sense)
+        if not result["unit"]:
+            yield Span(
+                note,
+                start,
+                result.end(),
+                f"{span.term} is {result['value']}",
+                "listed result",
+                sense=span.sense,
+            )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from cterm.annotation.mentions import find_mentions
+from cterm.annotation.rows import mention_rows
 from cterm.api.expand import evaluate_short_forms, in_batches
 from cterm.api.locate import StrPath
 from cterm.api.opening import database_to_read, reading
@@ -18,8 +18,9 @@ from cterm.evaluation.finding import FindingEvaluation, evaluate_finding
 from cterm.evaluation.result import Evaluation, evaluate_mentions, warn_if_trained
 from cterm.evaluation.short_forms import ShortFormEvaluation
 from cterm.files.output import format_of, replacing, write_batches
+from cterm.normalize.engine import engine_of
 from cterm.settings import STAGES, Settings, listed
-from cterm.shortforms.reading import NoteText
+from cterm.files.notes import NoteText
 
 
 def evaluate(
@@ -129,7 +130,8 @@ def _find(path: Path, corpus: Corpus, settings: Settings, nested: bool) -> Findi
     with reading(path) as db:
         warn_if_trained(db, corpus)
         for batch in in_batches(notes):
-            rows = find_mentions(db, [note.text for note in batch], settings, nested=nested)
+            chunk = pl.DataFrame({"text": [note.text for note in batch]}).with_row_index("note")
+            rows = mention_rows(engine_of(db, settings), chunk, nested=nested)
             frames.append(
                 rows.with_columns(document_id=pl.Series([note.file for note in batch])[rows["note"]])
             )

@@ -12,7 +12,7 @@ from cterm.db.session import Database
 from cterm.errors import CtermError
 from cterm.shortforms.choosing import check_method
 from cterm.shortforms.expanding import EXPANSION, expand_notes
-from cterm.shortforms.reading import NoteText, checked
+from cterm.files.notes import NoteText, checked
 
 if TYPE_CHECKING:
     from cterm.corpus import Corpus

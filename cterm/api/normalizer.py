@@ -17,7 +17,7 @@ from cterm.files.results import STATUS
 from cterm.normalize import sql_function
 from cterm.normalize.answer import as_frame
 from cterm.normalize.engine import Engine, engine_of
-from cterm.normalize.pool import Pending, Pool, usable_cores
+from cterm.normalize.pool import Pending, Pool, Work, usable_cores
 from cterm.normalize.row_targets import RowTargets
 from cterm.normalize.terms import Question
 from cterm.records import Match
@@ -84,6 +84,11 @@ class Normalizer:
         """
         question = _question(term, context, details)
         return self._engine.answer(question).as_match(question.term)
+
+    @property
+    def jobs(self) -> int:
+        """How many processes share a large batch."""
+        return self._pool.jobs
 
     def answer_row(self, term: str, context: str | None, details: str | None) -> dict[str, Any]:
         """The same as a row of a batch, with its `status`."""
@@ -158,6 +163,10 @@ class Normalizer:
     def submit(self, mentions: pl.DataFrame, targets: RowTargets | None = None) -> Pending:
         """The same for rows with `term` and any of the other columns, without waiting for the workers."""
         return (targets or self.row_targets({})).submit(mentions, self._pool.submit)
+
+    def share(self, work: Work, chunks: list[pl.DataFrame]) -> Pending:
+        """Have the processes do some other work with the engine, a chunk each."""
+        return self._pool.share(work, self._engine, chunks)
 
     def register(self, connection: duckdb.DuckDBPyConnection) -> None:
         """Give a DuckDB connection the function `cterm_normalize(term)`, for as long as this is open.

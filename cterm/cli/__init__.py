@@ -22,6 +22,7 @@ COMMANDS = {
     "query": ("query", "query"),
     "search": ("browse", "search"),
     "annotate": ("annotate", "annotate"),
+    "abstract": ("annotate", "abstract"),
     "serve": ("serve", "serve"),
     "expand": ("expand", "expand"),
     "review": ("review", "app"),

@@ -1,4 +1,4 @@
-"""cterm annotate: find the concepts in notes."""
+"""cterm annotate and cterm abstract: the concepts in notes, and the lists that they make."""
 
 import logging
 import sys
@@ -10,17 +10,18 @@ import polars as pl
 import typer
 
 from cterm.annotation.rendering import as_html
-from cterm.api.annotate import annotate_in_batches, semantic_groups
+from cterm.api.annotate import abstract_in_batches, annotate_in_batches, semantic_groups
 from cterm.api.normalizer import Normalizer
 from cterm.cli import job_options as options
 from cterm.cli import notes as given
 from cterm.cli.common import DbOption, aligned_table
 from cterm.cli.job_options import joined
+from cterm.collector import own_process
 from cterm.errors import CtermError
-from cterm.files.output import TABLE_FORMATS, write_batches
-from cterm.files.results import ASSERTED, attribute_text, flattened, two_decimals
+from cterm.files.output import write_batches
+from cterm.files.results import ASSERTED, attribute_text, flattened, one_line, two_decimals
 from cterm.records import CODE, CODE_NAME
-from cterm.shortforms.reading import NoteText
+from cterm.files.notes import NoteText, other_columns
 
 log = logging.getLogger("cterm")
 
@@ -41,15 +42,8 @@ def annotate(
     min_confidence: options.MinConfidence = None,
     sheet: options.Sheet = None,
     encoding: options.Encoding = None,
-    format: Annotated[
-        str | None,
-        typer.Option(
-            metavar="NAME",
-            help=(
-                f"table, html, {', '.join(TABLE_FORMATS)}. Default: what the output's name says, else table."
-            ),
-        ),
-    ] = None,
+    jobs: options.Jobs = None,
+    format: given.Format = None,
     output: given.Output = None,
 ) -> None:
     """Find the concepts in notes, and say whether they are negated, past or someone else's."""
@@ -59,31 +53,62 @@ def annotate(
     notes = (
         _documents(corpus, encoding) if corpus else given.given_notes(files, text, column, encoding, sheet)
     )
-    restrictions = {"types": types, "within": within, "to": to, "rollup": rollup}
-    with (
-        Normalizer(
-            db,
-            min_confidence=min_confidence,
-            top=3,
-            jobs=1,
-            **{name: joined(each) for name, each in restrictions.items()},
-        ) as normalizer,
-        given.private_output(
-            output, [normalizer.path, *(files or ()), *([corpus] if corpus else [])]
-        ) as file,
-    ):
-        batches = _with_progress(
-            annotate_in_batches(notes, normalizer, nested=nested), quiet=not output and sys.stdout.isatty()
-        )
+    others = None if corpus else other_columns(files or [], column, encoding, sheet)
+    named = {"types": joined(types), "within": joined(within), "to": joined(to), "rollup": joined(rollup)}
+    with Normalizer(db, min_confidence=min_confidence, top=3, jobs=jobs, **named) as normalizer:
+        batches = annotate_in_batches(notes, normalizer, nested=nested)
+        _write(batches, normalizer, others, format, output, [corpus] if corpus else files or [])
+
+
+def abstract(
+    files: given.Files = None,
+    text: given.Text = None,
+    db: DbOption = None,
+    column: given.Column = None,
+    to: options.To = None,
+    rollup: options.Rollup = None,
+    min_confidence: options.MinConfidence = None,
+    sheet: options.Sheet = None,
+    encoding: options.Encoding = None,
+    jobs: options.Jobs = None,
+    format: given.Format = None,
+    output: given.Output = None,
+) -> None:
+    """List each note's problems, medications and allergies, with their states and codes."""
+    format = given.chosen_format(format, output, "table")
+    notes = given.given_notes(files, text, column, encoding, sheet)
+    others = other_columns(files or [], column, encoding, sheet)
+    named = {"to": joined(to), "rollup": joined(rollup)}
+    with Normalizer(db, min_confidence=min_confidence, top=3, jobs=jobs, **named) as normalizer:
+        _write(abstract_in_batches(notes, normalizer), normalizer, others, format, output, files or [])
+
+
+def _write(
+    batches: given.Batches,
+    normalizer: Normalizer,
+    others: pl.DataFrame | None,
+    format: str,
+    output: Path | None,
+    inputs: list[Path],
+) -> None:
+    """`others` has the columns of the notes' tables. A corpus has none, and names its documents instead."""
+    with own_process(), given.private_output(output, [normalizer.path, *inputs]) as file:
+        batches = _with_progress(batches, quiet=not output and sys.stdout.isatty())
         if format == "html":
             given.write_text(as_html(given.by_note(batches), semantic_groups(normalizer)), file)
         elif format == "table":
             given.write_text(_as_text(batches), file)
         else:
-            tables = given.as_tables(batches)
-            if corpus:
+            tables = given.as_tables(batches, others)
+            if others is None:
                 tables = (rows.drop("row").rename({"file": "document_id"}) for rows in tables)
-            write_batches(tables if format in ("jsonl", "parquet") else map(flattened, tables), file, format)
+            write_batches(tables if format in ("jsonl", "parquet") else map(_flattened, tables), file, format)
+
+
+def _flattened(rows: pl.DataFrame) -> pl.DataFrame:
+    """Only the results: the names of a table's own columns may be anything."""
+    cut = rows.columns.index("start")
+    return pl.DataFrame([*rows.get_columns()[:cut], *flattened(pl.DataFrame(rows.get_columns()[cut:]))])
 
 
 def _documents(path: Path, encoding: str | None) -> list[NoteText]:
@@ -109,20 +134,25 @@ def _with_progress(batches: given.Batches, *, quiet: bool) -> given.Batches:
             done += len(notes)
             bar.update(task, completed=done)
             if number and not is_shown:
-                log.info("Annotated %s notes", f"{done:,}")
+                log.info("Read %s notes", f"{done:,}")
 
 
 def _as_text(batches: given.Batches) -> Iterable[str]:
     def tables(notes: list[NoteText], rows: pl.DataFrame) -> Iterator[str]:
         codes = [name for name in rows.columns if name.startswith(CODE) and not name.startswith(CODE_NAME)]
+        is_listed = "state" in rows.columns
         shown = rows.select(
-            *("note", "start", "end", "text"),
-            pl.col("concept_ids").list.join("|").alias("concept_id"),
+            "note",
+            *(("list", "state") if is_listed else ("start", "end")),
+            one_line(pl.col("text")),
+            *([] if is_listed else [pl.col("concept_ids").list.join("|").alias("concept_id")]),
             "name",
             *(pl.col(name).alias(name.removeprefix(CODE)) for name in codes),
             pl.col("^rollup_ids$"),
-            confidence=two_decimals(pl.col("confidence")),
-            asserted=pl.concat_str(ASSERTED, attribute_text(", "), separator="; ", ignore_nulls=True),
+            *([] if is_listed else [two_decimals(pl.col("confidence"))]),
+            asserted=pl.concat_str(
+                *([] if is_listed else [ASSERTED]), attribute_text(", "), separator="; ", ignore_nulls=True
+            ),
         )
         for (number,), part in shown.partition_by("note", as_dict=True, include_key=False).items():
             if notes[number].file:

@@ -1,9 +1,10 @@
-"""What `cterm expand` and `cterm annotate` share: their notes, their format and their output."""
+"""What the commands for notes share: their notes, their format and their output."""
 
 import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import groupby
 from pathlib import Path
 from typing import IO, Annotated, Any
 
@@ -14,18 +15,26 @@ from cterm.cli.common import printable
 from cterm.cli.job_options import standard_output
 from cterm.errors import CtermError
 from cterm.files.output import TABLE_FORMATS, format_of, replacing
+from cterm.files.results import free_names
 from cterm.files.text import decode
-from cterm.shortforms.reading import NoteText, checked, read_notes
+from cterm.files.notes import NoteText, checked, notes_in, read_note, read_notes
 
 Batches = Iterable[tuple[list[NoteText], pl.DataFrame]]
 
 Files = Annotated[
     list[Path] | None,
-    typer.Argument(help="Notes, folders of .txt notes, or tables of notes. Default: standard input."),
+    typer.Argument(help="Notes (text, RTF, HTML, DOCX), folders or tables of them. Default: standard input."),
 ]
 Text = Annotated[str | None, typer.Option("--text", metavar="TEXT", help="Read this text.")]
 Column = Annotated[
     str | None, typer.Option(metavar="NAME", help="A table's column of notes. Default: note or text.")
+]
+Format = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        help=f"table, html, {', '.join(TABLE_FORMATS)}. Default: what the output's name says, else table.",
+    ),
 ]
 Output = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Write to this file instead of standard output.")
@@ -61,7 +70,7 @@ def given_notes(
         return [checked(NoteText(None, None, decode(os.fsencode(text), "--text", encoding)))]
     if sys.stdin is None or sys.stdin.isatty():
         raise CtermError('Give a note, such as note.txt. Or pass --text "sats 97% on RA".')
-    return [checked(NoteText(None, None, decode(sys.stdin.buffer.read(), "Standard input", encoding)))]
+    return [read_note(sys.stdin.buffer, None, encoding)]
 
 
 @contextmanager
@@ -73,7 +82,7 @@ def private_output(output: Path | None, inputs: Iterable[Path]) -> Iterator[IO[b
         with standard_output() as file:
             yield file
         return
-    paths = [each for path in inputs for each in (path.rglob("*.[tT][xX][tT]") if path.is_dir() else [path])]
+    paths = [each for path in inputs for each in (notes_in(path) if path.is_dir() else [path])]
     with (
         replacing(output, inputs=[*paths, Path("/dev/stdin")], private=True) as draft,
         draft.open("wb") as file,
@@ -90,13 +99,31 @@ def by_note(batches: Batches) -> Iterator[tuple[NoteText, list[dict[str, Any]]]]
         yield from zip(notes, rows, strict=True)
 
 
-def as_tables(batches: Batches) -> Iterator[pl.DataFrame]:
-    """Each batch's rows, with their note's `file` and `row` first."""
+def as_tables(batches: Batches, others: pl.DataFrame | None = None) -> Iterator[pl.DataFrame]:
+    """Each batch's rows, after their note's `file` and `row`, and its cells in the columns of `others`."""
     for notes, rows in batches:
         places = pl.DataFrame(
             [note[:2] for note in notes], {"file": pl.String, "row": pl.Int64}, orient="row"
         )
+        if others is not None and others.width:
+            cells = _cells(notes, others)
+            names = free_names(cells.columns, [*places.columns, *rows.columns[1:]], "input_")
+            places = places.hstack([each.alias(names[each.name]) for each in cells])
         yield places[rows["note"]].hstack(rows.drop("note"))
+
+
+def _cells(notes: list[NoteText], others: pl.DataFrame) -> pl.DataFrame:
+    parts = [others]
+    for _, run in groupby(notes, key=lambda note: id(note.cells and note.cells[0])):
+        own = list(run)
+        table, first = own[0].cells or (pl.DataFrame(), 0)
+        parts.append(table.slice(first, len(own)) if table.width else others.clear(len(own)))
+    cells = pl.concat(parts, how="diagonal_relaxed")
+    if late := cells.columns[others.width :]:
+        raise CtermError(
+            f'{notes[-1].file} has the column "{late[0]}" only far down. Give its first row that key too.'
+        )
+    return cells
 
 
 def write_text(parts: Iterable[str], file: IO[bytes]) -> None:

@@ -17,7 +17,7 @@ from cterm.cli import job_options as options
 from cterm.cli.common import DbOption
 from cterm.cli.job_options import joined, progress_bar, standard_output
 from cterm.cli.query_table import write_table
-from cterm.collector import collect_rarely
+from cterm.collector import own_process
 from cterm.errors import CtermError
 from cterm.files.terms import OPTIONS, QUESTION, Batch, Terms, from_batch, from_file, from_lines
 from cterm.files.text import decode
@@ -130,7 +130,7 @@ def query(
     else:
         source = _from_corpus(corpus, encoding) if corpus else _typed(terms, encoding)
     with (
-        collect_rarely(),
+        own_process(),
         Normalizer(
             db,
             stages=joined(stages),

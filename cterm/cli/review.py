@@ -12,7 +12,7 @@ from cterm.api.review import export_review, forget_reviews, import_review, list_
 from cterm.cli import job_options as options
 from cterm.cli.common import DbOption
 from cterm.cli.job_options import joined, standard_output
-from cterm.collector import collect_rarely
+from cterm.collector import own_process
 from cterm.files.output import write_batches, write_table
 
 log = logging.getLogger("cterm")
@@ -47,7 +47,7 @@ def export(
 ) -> None:
     """Write a workbook of the distinct broader, doubtful and unmatched terms, most frequent first."""
     with (
-        collect_rarely(),
+        own_process(),
         Normalizer(
             db,
             stages=joined(stages),

@@ -6,6 +6,7 @@ import time
 import uuid
 from contextlib import suppress
 from pathlib import Path
+from typing import Protocol
 
 import duckdb
 import platformdirs
@@ -16,6 +17,22 @@ from cterm.errors import CtermError
 
 # The Alembic revisions, oldest first. They are listed here because a query does not import Alembic.
 FORMATS = ("0001", "0002", "0003")
+# Readers that no caller holds, and that are only kept open for a next call. Whoever pops one owns it.
+LEFT_OPEN: dict[object, "Closable"] = {}
+
+
+class Closable(Protocol):
+    """What holds a file open."""
+
+    def close(self) -> None:
+        """Let go of it."""
+
+
+def close_left_open() -> None:
+    """A writer does this first, since Windows replaces no file that is open."""
+    for key in list(LEFT_OPEN):
+        if reader := LEFT_OPEN.pop(key, None):
+            reader.close()
 
 
 def connect(spill: Path) -> duckdb.DuckDBPyConnection:

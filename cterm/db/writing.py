@@ -17,7 +17,7 @@ from filelock import FileLock, Timeout
 import cterm
 from cterm.db import journal
 from cterm.db.migrate import drop_leftovers, migrate
-from cterm.db.reading import connect, open_any_format
+from cterm.db.reading import close_left_open, connect, open_any_format
 from cterm.db.schema import given_tables, metadata
 from cterm.db.session import CATALOG, Database, literal
 from cterm.errors import CtermError
@@ -34,6 +34,7 @@ DEFAULT_MEMORY_LIMIT = "4GB"
 @contextmanager
 def writer_lock(path: Path) -> Iterator[None]:
     """Wait until no other process writes this database. One thread may hold the lock twice."""
+    close_left_open()
     path = path.resolve()
     lock = FileLock(path.with_name(f".{path.name}.lock"), is_singleton=True)
     try:

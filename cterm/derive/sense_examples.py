@@ -12,7 +12,7 @@ from cterm.db.session import Database
 from cterm.errors import CtermError
 from cterm.shortforms.context import WINDOW
 from cterm.shortforms.inventory import read_site_inventory
-from cterm.shortforms.reading import read_notes
+from cterm.files.notes import read_notes
 from cterm.shortforms.unlabelled import count_note_words
 
 

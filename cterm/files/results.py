@@ -121,7 +121,7 @@ def beside(batch: Batch, results: pl.DataFrame, term_column: str | None) -> pl.D
     """The input's columns under their own names, then the results. A name that is taken gets `cterm_`."""
     if (term_column or "").lower() == "term":
         results = results.drop("term")
-    names = _free_names(results.columns, batch.table.columns, "cterm_")
+    names = free_names(results.columns, batch.table.columns, "cterm_")
     return pl.DataFrame([*batch.table, *(values.alias(names[values.name]) for values in results)])
 
 
@@ -137,7 +137,7 @@ def as_json(batch: Batch, results: pl.DataFrame, term_column: str | None) -> pl.
     elif same:
         table = table.drop("term")
     reserved = [name for name in [*RESULT, *results.columns] if not (same and name == "term")]
-    names = _free_names(table.columns, reserved, "input_", any_case=False)
+    names = free_names(table.columns, reserved, "input_", any_case=False)
     return pl.DataFrame([*(values.alias(names[values.name]) for values in table), *results])
 
 
@@ -151,7 +151,7 @@ def json_lines(rows: pl.DataFrame, raw: int) -> str:
     return str(rows.select(pl.concat_str(pl.lit("{"), *cells, rest, pl.lit("\n")).str.join("")).item())
 
 
-def _free_names(names: list[str], taken: list[str], prefix: str, *, any_case: bool = True) -> dict[str, str]:
+def free_names(names: list[str], taken: list[str], prefix: str, *, any_case: bool = True) -> dict[str, str]:
     """A new name for each name: itself unless it is taken, else prefixed until it is free."""
     plain = str.lower if any_case else str
     clashing = set(map(plain, taken))

@@ -86,6 +86,11 @@ def numbered_table(
         from cterm.files.excel import read_sheet
 
         return read_sheet(path, columns, sheet)
+    return parse_table(read_text(path, encoding), path, kind, columns)
+
+
+def parse_table(text: str, origin: object, kind: str | None, columns: Collection[str]) -> pl.DataFrame:
+    """The same for the text of JSON Lines, CSV or else TSV."""
     if kind == "jsonl":
-        return read_json_lines(read_text(path, encoding), path)[0]
-    return read_delimited(read_text(path, encoding), path, columns, ",;\t|" if kind == "csv" else "\t,;|")
+        return read_json_lines(text, origin)[0]
+    return read_delimited(text, origin, columns, ",;\t|" if kind == "csv" else "\t,;|")

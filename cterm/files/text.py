@@ -3,7 +3,10 @@
 import codecs
 import gzip
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO, cast
 
 import polars as pl
 
@@ -14,19 +17,35 @@ _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UT
 _UNMARKED = ("utf-8", "cp1252")
 
 
-def read_bytes(path: Path) -> bytes:
-    """The contents of a file, unpacked if its name ends in .gz."""
+@contextmanager
+def opened(path: Path) -> Iterator[IO[bytes]]:
+    """A file to read, which is unpacked on the way if its name ends in .gz."""
     try:
-        data = path.read_bytes()
-        return gzip.decompress(data) if path.suffix.lower() == ".gz" else data
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            yield cast(IO[bytes], file)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise CtermError(f"{path} is cut off or is not a gzip file. Get a whole copy.") from error
     except OSError as error:
         raise CtermError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
 
 
+def read_bytes(path: Path) -> bytes:
+    """The whole contents of a file."""
+    with opened(path) as file:
+        return file.read()
+
+
 def decode(data: bytes, origin: object, encoding: str | None = None) -> str:
     """Bytes as text: UTF-8, UTF-16 or Windows-1252 unless another is named. A BOM is dropped."""
+    return _decoded(data, origin, encoding)[0]
+
+
+def encoding_of(data: bytes, origin: object, encoding: str | None = None) -> str:
+    """The encoding in which `decode` reads some bytes."""
+    return _decoded(data, origin, encoding)[1]
+
+
+def _decoded(data: bytes, origin: object, encoding: str | None) -> tuple[str, str]:
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise CtermError(
             f"{origin} is a workbook or another Office or zip file, not text. "
@@ -47,7 +66,7 @@ def decode(data: bytes, origin: object, encoding: str | None = None) -> str:
         else:
             # Many nulls mean binary, or UTF-16 without its mark.
             if encoding is not None or 8 * text[:200].count("\0") <= len(text[:200]):
-                return text
+                return text, name
     raise CtermError(
         f"{origin} is not text in UTF-8, UTF-16 or Windows-1252. Name its encoding with --encoding."
     )

@@ -85,6 +85,13 @@ class Answer:
             self.candidates = [own, *(each for each in rivals if each.concept_id != concept.id)][:top]
         return self
 
+    def asserting(self, assertion: Assertion | None) -> Self:
+        """Give the answer what its context asserts."""
+        self.assertion = assertion
+        if assertion and assertion.reason:
+            self.evidence += f" In its context: {assertion.reason}."
+        return self
+
     def as_match(self, term: str | None) -> Match:
         """The public record. It shares no list with the answer."""
         concept, coded = self.concept, self.coded or {}

@@ -7,8 +7,8 @@ from cterm.db.session import Database
 from cterm.normalize.tables import Tables
 from cterm.normalize.terms import Surroundings
 from cterm.shortforms.mentions import Placed, locate
-from cterm.text.assertion import Assertion, assert_mention, triggers_of
-from cterm.text.sentences import Layout
+from cterm.text.assertion import Assertion, Note
+from cterm.text.triggers import triggers_of
 from cterm.text.words import fold, stems, word_runs
 
 _NEARBY_WORDS = 4
@@ -69,22 +69,19 @@ def _runs(text: str) -> set[str]:
     return {run for run in runs if len(run) > 4}
 
 
-def assertions(mentions: Sequence[Placed], db: Database) -> list[Assertion | None]:
+def assertions(mentions: Sequence[Placed], are_drugs: Sequence[bool], db: Database) -> list[Assertion | None]:
     """What its context asserts of each mention that has one."""
-    layouts = {
-        context: Layout(context)
-        for context in {each.context for each in mentions}
-        if context and context.strip()
-    }
+    triggers = triggers_of(db)
+    contexts = {each.context for each in mentions}
+    notes = {context: Note(context, triggers) for context in contexts if context and context.strip()}
     found: list[Assertion | None] = []
-    for term, context, start, end in mentions:
-        layout = layouts.get(context or "")
-        if layout is None:
+    for (term, context, start, end), is_drug in zip(mentions, are_drugs, strict=True):
+        if not context or context not in notes:
             found.append(None)
             continue
-        # A context that lacks the term is read as the heading or question before it.
-        span = locate(term.strip(), layout.text, start, end)
-        around = layout if span else Layout(f"{layout.text[-1_000:]}\n{term}")
-        span = span or (len(around.text) - len(term), len(around.text))
-        found.append(assert_mention(around, *span, triggers_of(db)))
+        # A context that lacks the term is read as the heading or lead-in over it.
+        span = locate(term.strip(), context, start, end)
+        note = notes[context] if span else Note(f"{context[-1_000:].rstrip().rstrip(':')}:\n{term}", triggers)
+        span = span or (len(note.text) - len(term), len(note.text))
+        found.append(note.assertion(*span, is_drug=is_drug))
     return found

@@ -9,7 +9,9 @@ import polars as pl
 from cterm.db.lookup import Cache
 from cterm.db.session import Database
 from cterm.normalize.answer import Answer, as_frame
+from cterm.normalize.asserted import follow_assertions, is_drug
 from cterm.normalize.by_parts import add_ingredients, with_parts
+from cterm.normalize.coding.coder import Coder
 from cterm.normalize.coding.stage import with_codes
 from cterm.normalize.context import assertions
 from cterm.normalize.lab_results import with_results
@@ -50,13 +52,14 @@ class Engine:
         needs_code = self._is_within_codes or any(each.codes for each in self._rollup)
         self._to = (*settings.to, ICD10CM) if needs_code and ICD10CM not in settings.to else settings.to
         self._matcher = Matcher(self.db, replace(settings, to=self._to), self.restrictions)
-        self._tables = self._matcher.tables
+        self.tables = self._matcher.tables
+        self.codes_diagnoses = "parts" in settings.stages and Coder(self._matcher).is_asked
         self._remembered: Cache[Question, Answer] = Cache(_REMEMBERED)
 
     def answer(self, question: Question) -> Answer:
         """The answer to one question. It may be shared: do not change it."""
         if len(question.context or "") > _REMEMBERED_CONTEXT or decided_keys(
-            [question.term or ""], self._tables
+            [question.term or ""], self.tables
         ):
             return self.answers([question])[0]
         answer = self._remembered.get(question)
@@ -73,47 +76,57 @@ class Engine:
             parts.append(as_frame([each.term for each in asked], self.answers(asked), self.settings))
         return pl.concat(parts)
 
+    def in_batches(self, questions: Sequence[Question]) -> list[Answer]:
+        """`answers` for any number of questions."""
+        starts = range(0, len(questions), TERMS_AT_ONCE)
+        return [each for start in starts for each in self.answers(questions[start : start + TERMS_AT_ONCE])]
+
     def answers(self, questions: Sequence[Question]) -> list[Answer]:
         """The answer to each question."""
         types = {each: self.restrictions.types(each) for each in {question.types for question in questions}}
         refusals = list(map(_refusal, questions))
         asked = [each for each, refusal in zip(questions, refusals, strict=True) if refusal is None]
         placed = [Placed(each.term or "", each.context, each.start, each.end) for each in asked]
-        found = self._best(placed, [types[each.types] for each in asked], [each.details for each in asked])
+        found = self._best(placed, [types[each.types] for each in asked], asked)
         threshold = self.settings.threshold
         found = [
             _withdrawn(each, threshold) if each.confidence < threshold and each.concept else each
             for each in found
         ]
         if ICD10CM in self._to:
-            add_mapped_concepts(found, self._tables)
+            add_mapped_concepts(found, self.tables)
         if self._is_within_codes:
-            add_codes(found, self._tables, self._to)
+            add_codes(found, self.tables, self._to)
             found = [self._bounded(each) for each in found]
         for each, answer in zip(placed, found, strict=True) if not self.settings.from_source else ():
             if not answer.concept and not answer.stage and each.term.isdigit():
                 answer.evidence += " A bare number is read as a code only with --from."
-        has_context = any(each.context for each in placed)
-        for answer, assertion in zip(found, assertions(placed, self.db), strict=True) if has_context else ():
-            answer.assertion = assertion
-            if assertion and assertion.reason:
-                answer.evidence += f" In its context: {assertion.reason}."
+        if any(each.context for each in placed):
+            said = assertions(placed, list(map(is_drug, found)), self.db)
+            found = list(map(Answer.asserting, found, said))
         remaining = iter(found)
         answers = [next(remaining) if refusal is None else Answer(refusal) for refusal in refusals]
-        if self._to:
-            add_codes(answers, self._tables, self._to)
-        for answer in answers:
-            if self._rollup:
-                answer.rollup_ids = [root.name for root in self._rollup if root.holds(answer)]
-            if answer.coded:
-                answer.coded = {source: answer.coded[source] for source in self.settings.to}
+        self.complete([each.term or "" for each in questions], answers)
         return answers
 
+    def complete(self, terms: Sequence[str], answers: Sequence[Answer]) -> None:
+        """Give some terms' answers their roots, and the codes that their assertions allow."""
+        if self._to:
+            add_codes(answers, self.tables, self._to)
+        for answer in answers if self._rollup else ():
+            answer.rollup_ids = [root.name for root in self._rollup if root.holds(answer)]
+        if self._to:
+            follow_assertions(terms, answers, self.tables, lambda texts: self._read(texts, (ICD10CM,)))
+        for answer in answers if self._to != self.settings.to else ():
+            answer.coded = {
+                source: each for source, each in (answer.coded or {}).items() if source != ICD10CM
+            }
+
     def _best(
-        self, placed: list[Placed], types: list[frozenset[str] | None], details: list[str | None]
+        self, placed: list[Placed], types: list[frozenset[str] | None], asked: list[Question]
     ) -> list[Answer]:
         """First the stages that only look a term up, then the others on what those leave."""
-        stages, tables, terms = self.settings.stages, self._tables, [each.term for each in placed]
+        stages, tables, terms = self.settings.stages, self.tables, [each.term for each in placed]
         coded = coded_answers(terms, tables, self._matcher.settings, self._read) if "code" in stages else {}
         keys = decided_keys(terms, tables) if "reviewed" in stages else {}
         reviewed = reviewed_answers(keys, tables, self._to) if keys else {}
@@ -126,8 +139,9 @@ class Engine:
         left = [place for place in range(len(placed)) if place not in found]
         if found:
             placed, terms = [placed[place] for place in left], [terms[place] for place in left]
-            types, details = [types[place] for place in left], [details[place] for place in left]
-        answers = self._matcher.match(placed, types)
+            types, asked = [types[place] for place in left], [asked[place] for place in left]
+        details = [each.details for each in asked]
+        answers = self._matcher.match(placed, types, [each.names for each in asked])
         if "parts" in stages:
             with_parts(placed, details, types, answers, self._matcher)
             with_results(terms, details, types, answers, self._matcher)
@@ -139,19 +153,19 @@ class Engine:
         return answers
 
     def _read(self, texts: list[str], to: tuple[str, ...]) -> list[Answer]:
-        """The answers that the texts beside codes have alone, with no restriction."""
+        """The answers that some texts have alone, with no restriction."""
         free = replace(self.settings, types=(), within=(), rollup=(), from_source=None, min_confidence=None)
         stages = tuple(each for each in free.stages if each not in ("reviewed", "code"))
         if not stages:
             return [Answer() for _ in texts]
         engine = engine_of(self.db, replace(free, stages=stages, to=to))
-        return engine.answers([Question(text) for text in texts])
+        return engine.in_batches([Question(text) for text in texts])
 
     def _allows(self, answer: Answer, types: frozenset[str] | None) -> bool:
         """Whether a code's answer stands. One that is out of bounds leaves the term to be read as a text."""
         if self._is_within_codes and types is None:
             return True  # `_bounded` refuses it, and says why
-        concepts = self._tables.concepts(answer.concept_ids).values()
+        concepts = self.tables.concepts(answer.concept_ids).values()
         return not concepts or any(each and self.restrictions.allows(each, types) for each in concepts)
 
     def _bounded(self, answer: Answer) -> Answer:
@@ -199,7 +213,7 @@ def questions_of(rows: pl.DataFrame) -> list[Question]:
     """Rows with some of QUESTION's columns, as questions."""
     columns = [rows.get_column(name, default=pl.repeat(None, rows.height, eager=True)) for name in QUESTION]
     values = [_shared(each) if each.name == "context" else each.to_list() for each in columns]
-    return list(map(Question._make, zip(*values, strict=True)))
+    return list(map(Question, *values))
 
 
 def _shared(contexts: pl.Series) -> list[str | None]:

@@ -33,8 +33,13 @@ class Matcher:
         """The same with some stages left out."""
         return Matcher(self.tables.db, self.settings.without(stages), self.restrictions)
 
-    def match(self, placed: Sequence[Placed], types: Sequence[frozenset[str] | None]) -> list[Answer]:
-        """The best candidate of each term, however doubtful."""
+    def match(
+        self,
+        placed: Sequence[Placed],
+        types: Sequence[frozenset[str] | None],
+        names: Sequence[tuple[int, ...]] = (),
+    ) -> list[Answer]:
+        """The best candidate of each term, however doubtful. `names` is as in `Question`."""
         if self.settings.is_paper:
             terms = self.proposed(
                 [Mention(each.term, types=allowed) for each, allowed in zip(placed, types, strict=True)]
@@ -42,6 +47,8 @@ class Matcher:
             ranked = paper.rank([each[0] for each in terms], self.tables, self.settings)
             return [explain.answer(choices, self.settings.top) for choices in ranked]
         mentions = read(placed, types, self.tables, short_forms="shortform" in self.settings.stages)
+        for mention, near in zip(mentions, names, strict=False):
+            mention.names = near
         answers = self._answers(mentions)
         if "composite" in self.settings.stages:
             with_composites(mentions, answers, self.tables, self._answer_parts, self.settings.top)

@@ -15,6 +15,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from math import ceil
 
 import polars as pl
@@ -32,6 +33,8 @@ _THREADS = ("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VE
 
 # Results that may still be on their way. Call it, once, to have them.
 Pending = Callable[[], pl.DataFrame]
+# What is done with a chunk of rows. Workers are sent it, so it must pickle.
+Work = Callable[[Engine, pl.DataFrame], pl.DataFrame]
 
 
 def usable_cores() -> int:
@@ -60,11 +63,19 @@ class Pool:
         if self._snapshot is None or questions.height < FEWEST_SHARED:
             return lambda: engine.frame(questions)[places]
         chunks = list(questions.iter_slices(min(TERMS_AT_ONCE, ceil(questions.height / self.jobs))))
+        pending = self.share(Engine.frame, engine, chunks)
+        return lambda: pending()[places]
+
+    def share(self, work: Work, engine: Engine, chunks: list[pl.DataFrame]) -> Pending:
+        """The results of some chunks, in order."""
+        if self._snapshot is None or len(chunks) == 1:
+            return lambda: pl.concat([work(engine, chunk) for chunk in chunks])
         tasks = [
-            _Task(engine, chunk, self._threads.submit(self._ask, engine.settings, chunk)) for chunk in chunks
+            _Task(partial(work, engine, chunk), self._threads.submit(self._ask, work, engine.settings, chunk))
+            for chunk in chunks
         ]
         self._tasks = [*self._tasks, *tasks]
-        return lambda: self._gathered(tasks)[places]
+        return lambda: self._gathered(tasks)
 
     def _gathered(self, tasks: list["_Task"]) -> pl.DataFrame:
         """The workers begin at the front. Until they are through, this process takes from the back what they
@@ -75,7 +86,7 @@ class Pool:
                 if all(each.future.done() for each in tasks):
                     break
                 if not task.future.cancelled() and task.future.cancel():
-                    task.own = task.engine.frame(task.questions)
+                    task.own = task.do()
             return pl.concat([task.result() for task in tasks], rechunk=True)
         finally:
             for task in tasks:
@@ -89,7 +100,7 @@ class Pool:
             self._stop()
         self._threads.shutdown()
 
-    def _ask(self, settings: Settings, questions: pl.DataFrame) -> pl.DataFrame | None:
+    def _ask(self, work: Work, settings: Settings, chunk: pl.DataFrame) -> pl.DataFrame | None:
         with self._lock:
             if (snapshot := self._snapshot) is None:
                 return None
@@ -97,7 +108,7 @@ class Pool:
                 self._workers.append(_Worker())
                 self._idle.append(self._workers[-1])
             worker = self._idle.pop()
-        reply = worker.ask(snapshot, settings, questions)
+        reply = worker.ask(snapshot, work, settings, chunk)
         if reply is None:  # the file was replaced, and only this process still has the former one
             self._snapshot = None
         self._idle.append(worker)
@@ -108,14 +119,13 @@ class Pool:
 
 @dataclass
 class _Task:
-    engine: Engine
-    questions: pl.DataFrame
+    do: Pending  # in this process
     future: Future[pl.DataFrame | None]
     own: pl.DataFrame | None = None  # the result, if this process took the task
 
     def result(self) -> pl.DataFrame:
         found = self.own if self.future.cancelled() else self.future.result()
-        return self.engine.frame(self.questions) if found is None else found
+        return self.do() if found is None else found
 
 
 class _Worker:

@@ -35,7 +35,19 @@ class Proposer:
             self._by_keys("edit", left, self._edit)
             self._run("subconcept", [term for term in left if not term.candidates], subconcept.propose)
         elif left:
-            self._far(self._near(left))
+            self._among_given([term for term in left if term.mention.names])
+            self._far(self._near([term for term in left if not term.mention.names]))
+
+    def _among_given(self, terms: list[Term]) -> None:
+        """A note's spans come with their names, so these are only compared."""
+        word_terms(terms, self._tables)
+        for known in (True, False):
+            link_look_alikes([term.wording for term in terms if term.wording], self._tables, known=known)
+        self._run("reorder", terms, reorder.propose)
+        terms = [term for term in terms if not term.candidates]
+        self._by_keys("edit", terms, self._edit, again=False)
+        self._run("slip", terms, slip.propose)
+        self._run("approximate", terms, approximate.propose_given)
 
     def _near(self, left: list[Term]) -> list[Term]:
         """Run the quick stages, and return the terms that have no close match."""

@@ -14,7 +14,7 @@ from cterm.normalize.compare import Comparison
 from cterm.normalize.features import beginnings
 from cterm.normalize.kinds import ANATOMY
 from cterm.normalize.terms import Candidate, Term, Wording
-from cterm.text.assertion import FORM_DENIAL
+from cterm.text.forms import FORM_DENIAL
 from cterm.text.markers import QUALIFIERS, role_of
 from cterm.text.spelling import is_other_noun
 from cterm.text.words import fold, stems

@@ -22,6 +22,7 @@ class Question(NamedTuple):
     end: int | None = None
     types: str | None = None  # comma-separated types or groups
     details: str | None = None
+    names: tuple[int, ...] = ()  # the checksums of names that its words were seen to be near
 
 
 class Surroundings(NamedTuple):
@@ -51,6 +52,7 @@ class Mention:
     around: Surroundings | None = None
     types: frozenset[str] | None = None  # those that its concept may have
     hidden: Hidden | None = None
+    names: tuple[int, ...] = ()  # if it has some, no others are searched for
 
 
 @dataclass(slots=True)

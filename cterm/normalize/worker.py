@@ -8,13 +8,14 @@ from queue import SimpleQueue
 
 import polars as pl
 
-from cterm.collector import collect_rarely
+from cterm.collector import own_process
 from cterm.db.reading import open_again
 from cterm.db.session import Snapshot
 from cterm.normalize.engine import engine_of
+from cterm.normalize.pool import Work
 from cterm.settings import Settings
 
-Request = tuple[Snapshot, Settings, pl.DataFrame]
+Request = tuple[Snapshot, Work, Settings, pl.DataFrame]
 
 
 def serve() -> None:
@@ -24,13 +25,13 @@ def serve() -> None:
     requests: SimpleQueue[Request] = SimpleQueue()
     threading.Thread(target=_listen, args=[requests], daemon=True).start()
     db = None
-    with collect_rarely():
+    with own_process():
         while True:
-            snapshot, settings, questions = requests.get()
+            snapshot, work, settings, chunk = requests.get()
             reply: pl.DataFrame | Exception | None
             try:
                 db = db or open_again(snapshot)
-                reply = engine_of(db, settings).frame(questions) if db else None
+                reply = work(engine_of(db, settings), chunk) if db else None
             except Exception as error:
                 reply = error
             pickle.dump(reply, replies)

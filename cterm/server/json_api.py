@@ -7,10 +7,11 @@ from fastapi import APIRouter, Query
 from fastapi.responses import JSONResponse
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
-from cterm.api.annotate import annotate_with
+from cterm.api.annotate import abstract_in_batches, annotate_in_batches, gathered
 from cterm.api.browse import concept_in, search_with
 from cterm.api.expand import numbered_notes
 from cterm.errors import CtermError
+from cterm.files.notes import NoteText
 from cterm.files.results import STATUS
 from cterm.server.common import MAX_NOTE_CHARACTERS, MAX_NOTES, MAX_PAGE, MAX_TERMS, Live
 from cterm.settings import MAX_TERM_LENGTH, listed
@@ -31,19 +32,22 @@ class _Body(BaseModel):
         return {name: listed(value) for name, value in lists.items()} | others
 
 
-class _Restricted(_Body):
-    types: Names = None
+class _Coded(_Body):
     to: Names = None
-    within: Names = None
     rollup: Names = None
     min_confidence: float | None = Field(None, ge=0, le=1)
+
+
+class _Restricted(_Coded):
+    types: Names = None
+    within: Names = None
 
 
 class _Notes(_Body):
     text: str | None = Field(None, description="One note.")
     notes: list[str | None] | None = Field(None, max_length=MAX_NOTES, description="Or several.")
 
-    def texts(self) -> list[str]:
+    def read(self) -> list[NoteText]:
         if (self.text is None) == (self.notes is None):
             raise CtermError('Send either "text", one note, or "notes", a list of them.')
         texts = [each or "" for each in self.notes or [self.text]]
@@ -51,7 +55,7 @@ class _Notes(_Body):
             raise CtermError(
                 f"The notes are longer than the limit of {MAX_NOTE_CHARACTERS:,} characters. Split them."
             )
-        return texts
+        return numbered_notes(texts)
 
 
 class Terms(_Restricted):
@@ -75,6 +79,10 @@ class NotesToAnnotate(_Notes, _Restricted):
     """The options are those of `cterm annotate`."""
 
     nested: bool = False
+
+
+class NotesToAbstract(_Notes, _Coded):
+    """The options are those of `cterm abstract`."""
 
 
 class NotesToExpand(_Notes):
@@ -115,15 +123,21 @@ def normalize(body: Terms, live: Live) -> JSONResponse:
 def annotate(body: NotesToAnnotate, live: Live) -> JSONResponse:
     """One row for each mention. `note` counts from 0, and offsets are in Unicode characters."""
     return _results(
-        annotate_with(live.normalizer(**body.settings()), numbered_notes(body.texts()), nested=body.nested)
+        gathered(annotate_in_batches(body.read(), live.normalizer(**body.settings()), nested=body.nested))
     )
+
+
+@router.post("/abstract", response_model=Results)
+def abstract(body: NotesToAbstract, live: Live) -> JSONResponse:
+    """One row for each problem, medication and allergy of each note."""
+    return _results(gathered(abstract_in_batches(body.read(), live.normalizer(**body.settings()))))
 
 
 @router.post("/expand", response_model=Results)
 def expand(body: NotesToExpand, live: Live) -> JSONResponse:
     """One row for each short form."""
     with live.normalizer().db.scratch() as db:
-        return _results(expand_notes(db, body.texts(), body.method, body.lay))
+        return _results(expand_notes(db, [note.text for note in body.read()], body.method, body.lay))
 
 
 @router.get("/search", response_model=Results)

@@ -6,7 +6,7 @@ from urllib.parse import quote
 from fastapi import APIRouter, Form, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
-from cterm.api.annotate import annotate_with, semantic_groups
+from cterm.api.annotate import abstract_in_batches, annotate_in_batches, gathered, semantic_groups
 from cterm.api.browse import code_sources, concept_in, patterns_in, search_with
 from cterm.api.expand import numbered_notes
 from cterm.server.common import Live, page
@@ -34,15 +34,16 @@ def attempt(
     from_source: Annotated[str, Form()] = "",
 ) -> Response:
     normalizer = live.normalizer(to=listed(to), from_source=from_source or None)
+    notes = numbered_notes(note) if note.strip() else []
     return page(
         request,
         "try",
         sources=code_sources(normalizer),
         asked={"term": term, "context": context, "note": note, "to": to, "from_source": from_source},
         answer=normalizer.answer_row(term, context or None, None) if term.strip() else None,
-        mentions=annotate_with(normalizer, numbered_notes(note), nested=False).to_dicts()
-        if note.strip()
-        else None,
+        shown=notes[0].text if notes else None,
+        mentions=gathered(annotate_in_batches(notes, normalizer, nested=False)).to_dicts() if notes else None,
+        entries=gathered(abstract_in_batches(notes, normalizer)).to_dicts() if notes else None,
         groups=semantic_groups(normalizer),
     )
 

@@ -45,6 +45,15 @@ EXPANSION = pl.Schema(
 )
 
 
+class ShortForm(NamedTuple):
+    """Where a short form stands, its likeliest long form, and the confidence of that."""
+
+    start: int
+    end: int
+    long_form: str
+    sense: float
+
+
 class _Reading(NamedTuple):
     start: int
     end: int
@@ -82,19 +91,20 @@ def expand_notes(db: Database, texts: Sequence[str], method: str, lay: bool) -> 
     return pl.DataFrame(rows, EXPANSION)
 
 
-def short_forms(db: Database, texts: Sequence[str]) -> pl.DataFrame:
-    """Only the defined and listed forms: `note`, `start`, `end`, `long_form`, and its confidence as
-    `sense`.
-    """
-    lexicon, rows = Lexicon(db, set().union(*map(heads_in, texts))), []
-    for number, text in enumerate(texts):
-        note = Note(text)
-        for start, end, choices, *_ in _without_overlaps(
-            len(text), [_defined(lexicon, note), _listed(lexicon, note, "hybrid")]
-        ):
-            rows.append((number, start, end, choices[0].sense.long_form, choices[0].confidence))
-    columns = {name: EXPANSION[name] for name in ("note", "start", "end", "long_form")}
-    return pl.DataFrame(rows, columns | {"sense": pl.Float64()}, orient="row")
+def short_forms(db: Database, texts: Sequence[str]) -> list[list[ShortForm]]:
+    """Only the defined and listed forms of each text, in order."""
+    lexicon, found = Lexicon(db, heads_in("\n".join(texts))), []
+    for note in map(Note, texts):
+        readings = _without_overlaps(
+            len(note.text), [_defined(lexicon, note), _listed(lexicon, note, "hybrid")]
+        )
+        found.append(
+            [
+                ShortForm(*each[:2], each.choices[0].sense.long_form, each.choices[0].confidence)
+                for each in readings
+            ]
+        )
+    return found
 
 
 def _defined(lexicon: Lexicon, note: Note) -> Iterator[_Reading]:

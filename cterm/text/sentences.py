@@ -1,64 +1,56 @@
-"""Where a note's sentences, list items and form fields end, and which section each is in."""
+"""Where a note's lines and sentences end."""
 
 import re
 from bisect import bisect_right
 from functools import cached_property
-from itertools import pairwise
 
+BULLET = re.compile(
+    r"[ \t]*(?:(?:[-–*•·▪◦●○■>+]|o(?= {2}|\t))|(#+ ?\d*[.)]?)|(\(?\d{1,2}[.)](?!\d))|[a-z]\))[ \t]*"
+)
+
+_LINE_END = re.compile("[\r\v\f\x85\u2028\u2029]")
+_BLANK = re.compile("[\xa0\u2000-\u200a\u202f]")
 _BREAK = re.compile(
-    r"""(?<!\bDr)(?<!\bMr)(?<!\bMs)(?<!\bMrs)(?<!\bvs)(?<!\bSt)(?<!\.[a-z])(?<!\b[A-Z](?=\.\ [a-z]))
-        (?:[.!]|(?<=\w)\?)+(?=\s|[A-Z][a-z]|\Z)
-    | \r?\n(?![a-z])(?!(?<=,\n)) | (?<![a-z,\ ])\r?\n | \n(?=[a-z][\w\ /-]{0,30}:)  # not in a wrapped line
-    | \t | [|•]""",
+    r"""[.!?](?<!\bDr\.)(?<!\bMr\.)(?<!\bMs\.)(?<!\bMrs\.)(?<!\bvs\.)(?<!\bSt\.)(?<!\.[a-z]\.)(?<!\W\?)(?<!^\?)
+        (?<!\b[A-Z]\.(?=\ [a-z]))[.!?]*(?=\s|[A-Z][a-z]|\Z)
+    | [\n\t|•]""",
     re.VERBOSE,
 )
-_HEADING = re.compile(
-    r"(?m)^[ \t#*]*([A-Za-z][A-Za-z /&-]{1,40}?)[ \t*]*:|^[ \t#*]*([A-Z][A-Z /&-]{1,40}?)[ \t*\r]*$"
-    r"|^[ \t#*]*((?:[A-Z][a-z]+ ){0,3}(?:History|Allergies|Medications|Examination|"
-    r"Assessment|Plan))[ \t*\r]*$"
-    r"|(?<=[.\]] )[ ]{0,8}([A-Z][A-Z /&-]{2,40}):"
-)
-# A heading with its text, and the lines that wrap it or go on with its list.
-_OWN_LINE = re.compile(r"[^:\n]*:[ \t*]*[^\s*].*(?:(?:(?<=,)|(?<=,\r))\n.*|\n(?:[a-z \t*•-]|\d+[.)]).*)*")
+_NEW_LINE = re.compile(r" {0,80}\n *")
+_OPENS_ITEM = re.compile(rf"{BULLET.pattern}|[\w /-]{{1,30}}:|[\[(|\n☐☒☑]|\Z")
+_UNFINISHED = re.compile(r"(?i)(?:,|\b(?:and|or|nor|of|with|without|the|an|for|to|in|any|has|was|is))\Z")
+# A line is taken for a wrapped one from this length: where the next starts in lower case, and in capitals.
+_WRAPPED, _WRAPPED_CAPITALS = 40, 55
+# It is white space to `\s` and `split`, and yet no gap between two columns.
+_FILLER = "\x1f"
 
 
 class Layout:
-    """The sentences and sections of one text."""
+    """A text with one kind of line end and of blank, and its wrapped lines joined. No offset changes."""
 
     def __init__(self, text: str) -> None:
-        self.text = text
+        plain = _BLANK.sub(" ", _LINE_END.sub("\n", text.replace("\r\n", " \n")))
+        self.text = _NEW_LINE.sub(_unwrapped, plain) if "\n" in plain else plain
 
     @cached_property
     def breaks(self) -> list[int]:
         """Where each sentence starts, and where the text ends."""
         return [0, *(each.end() for each in _BREAK.finditer(self.text)), len(self.text) + 1]
 
-    @cached_property
-    def _headings(self) -> list[tuple[int, str]]:
-        return [(each.start(), each[each.lastindex or 0]) for each in _HEADING.finditer(self.text)]
-
     def sentence(self, place: int) -> tuple[int, int]:
         """The start and end of the sentence around a place."""
         after = min(bisect_right(self.breaks, place), len(self.breaks) - 1)
         return self.breaks[after - 1], self.breaks[after]
 
-    def section(self, place: int) -> str | None:
-        """The nearest heading at or before a place."""
-        after = bisect_right(self._headings, place, key=lambda heading: heading[0])
-        return self._headings[after - 1][1] if after else None
 
-    def is_under_heading(self, place: int) -> bool:
-        """Whether the nearest heading speaks of a place.
-
-        One with text on its own line speaks of that line only.
-        """
-        after = bisect_right(self._headings, place, key=lambda heading: heading[0])
-        return bool(after) and place < self._reaches[after - 1]
-
-    @cached_property
-    def _reaches(self) -> list[int]:
-        reaches = []
-        for (start, _), (stop, _) in pairwise([*self._headings, (len(self.text), "")]):
-            line = _OWN_LINE.match(self.text, start, stop)
-            reaches.append(line.end() if line else stop)
-        return reaches
+def _unwrapped(gap: re.Match[str]) -> str:
+    text, start, end = gap.string, gap.start(), gap.end()
+    line = text[max(start - 200, 0) : start].rpartition("\n")[2]
+    if not line or line[-1] in ".:?!|" or "\t" in line[4:] or _OPENS_ITEM.match(text, end, end + 40):
+        return gap[0]
+    is_wrapped = (
+        _UNFINISHED.search(line, max(len(line) - 8, 0))
+        or (len(line) >= _WRAPPED and text[end].islower())
+        or (len(line) >= _WRAPPED_CAPITALS and line.isupper() and text[end : end + 20].isupper())
+    )
+    return " ".ljust(len(gap[0]), _FILLER) if is_wrapped else gap[0]

@@ -8,7 +8,7 @@ import polars as pl
 from cterm.db.session import Database
 from cterm.errors import CtermError
 from cterm.files.tables import find_column, read_table
-from cterm.text.assertion import DIRECTIONS, KINDS, tokens_of
+from cterm.text.triggers import DIRECTIONS, KINDS, tokens_of
 
 _COLUMNS = ("trigger", "kind", "direction")
 

@@ -4,7 +4,7 @@ import pytest
 
 from cterm.normalize.coding.items import Cutter
 from cterm.normalize.coding.wordings import numbered, read_wording, spelled_out
-from cterm.text.assertion import Triggers
+from cterm.text.triggers import Triggers
 
 
 @pytest.mark.parametrize(

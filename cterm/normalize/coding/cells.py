@@ -18,7 +18,7 @@ from cterm.normalize.coding.spans import Span, spans_of
 from cterm.normalize.coding.ways import OF_CONCEPTS
 from cterm.normalize.coding.wordings import content, plain
 from cterm.normalize.rules import DOUBTFUL, WRONG
-from cterm.text.assertion import triggers_of
+from cterm.text.triggers import triggers_of
 
 # A further code must account for this much of a word.
 _CODE_COST = 0.3

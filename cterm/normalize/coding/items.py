@@ -7,7 +7,8 @@ from typing import NamedTuple
 from cterm.normalize.coding.guidelines import guidelines
 from cterm.normalize.coding.word_lists import word_lists
 from cterm.normalize.coding.wordings import content, spelled_out
-from cterm.text.assertion import FORM_DENIAL, Triggers
+from cterm.text.forms import FORM_DENIAL
+from cterm.text.triggers import Triggers
 
 # What parts two items. After a `sure` one, nothing that came before governs.
 _LINKS = {
@@ -23,7 +24,8 @@ _LINKS = {
 _SEPARATOR = re.compile("(?i)" + "|".join(f"(?P<{link}>{pattern})" for link, pattern in _LINKS.items()))
 _ANSWERED_NO = re.compile(f"(?i){FORM_DENIAL}$")
 # Within a diagnosis these deny one word, and the index has them too.
-_OWN_DENIALS = ("non", "without", "w/o")
+_OWN_DENIALS = ("non", "without", "w/o", "absent", "negative", "neg", "zero")
+_WITHHELD = {"uncertain": "uncertain", "negated": "denied", "not": "denied"}
 
 
 class Item(NamedTuple):
@@ -53,14 +55,13 @@ class Cutter:
         before = dict(word_lists().contexts)
         after = {words: kind for words, kind in before.items() if kind == "family history"}
         after |= {words: before[words] for words in ("history", "hx", "allergy", "allergies")}
-        for tokens, meanings in triggers.phrases.items():
-            for kind, direction in meanings:
-                if context := {"uncertain": "uncertain", "negated": "denied"}.get(kind):
-                    words = " ".join(tokens)
-                    if direction != "backward" and words not in _OWN_DENIALS:
-                        before[words] = context
-                    if direction != "forward" or (kind == "uncertain" and not tokens[1:]):
-                        after[words] = context
+        for tokens, (forward, backward, _) in triggers.phrases.items():
+            for kind, context in _WITHHELD.items():
+                words = " ".join(tokens)
+                if kind in forward and words not in _OWN_DENIALS:
+                    before[words] = context
+                if kind in backward or (kind == "uncertain" and kind in forward and not tokens[1:]):
+                    after[words] = context
         before |= {
             words: "uncertain" for rule in guidelines().of("uncertain") for words in rule.when.split("|")
         }

@@ -33,6 +33,11 @@ def propose(terms: Sequence[Term], tables: Tables) -> list[Proposal]:
     ]
 
 
+def propose_given(terms: Sequence[Term], _: Tables) -> list[Proposal]:
+    """The names that each term came with."""
+    return [Proposal(term, each) for term in terms for each in term.mention.names]
+
+
 def propose_inside(terms: Sequence[Term], tables: Tables) -> list[Proposal]:
     """The names that a term is without one modifier, where the other words are rare enough to single a name
     out.

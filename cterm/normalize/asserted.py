@@ -1,0 +1,105 @@
+"""A disease's code follows what is asserted of it: its own, that of its history, or none."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+
+from cterm.normalize.answer import Answer, Coded
+from cterm.normalize.kinds import DISORDERS, MEDICINES
+from cterm.normalize.tables import Tables
+from cterm.resources import resource
+from cterm.settings import ICD10CM
+from cterm.text.assertion import Assertion
+from cterm.text.words import fold
+
+# How a column would word each context. An empty wording takes no code.
+_FAMILY, _HISTORY, _ALLERGY = "family history of {}", "history of {}", "allergy to {}"
+_OF_FAMILY = ("Z80", "Z81", "Z82", "Z83", "Z84")
+
+
+def is_drug(answer: Answer) -> bool:
+    """Whether an answer is a medicine, and not its level in a test."""
+    attributes = answer.attributes or {}
+    is_medicine = bool(answer.concept and not set(MEDICINES).isdisjoint(answer.concept.types))
+    return "ingredients" in attributes or (is_medicine and "value" not in attributes)
+
+
+def is_disease(answer: Answer) -> bool:
+    """Whether an answer is a disorder or a finding. In a vocabulary without types, any may be."""
+    if answer.concept is None or is_drug(answer):
+        return False
+    return bool(answer.best_codes(ICD10CM)) or not set(DISORDERS).isdisjoint(
+        answer.concept.types or DISORDERS
+    )
+
+
+def lasts(answer: Answer, tables: Tables) -> bool:
+    """Whether a patient with a history of this still has it: by its code or, without one, by its name."""
+    starts, words = _lasting()
+    name = f" {fold(answer.concept.name if answer.concept else '')} ".replace("'s ", " ").replace(",", "")
+    listed = [each for own in tables.codes(answer.concept_ids[:1]).values() for each in own]
+    codes = answer.best_codes(ICD10CM) or [each.code for each in listed if each.source == ICD10CM]
+    if " chronic " in name or (codes and codes[0].startswith(starts)):
+        return True
+    return not codes and any(f" {word} " in name for word in words)
+
+
+def follow_assertions(
+    terms: Sequence[str], answers: Sequence[Answer], tables: Tables, code: Callable[[list[str]], list[Answer]]
+) -> None:
+    """Change the codes of the answers that have an assertion. `code` answers texts as a column's."""
+    wordings = {
+        place: wording and wording.format(answer.long_form or term)
+        for place, (term, answer) in enumerate(zip(terms, answers, strict=True))
+        if answer.coded
+        and answer.assertion
+        and (wording := _wording(answer, answer.assertion, tables)) is not None
+    }
+    texts = sorted(
+        {text for place, text in wordings.items() if text and ICD10CM in (answers[place].coded or ())}
+    )
+    found = dict(zip(texts, code(texts), strict=True)) if texts else {}
+    for place, text in wordings.items():
+        answer, other = answers[place], found.get(text, Answer())
+        coded = dict(answer.coded or {})
+        if is_disease(answer):
+            # Other sources' codes stay as the concept's cross-references. ICD-10-CM's would say that it is so.
+            coded = {
+                source: Coded([] if source == ICD10CM else each.codes, None, None)
+                for source, each in coded.items()
+            }
+        codes = other.best_codes(ICD10CM)
+        if (
+            len(codes) == 1
+            and other.coded
+            and (other.attributes or {}).keys() & {"context"}
+            or codes == ["I25.2"]
+        ):
+            coded[ICD10CM] = (other.coded or {})[ICD10CM]
+            answer.evidence += f' So it is coded as "{text}": {codes[0]}.'
+        elif any(each.code for each in (answer.coded or {}).values()) and is_disease(answer):
+            answer.evidence += " So it gets no code."
+        answer.coded = coded
+
+
+def _wording(answer: Answer, said: Assertion, tables: Tables) -> str | None:
+    """How to code an answer in its context. None if its own code stands."""
+    code = "".join(answer.best_codes(ICD10CM)[:1])
+    is_own = said.is_affirmed and said.experiencer == "patient"
+    if not is_disease(answer):
+        return _ALLERGY if "allergy" in said.kinds and is_own and answer.concept else None
+    if said.is_affirmed and "family" in said.kinds:
+        return None if code.startswith(_OF_FAMILY) else _FAMILY
+    if not is_own or (answer.attributes or {}).get("context") == "reaction":
+        return ""
+    if said.temporality == "current" or (code.startswith("Z") and not code.startswith("Z72")):
+        return None
+    return None if "past" not in said.kinds and lasts(answer, tables) else _HISTORY
+
+
+@cache
+def _lasting() -> tuple[tuple[str, ...], list[str]]:
+    lines = resource("data", "notes", "lasting.tsv").read_text(encoding="utf-8").splitlines()
+    rows = [line.split("\t") for line in lines[1:]]
+    return tuple(" ".join(codes for codes, _ in rows).split()), "|".join(words for _, words in rows).split(
+        "|"
+    )
