@@ -10,7 +10,7 @@ from cterm.text.sentences import BULLET
 NONE_KNOWN = re.compile(
     r"(?i)\bnk[df]?a\b|\b(?:no|nil|denies(?: any)?|without)(?: (?:known|other|drug|medication|medicine|food|active|or|and))*"
     r" (?:allerg(?:y|ies)|drug intolerances?)\b(?! (?:to|symptoms?|testing))"
-    r"|\ballerg(?:y|ies) ?[:–-]?\s{1,4}(?:none|nil|no|denie[sd])(?: known| reported)?\b(?= ?[.,;\n]| *$|  )"
+    r"|\ballerg(?:y|ies)(?: reviewed)? ?[:–-]?\s{1,4}(?:none|nil|no|denie[sd])(?: known| reported)?\b(?= ?[.,;\n]| *$|  )"
 )
 _CUE = re.compile(
     r"(?i)\b(?:(?:allerg\w+(?: reaction)?|anaphyla\w+|intoleran\w+|hypersensitivity) (?:to|of)|allergies (?:include|are))\b:?"
@@ -41,12 +41,7 @@ class Allergen(NamedTuple):
 def allergens_of(note: Note) -> list[Allergen]:
     """Those under a heading for allergies, after "allergic to", and before "allergy", in order."""
     text, found = note.text, {}
-    ends = [*(each.start for each in note.places[1:]), len(text)]
-    lists = [
-        (max(place.start, place.body), end)
-        for place, end in zip(note.places, ends, strict=True)
-        if place.kind == "allergy"
-    ]
+    lists = list(note.lines(["allergy"]))
     lowered = text.lower()
     if any(word in lowered for word in ("allerg", "anaphyla", "intoleran", "hypersens")):
         lists += [(cue.end(), note.sentence(cue.end())[1]) for cue in _CUE.finditer(text)]

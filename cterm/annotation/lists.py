@@ -6,9 +6,10 @@ from dataclasses import replace
 import polars as pl
 
 from cterm.annotation.allergens import NONE_KNOWN
+from cterm.annotation.combining import combine
 from cterm.annotation.medications import medications_of
 from cterm.annotation.mentions import find_mentions
-from cterm.annotation.problems import combine, problems_of
+from cterm.annotation.problems import problems_of
 from cterm.annotation.rows import as_rows
 from cterm.annotation.spans import Span
 from cterm.normalize.answer import Answer

@@ -8,8 +8,20 @@ from cterm.annotation.spans import Span
 from cterm.normalize.asserted import is_drug
 from cterm.text.assertion import Note
 
-# Minerals, vitamins, poisons and the body's own substances are more often measured, eaten or abused.
+# Minerals, vitamins, poisons and the body's own substances are more often measured or eaten than given.
 _MAY_BE_OTHER = frozenset(["T123", "T126", "T127", "T131", "T168", "T196", "T197"])
+# Vocabularies list these as medicines. A note means them as such only with a dose, or in a list of medicines.
+_HABITS = (
+    "alcohol",
+    "caffeine",
+    "cannabis",
+    "cocaine",
+    "ethanol",
+    "heroin",
+    "illicit",
+    "methamphetamine",
+    "smoke",
+)
 _DOSE = ("strength", "dose")
 
 
@@ -17,57 +29,40 @@ def medications_of(note: Note, mentions: Sequence[Span]) -> Iterator[tuple[Span,
     """The mention that decides each one's state, with that state."""
     drugs: dict[str, list[Span]] = {}
     for each in mentions:
-        if is_drug(each.answer) and each.is_the_patients and _is_taken(note, each):
+        if each.way == "medication" or (is_drug(each.answer) and _is_taken(note, each)):
             key = (each.answer.attributes or {}).get("ingredient_ids") or "|".join(
                 sorted(each.answer.concept_ids)
             )
-            drugs.setdefault(key, []).append(each)
+            drugs.setdefault(key or each.term.lower(), []).extend([each] * each.is_the_patients)
     kinds = {place.kind for place in note.places}
-    for own in drugs.values():
-        if not _is_class(own[0]) or _stands_alone(
-            note, own, [each for some in drugs.values() for each in some]
-        ):
+    named = [each for own in drugs.values() for each in own if not _is_class(each)]
+    above = {ancestor for each in named if each.answer.concept for ancestor in each.answer.concept.ancestors}
+    lines = {note.place(each.start) for each in named}
+    for own in filter(None, drugs.values()):
+        # A class is listed where it is itself ordered or listed, and none of its drugs is named.
+        is_ordered = any(note.place(each.start) not in lines and _is_ordered(note, each) for each in own)
+        if not all(map(_is_class, own)) or (is_ordered and above.isdisjoint(own[0].answer.concept_ids)):
             span, state = _decided(note, own, kinds)
             yield _with_dose(span, state, own), state
 
 
 def _is_taken(note: Note, span: Span) -> bool:
     kind, concept = note.place(span.start).kind, span.answer.concept
-    if _has_dose(span) or kind == "medications":
+    if _has_dose(span) or kind == "medications" or concept is None:
         return True
-    is_plain = not concept or _MAY_BE_OTHER.isdisjoint(concept.types)
-    is_done = _change(span) not in (None, "changed")
-    return kind not in ("social", "findings") and (is_plain or is_done)
+    is_medicine = _MAY_BE_OTHER.isdisjoint(concept.types) or _change(span) not in (None, "changed")
+    return is_medicine and kind not in ("social", "findings") and not concept.name.lower().startswith(_HABITS)
 
 
 def _is_class(span: Span) -> bool:
-    concept = span.answer.concept
-    return bool(
-        concept and concept.name.endswith("s") and not concept.name.endswith("us") and not _has_dose(span)
-    )
+    name = span.answer.concept.name if span.answer.concept else ""
+    return name.partition(",")[0].endswith("s") and not name.endswith("us") and not _has_dose(span)
 
 
-def _stands_alone(note: Note, own: list[Span], drugs: list[Span]) -> bool:
-    """A class is listed where it is itself ordered or listed, and none of its drugs is named."""
-    named = [each for each in drugs if not _is_class(each)]
-    is_named = any(
-        each.answer.concept and own[0].answer.concept_ids[0] in each.answer.concept.ancestors
-        for each in named
-    )
-    lines = {note.place(each.start) for each in named}
-    return not is_named and any(
-        note.place(each.start) not in lines
-        and (
-            note.place(each.start).kind == "medications"
-            or _opens_item(note, each)
-            or _change(each) == "started"
-        )
-        for each in own
-    )
-
-
-def _opens_item(note: Note, span: Span) -> bool:
-    return note.place(span.start).kind == "plan" and note.clause(span.start, span.end).at(span.start) <= 1
+def _is_ordered(note: Note, span: Span) -> bool:
+    kind = note.place(span.start).kind
+    opens_item = kind == "plan" and note.clause(span.start, span.end).at(span.start) <= 1
+    return kind == "medications" or opens_item or _change(span) == "started"
 
 
 def _change(span: Span) -> str | None:
@@ -83,23 +78,15 @@ def _decided(note: Note, own: list[Span], kinds: set[str]) -> tuple[Span, str]:
     """The plan has the last word. A start or a change that the story tells was before this visit."""
     planned = [each for each in own if note.place(each.start).kind in ASSESSING]
     for spans in planned, own:
-        changes = [(each, change) for each in spans if (change := _change(each))]
-        made = [(each, change) for each, change in changes if change != "taken"]
-        if changes:
-            span, change = (
-                (
-                    made
-                    if made and changes[-1][0].start - made[-1][0].start < 400 and made[-1][1] != "stopped"
-                    else changes
-                )[-1]
-                if spans is planned
-                else (made or changes)[-1]
+        if told := [each for each in spans if _change(each)]:
+            # To go on with a drug undoes a pause, and no other change.
+            made = [each for each in told if _change(each) != "taken"]
+            span = made[-1] if made and _change(made[-1]) != "held" else told[-1]
+            is_story = (
+                note.place(span.start).kind not in (*ASSESSING, "medications") and "assessment" in kinds
             )
-            is_told = note.place(span.start).kind not in (*ASSESSING, "medications") and not kinds.isdisjoint(
-                ASSESSING
-            )
-            is_earlier = change in ("started", "changed") and (is_told or "earlier" in span.kinds)
-            return span, "current" if change == "taken" or is_earlier else change
+            is_earlier = _change(span) in ("started", "changed") and (is_story or "earlier" in span.kinds)
+            return span, "current" if is_earlier or _change(span) == "taken" else _change(span) or "current"
     is_new = planned == own and ("medications" in kinds or note.place(own[0].start).kind == "plan")
     return max(reversed(own), key=_has_dose), "started" if is_new else "current"
 
@@ -107,11 +94,7 @@ def _decided(note: Note, own: list[Span], kinds: set[str]) -> tuple[Span, str]:
 def _with_dose(span: Span, state: str, own: list[Span]) -> Span:
     """A change makes an earlier dose wrong."""
     doses = [each for each in own if _has_dose(each) and (state != "changed" or each.start >= span.start)]
-    chosen = span if _has_dose(span) and state != "current" or not doses else doses[-1]
-    attributes = {name: value for name, value in (chosen.answer.attributes or {}).items() if name != "change"}
-    answer = replace(span.answer, attributes=attributes)
-    return (
-        replace(chosen, answer=replace(chosen.answer, attributes=attributes))
-        if state == "current"
-        else replace(span, answer=answer)
-    )
+    dosed = doses[-1] if doses and not (_has_dose(span) and state != "current") else span
+    attributes = {name: value for name, value in (dosed.answer.attributes or {}).items() if name != "change"}
+    shown = dosed if state == "current" else span
+    return replace(shown, answer=replace(shown.answer, attributes=attributes))

@@ -1,41 +1,54 @@
 """The path of a batch of notes: propose spans, keep the names, make whole terms of them, and assert."""
 
+import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from itertools import groupby
 
 from cterm.annotation.allergens import allergens_of
+from cterm.annotation.coding import coded
 from cterm.annotation.naming import ask, named
+from cterm.annotation.phrases import items_of
 from cterm.annotation.spans import Notes, Span
-from cterm.annotation.terms import coded, with_phrases
+from cterm.annotation.terms import Phrases
 from cterm.normalize.answer import Answer, Coded
 from cterm.normalize.asserted import is_disease, is_drug
 from cterm.normalize.engine import Engine, engine_of
 from cterm.normalize.kinds import ANATOMY
 from cterm.settings import ICD10CM
+from cterm.shortforms.ordinary import ordinary_words
 from cterm.text.assertion import Assertion, Note
 from cterm.text.triggers import triggers_of
 
 # A span is near a name already, and its coordinations are split.
 _FAR = ("subconcept", "document", "composite", "code")
+_DRUG_LIKE = re.compile(r"(?i)[a-z]{5,}(?<!ed)(?<!ly)(?<!ing)(?<!ble)(?<!ory)(?<!wise)(?<!rs)\b")
 
 
 def find_mentions(texts: Sequence[str], engine: Engine, *, nested: bool) -> tuple[list[Note], list[Span]]:
-    """The notes, and their mentions in order. An allergen is one even if it has no concept."""
+    """The notes, and their mentions in order. An item of a list may be one with no concept."""
     notes = [Note(text, triggers_of(engine.db)) for text in texts]
     batch = Notes(notes, engine.tables, with_forms="shortform" in engine.settings.stages, nested=nested)
     mentions = named(batch, *_engines(engine), nested=nested)
-    phrases = with_phrases(batch, mentions, engine.tables)
-    terms = [phrase for _, phrase in phrases]
-    if engine.codes_diagnoses:
-        terms = coded(batch, mentions, terms, engine)
-    names = {name for name, phrase in phrases if not nested or name is phrase}
-    others = [each for each in mentions if each not in names]
+    mentions = [
+        each
+        for each in mentions
+        if each.end > notes[each.note].place(each.start).body or not batch.section(each)
+    ]
+    phrases = Phrases(batch, mentions, engine.tables)
+    terms = (
+        coded(batch, mentions, phrases, engine) if engine.codes_diagnoses else [*phrases.of_names.values()]
+    )
+    others = [
+        each
+        for each in mentions
+        if each not in phrases.of_names or (nested and phrases.of_names[each] is not each)
+    ]
     if engine.codes_diagnoses and any(root.codes for root in engine.restrictions.roots):
         others = []
-    mentions = _with_allergens(batch, _outermost(terms, others, nested), engine)
+    mentions = _with_allergens(batch, _outermost(terms, [*others, *_unknown_drugs(batch)], nested), engine)
     for span in mentions:
         _assert(span, notes[span.note], engine.codes_diagnoses)
     engine.complete([span.term for span in mentions], [span.answer for span in mentions])
@@ -54,6 +67,20 @@ def _engines(engine: Engine) -> tuple[Engine, Engine | None]:
         else None
     )
     return engine_of(engine.db, settings.without(("parts", "shortform"))), of_parts
+
+
+def _unknown_drugs(batch: Notes) -> Iterator[Span]:
+    """The words that open items of a list of medications, and that the vocabulary does not have."""
+    for number, note in enumerate(batch.notes):
+        for start, end in (each for line in note.lines(["medications"]) for each in items_of(note, *line)):
+            word = _DRUG_LIKE.match(note.text, start, end)
+            if (
+                word
+                and (form := batch.words.get(word[0]))
+                and not form.is_known
+                and word[0].lower() not in ordinary_words()
+            ):
+                yield Span(number, *word.span(), word[0], "medication")
 
 
 def _outermost(terms: list[Span], others: list[Span], nested: bool) -> list[Span]:
@@ -138,7 +165,9 @@ def _assert(span: Span, note: Note, is_coding: bool) -> None:
     """Give a mention an answer of its own, with what the note asserts and how the span was read."""
     answer: Answer = copy(span.answer)
     is_allergen = (answer.attributes or {}).get("context") == "allergy"
-    said: Assertion = note.assertion(span.start, span.end, is_drug=is_drug(answer), is_allergen=is_allergen)
+    said: Assertion = note.assertion(
+        span.start, span.end, is_drug=is_drug(answer) or span.way == "medication", is_allergen=is_allergen
+    )
     if is_coding and ICD10CM not in (answer.coded or {}):  # only the coder speaks
         answer.coded = (answer.coded or {}) | {ICD10CM: Coded([], None, None)}
     if span.way in ("written out", "coordinated", "status", "changed order"):
@@ -149,4 +178,4 @@ def _assert(span: Span, note: Note, is_coding: bool) -> None:
     if said.change and said.change != "taken":
         answer.attributes = (answer.attributes or {}) | {"change": said.change}
     answer.confidence = min(answer.confidence, span.sense)
-    span.answer, span.is_problem = answer.asserting(said), is_disease(answer)
+    span.answer, span.is_problem = answer.asserting(said), span.is_problem or is_disease(answer)

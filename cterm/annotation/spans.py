@@ -21,6 +21,7 @@ _BEFORE_DOSE = re.compile(
     r"(?i)(?: \([a-z][a-z /-]{2,30}\))?(?: dos(?:e|age))?(?:(?: (?:was|is|has been|will be|to be))?(?: [a-z]+ed| up| down)?"
     r"(?P<change>(?: from [\d.,]+(?: ?[a-z]+){0,4}?)? (?:to|at|->|→))|:| ?[|\t–-])?(?= *\d)"
 )
+OWNER = re.compile(r"(?i)\b(?:his|her|their|my|your) ")
 _DIGIT = re.compile(r"\d")
 
 
@@ -38,6 +39,11 @@ class Span:
     names: tuple[int, ...] = ()  # the checksums of the names that it may be
     answer: Answer = field(default_factory=Answer)
     is_problem: bool = False  # a disorder, or what else has a diagnosis's code
+
+    @property
+    def ends(self) -> tuple[int, int]:
+        """Its start and end."""
+        return self.start, self.end
 
     @property
     def kinds(self) -> frozenset[str]:
@@ -88,6 +94,16 @@ class Notes:
                 term += f"{text[start : form.start]}{form.long_form}{' ' * text[form.end - 1].endswith('/')}"
                 start, sense = form.end, min(sense, form.sense)
         return " ".join((term + text[start:end]).split()), sense
+
+    def term(self, note: int, start: int, end: int) -> Span:
+        """Some characters as a column's cell would have them."""
+        term, sense = self.written_out(note, start, end)
+        way = "as written" if term.split() == self.notes[note].text[start:end].split() else "written out"
+        return Span(note, start, end, OWNER.sub("", term), way, sense=sense)
+
+    def section(self, span: Span) -> str:
+        """The kind of section that a span stands in."""
+        return self.notes[span.note].place(span.start).kind
 
     def _span(self, run: Run, names: list[int], sums: list[int]) -> Span:
         note, starts, ends = self.tokens.notes[run.first], self.tokens.starts, self.tokens.ends

@@ -32,8 +32,20 @@ def is_disease(answer: Answer) -> bool:
     )
 
 
-def lasts(answer: Answer, tables: Tables) -> bool:
-    """Whether a patient with a history of this still has it: by its code or, without one, by its name."""
+def is_over(answer: Answer, tables: Tables) -> bool:
+    """Whether the patient no longer has a disorder. A chronic one of the history goes on."""
+    said = answer.assertion
+    if not said or said.temporality != "past":
+        return False
+    return (
+        "past" in said.kinds
+        or ("status" in said.kinds and answer.best_codes(ICD10CM)[:1] < ["Z"])
+        or not _lasts(answer, tables)
+    )
+
+
+def _lasts(answer: Answer, tables: Tables) -> bool:
+    """By its code or, without one, by its name."""
     starts, words = _lasting()
     name = f" {fold(answer.concept.name if answer.concept else '')} ".replace("'s ", " ").replace(",", "")
     listed = [each for own in tables.codes(answer.concept_ids[:1]).values() for each in own]
@@ -93,7 +105,7 @@ def _wording(answer: Answer, said: Assertion, tables: Tables) -> str | None:
         return ""
     if said.temporality == "current" or (code.startswith("Z") and not code.startswith("Z72")):
         return None
-    return None if "past" not in said.kinds and lasts(answer, tables) else _HISTORY
+    return _HISTORY if is_over(answer, tables) else None
 
 
 @cache

@@ -100,11 +100,17 @@ def short_forms(db: Database, texts: Sequence[str]) -> list[list[ShortForm]]:
         )
         found.append(
             [
-                ShortForm(*each[:2], each.choices[0].sense.long_form, each.choices[0].confidence)
+                ShortForm(*each[:2], each.choices[0].sense.long_form, _trust(each.choices[0]))
                 for each in readings
             ]
         )
     return found
+
+
+def _trust(choice: Choice) -> float:
+    """Three letters that only a vocabulary knows are as often a ward's, a firm's or a heading's."""
+    is_unlisted = choice.sense.origin == "vocabulary" and len(choice.sense.short_form) <= 3
+    return min(choice.confidence, 0.45) if is_unlisted else choice.confidence
 
 
 def _defined(lexicon: Lexicon, note: Note) -> Iterator[_Reading]:

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Container, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -90,6 +91,12 @@ class Note(Layout):
     def place(self, offset: int) -> Place:
         """What governs an offset."""
         return self.places[bisect_right(self._starts, offset) - 1]
+
+    def lines(self, kinds: Container[str]) -> Iterator[tuple[int, int]]:
+        """The ends of the lines in some kinds of section, without their headings."""
+        for place, end in zip(self.places, [*self._starts[1:], len(self.text)], strict=True):
+            if place.kind in kinds:
+                yield max(place.start, place.body), end
 
     def clause(self, start: int, end: int) -> Sentence:
         """The tokens and triggers around some characters."""

@@ -22,7 +22,7 @@ _AUXILIARIES = frozenset(
 _PREPOSITIONS = frozenset("in on at by for from with since after until today and but as during due".split())
 # After these, a denial has done its work: "no driving since the seizure".
 _OBLIQUE = frozenset(["about", "since", "after", "following", "until"])
-_DURATION = re.compile(r"7|52|24|\d+[dwh]")
+_DURATION = re.compile(r"\d{1,2}[dwh]?")
 _BOUNDED = frozenset([*ASSERTED, *CHANGES, "assessed"])
 _SIGN = Trigger({}, {})
 
@@ -97,7 +97,9 @@ class Sentence:
                 is_denied = "negated" in found and cue.first - found["negated"].stop < 3
                 _end(found, {}, EARLIER)
                 _end(found, given, [] if is_denied or cue.words == "new" else ["negated"])
-            if "end" in kinds and not (is_carried and "carries" in kinds):
+            # Neither "never showed" nor "likely due to" is an end.
+            is_held = "uncertain" in found and found["uncertain"].stop == cue.first
+            if "end" in kinds and not (is_held or (is_carried and ("carries" in kinds or " " in cue.words))):
                 is_conditional = "hypothetical" in found and found["hypothetical"].words in ("if", "unless")
                 _end(found, given, found.keys() - {*PERSONS, "hypothetical" if is_conditional else ""})
             for kind, reach in kinds.items():

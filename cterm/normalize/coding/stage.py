@@ -15,7 +15,7 @@ from cterm.normalize.matching import Matcher
 from cterm.settings import ICD10CM
 
 # No diagnosis, or list of them, is longer.
-_LONGEST = 400
+LONGEST_CELL = 400
 _AT_ONCE = 500
 _LEAST_SHOWN = 0.02
 
@@ -37,10 +37,10 @@ def with_codes(
     added = [" ".join(["", *each.split("|")]).rstrip() if each else "" for each in details]
     places = []
     for place, answer in enumerate(answers):
-        if len(terms[place] + added[place]) <= _LONGEST:
+        if len(terms[place] + added[place]) <= LONGEST_CELL:
             places.append(place)
         else:
-            answer.evidence += f" A text of more than {_LONGEST} characters is not coded."
+            answer.evidence += f" A text of more than {LONGEST_CELL} characters is not coded."
     for first in range(0, len(places), _AT_ONCE):
         some = places[first : first + _AT_ONCE]
         texts = [(terms[place] + added[place]).strip() for place in some]

@@ -1,0 +1,64 @@
+"""Code a visit's addressed problems together, as a coder would code them in one cell."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from os.path import commonprefix
+
+from cterm.annotation.problems import Problem
+from cterm.normalize.answer import Answer, Coded
+from cterm.normalize.coding.stage import LONGEST_CELL
+from cterm.normalize.engine import Engine
+from cterm.normalize.terms import Question
+from cterm.settings import ICD10CM
+
+
+def combine(visits: Sequence[list[Problem]], engine: Engine) -> None:
+    """Give problems their combination codes. Those that then share a code become one."""
+    cells = list(map(_cell, visits))
+    asked = [Question("; ".join(each.span.term for each in cell) if cell[1:] else None) for cell in cells]
+    for problems, cell, whole in zip(visits, cells, engine.in_batches(asked), strict=True):
+        coded = (whole.coded or {})[ICD10CM] if whole.best_codes(ICD10CM) else Coded([], "", "")
+        titles = dict(zip(whole.best_codes(ICD10CM), (coded.title or "").split("|"), strict=False))
+        before = {code for each in cell for code in each.span.answer.best_codes(ICD10CM)}
+        lost = [each for each in cell if each.code not in titles]
+        taken: dict[Problem, dict[str, str]] = {}
+        for code in (each for each in titles if each not in before and lost):
+            nearest = max(lost, key=lambda each: (len(commonprefix([each.code, code])), each not in taken))
+            taken.setdefault(nearest, {})[code] = titles[code]
+        # One that the cell's answer has no account of stays as it is.
+        parts = [each for each in lost if taken and each not in taken and _is_in(each, whole)]
+        for problem, codes in taken.items():
+            _recode(problem, codes, whole, parts)
+        problems[:] = [each for each in problems if each not in parts]
+
+
+def _cell(problems: list[Problem]) -> list[Problem]:
+    """As many as a cell holds."""
+    cell, length = [], 0
+    for each in problems:
+        if (
+            each.state == "addressed"
+            and "" < each.code < "V"
+            and (length := length + len(each.span.term) + 2) < LONGEST_CELL
+        ):
+            cell.append(each)
+    return cell
+
+
+def _is_in(problem: Problem, whole: Answer) -> bool:
+    return problem.span.term.lower() not in whole.unmatched_words
+
+
+def _recode(problem: Problem, codes: dict[str, str], whole: Answer, parts: list[Problem]) -> None:
+    answer, any_code = problem.span.answer, "|".join(map(re.escape, codes))
+    reasons = re.findall(rf"(?:{any_code}): .*?(?= [A-Z]\d\w(?:\.\w+)?: |$)", whole.evidence)
+    others = " and ".join(f'"{each.span.term}"' for each in parts) or "the visit's other problems"
+    answer = replace(
+        answer,
+        coded=(answer.coded or {})
+        | {ICD10CM: Coded(sorted(codes), "|".join(codes), "|".join(codes.values()))},
+        confidence=min(answer.confidence, whole.confidence),
+        evidence=f"{answer.evidence} Together with {others}: {' '.join(reasons) or whole.evidence}",
+    )
+    problem.span = replace(problem.span, answer=answer)
