@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from copy import copy
 from dataclasses import replace
 from itertools import groupby
 
@@ -37,15 +36,11 @@ def find_mentions(texts: Sequence[str], engine: Engine, *, nested: bool) -> tupl
         for each in mentions
         if each.end > notes[each.note].place(each.start).body or not batch.section(each)
     ]
-    phrases = Phrases(batch, mentions, engine.tables)
+    phrases = Phrases(batch, mentions)
     terms = (
         coded(batch, mentions, phrases, engine) if engine.codes_diagnoses else [*phrases.of_names.values()]
     )
-    others = [
-        each
-        for each in mentions
-        if each not in phrases.of_names or (nested and phrases.of_names[each] is not each)
-    ]
+    others = [each for each in mentions if each not in phrases.of_names]
     if engine.codes_diagnoses and any(root.codes for root in engine.restrictions.roots):
         others = []
     mentions = _with_allergens(batch, _outermost(terms, [*others, *_unknown_drugs(batch)], nested), engine)
@@ -62,7 +57,7 @@ def _engines(engine: Engine) -> tuple[Engine, Engine | None]:
         within = () if any(root.codes for root in engine.restrictions.roots) else settings.within
         settings = replace(settings, to=tuple(each for each in settings.to if each != ICD10CM), within=within)
     of_parts = (
-        engine_of(engine.db, settings.without(("approximate", "double_edit")))
+        engine_of(engine.db, settings.without(("approximate", "edit", "double_edit")))
         if "parts" in settings.stages
         else None
     )
@@ -163,7 +158,7 @@ def _mark(span: Span, **attributes: str) -> None:
 
 def _assert(span: Span, note: Note, is_coding: bool) -> None:
     """Give a mention an answer of its own, with what the note asserts and how the span was read."""
-    answer: Answer = copy(span.answer)
+    answer = span.answer.copy()
     is_allergen = (answer.attributes or {}).get("context") == "allergy"
     said: Assertion = note.assertion(
         span.start, span.end, is_drug=is_drug(answer) or span.way == "medication", is_allergen=is_allergen

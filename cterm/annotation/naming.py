@@ -9,20 +9,26 @@ from cterm.annotation.counting import marked_spans
 from cterm.annotation.runs import SIDES
 from cterm.annotation.spans import Notes, Span, with_tails
 from cterm.normalize.answer import Answer
+from cterm.normalize.asserted import are_disorders, is_disease
 from cterm.normalize.engine import Engine
 from cterm.normalize.kinds import DISORDERS
 from cterm.normalize.stages.reviewed import decided_keys
+from cterm.normalize.tables import Concept, Name
 from cterm.normalize.terms import Question
 from cterm.resources import resource
+from cterm.text.spelling import one_stroke_away
+from cterm.text.words import fold, stems
 
 # A span that a site's documents mark less often than this is no mention there.
 _LEAST_MARKED = 0.4
-_LEAST_RESEMBLANCE = 0.7
+_LEAST_RESEMBLANCE = 0.65
 # What a list may have as an item, where a body part or a substance may only be a part of a name.
 _WHOLE = frozenset([*DISORDERS, "T060", "T061"])
 _LINKING = re.compile(r"\b(?:and|or|is|are|at|by|for|to)\b")
 _TWO_CAPITALS = re.compile("[A-Z].*[A-Z]")
-_ADJECTIVE = re.compile(r"[^\W\d_]+(?:ic|al|[ao]ry|ed)")
+_DESCRIBES = re.compile(r"(?:ic|al|ar)$")
+_NOUN = re.compile(r" (?!(?:and|or|in|on|of|at|to|for|with|is|are|was|were|but|since)\b)[a-z]")
+_VERB_OR_ADJECTIVE = re.compile(r"(?:ic|al|[ao]ry|ed|ates?|ive|ous|ly|ent|ant)$")
 
 
 def ask(spans: Sequence[Span], engine: Engine) -> None:
@@ -35,33 +41,47 @@ def ask(spans: Sequence[Span], engine: Engine) -> None:
 
 def named(batch: Notes, of_names: Engine, of_parts: Engine | None, *, nested: bool) -> list[Span]:
     """The mentions, in order. `of_parts` reads a name with its dose or result."""
-    counts = marked_spans(of_names.db)
+    counts, threshold = marked_spans(of_names.db), of_names.settings.threshold
     decided = decided_keys(list({span.term for span in batch.spans}), of_names.tables)
-    spans, taught = [], set()
+    could_be_names = {
+        term: any(
+            [_could_be(term, name, concept) for each in span.names for name, concept in batch.names[each]]
+        )
+        for term, span in {span.term: span for span in batch.spans}.items()
+    }
+    likely, taught = [], []
     for span in batch.spans:
         occurrences, marked = counts.get(span.checksum or 0, (0, 0))
-        if marked or span.term in decided:
-            taught.add(span)
-        is_marked = span.term in decided or (marked + 0.7) / (occurrences + 1) >= _LEAST_MARKED
-        if (
-            is_marked
-            and span.sense >= of_names.settings.threshold
-            and (span in taught or not _is_plain(span))
+        if span.sense < threshold or (
+            (marked + 0.7) / (occurrences + 1) < _LEAST_MARKED and span.term not in decided
         ):
-            spans.append(span)
-    ask(spans, of_names)
-    good = [span for span in spans if span.answer.concept and (span in taught or _is_name(span, span.answer))]
+            continue
+        if marked or span.term in decided:
+            taught.append(span)
+        elif could_be_names[span.term] and not _is_plain(span):
+            likely.append(span)
+    ask([*likely, *taught], of_names)
+    good = [span for span in taught if span.answer.concept]
+    good += [span for span in likely if _is_name(span) and not _is_cut_off(span, batch)]
     if of_parts:
-        good += _with_tails(batch, of_parts)
+        # "K 4" has no name without its value.
+        bare = [
+            span
+            for span in batch.spans
+            if span.way == "written out" or (span.way == "as written" and _is_plain(span))
+        ]
+        good += _with_tails(batch, list(dict.fromkeys([*good, *bare])), of_parts)
     kept = _longest(good, nested)
-    return kept if nested else _without_lists(kept)
+    if not nested:
+        return _without_lists(kept)
+    return _without_mere_words(kept) if of_names.tables.has_hierarchy else kept
 
 
-def _with_tails(batch: Notes, engine: Engine) -> list[Span]:
+def _with_tails(batch: Notes, names: list[Span], engine: Engine) -> list[Span]:
     """A drug with a bare number, as in "Na 140, K 4", is a result only in a sentence that has others."""
     spans = [
         each
-        for span in batch.spans
+        for span in names
         if span.sense >= engine.settings.threshold and span.way != "coordinated"
         for each in with_tails(span, batch.notes[span.note].text)
         if each.way.endswith("result") or span.term.lower() not in plain_words()
@@ -94,30 +114,47 @@ def _is_plain(span: Span) -> bool:
     return span.term.lower() in plain_words() or (span.end - span.start < 3 and span.way != "written out")
 
 
-def _is_name(span: Span, answer: Answer) -> bool:
-    """Whether a span is its answer's name, and does not only look like it."""
-    term, name = span.term, answer.matched_name or ""
+def _could_be(term: str, name: Name, concept: Concept | None) -> bool:
+    """Whether some words may be meant as a name that has their checksum, or nearly."""
+    key = fold(term)
     # Capitals tell a short form from a word, and a name of one word is not found in another case.
-    if len(name) <= 6 and " " not in name and _TWO_CAPITALS.search(name) and not _TWO_CAPITALS.search(term):
+    is_short_form = (
+        len(name.key) <= 6
+        and " " not in name.key
+        and name.spellings
+        and all(map(_TWO_CAPITALS.search, name.spellings))
+    )
+    if concept is None or (is_short_form and not _TWO_CAPITALS.search(term)):
         return False
-    if answer.stage == "exact":
+    if name.key == key:
         return True
-    # "Fever and rheumatic pains" has the words of rheumatic fever.
-    if set(_LINKING.findall(term.lower())).difference(_LINKING.findall(name.lower())):
-        return False
-    # Short spans are legion, and some resemble a name by chance.
+    if " " in key or not key.isalpha():  # "fever and rheumatic pains" has the words of rheumatic fever
+        return set(_LINKING.findall(key)).issubset(_LINKING.findall(name.key))
+    if name.stems == stems(key):
+        return not name.stems[0].isdigit()
+    # Alone, "lethargic" is lethargy, but "respiratory" is no respiration and "falling" no falls.
+    is_slip = bool(one_stroke_away(stems(key)[0], name.stems))
+    return not key.endswith("ing") and (
+        is_slip or are_disorders(concept.types) or not _VERB_OR_ADJECTIVE.search(key)
+    )
+
+
+def _is_name(span: Span) -> bool:
+    """Whether a span is its answer's name. Short spans are legion, and some resemble one by chance."""
+    answer = span.answer
     is_guess = answer.stage == "approximate" and (
         answer.confidence < _LEAST_RESEMBLANCE or not (answer.relation == "same" or answer.unmatched_words)
     )
-    # Alone, "lethargic" is lethargy, but "respiratory" is no respiration and "falling" no falls.
-    types = answer.concept.types if answer.concept else []
-    is_other_thing = bool(
-        types and re.fullmatch(r"T\d+", types[0]) and _WHOLE.intersection(DISORDERS).isdisjoint(types)
-    )
-    is_derived = (term.isalpha() and term.endswith("ing")) or (
-        is_other_thing and bool(_ADJECTIVE.fullmatch(term))
-    )
-    return SIDES.issuperset(answer.unmatched_words) and not is_guess and not is_derived
+    return answer.concept is not None and SIDES.issuperset(answer.unmatched_words) and not is_guess
+
+
+def _is_cut_off(span: Span, batch: Notes) -> bool:
+    """Whether words that are no name as they stand end in the middle of a phrase: "pain in the lumbar region"."""
+    if span.answer.stage == "exact" or " " not in span.term:
+        return False
+    text = batch.notes[span.note].text
+    is_adjective = _DESCRIBES.search(span.term) and _NOUN.match(text, span.end)
+    return bool(is_adjective or (span.way == "varied" and text[span.end : span.end + 1] == "-"))
 
 
 def _longest(good: list[Span], nested: bool) -> list[Span]:
@@ -130,9 +167,26 @@ def _longest(good: list[Span], nested: bool) -> list[Span]:
     for span in good:
         is_part, places = span.way == "coordinated", range(span.start, span.end)
         if nested or taken[span.note].isdisjoint(places):
-            kept.setdefault((span.note, span.start, span.end, span.answer.concept_ids[0] * is_part), span)
+            # Of the ways to read one conjunct as a concept, the shortest comes last.
+            place = span.note, span.start, 0 if is_part else span.end, span.answer.concept_ids[0] * is_part
+            kept[place] = span if is_part else kept.get(place, span)
             taken[span.note].update(() if is_part else places)
-    return [kept[place] for place in sorted(kept)]
+    return sorted(kept.values(), key=lambda each: (each.note, *each.ends, each.answer.concept_ids))
+
+
+def _without_mere_words(kept: list[Span]) -> list[Span]:
+    """Inside a disorder's name, one word is a disorder only if the whole is a kind of it: hay fever is no fever."""
+    around: dict[tuple[int, int], list[Span]] = defaultdict(list)
+    for each in kept:
+        for at in range(*each.ends) if " " in each.term and is_disease(each.answer) else ():
+            around[each.note, at].append(each)
+
+    def stands(word: Span) -> bool:
+        wholes = [each.answer.concept for each in around[word.note, word.start] if each.answer.concept]
+        own = word.answer.concept_ids[0]
+        return not wholes or any(own == each.id or own in each.ancestors for each in wholes)
+
+    return [each for each in kept if " " in each.term or not is_disease(each.answer) or stands(each)]
 
 
 def _without_lists(kept: list[Span]) -> list[Span]:

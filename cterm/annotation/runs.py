@@ -5,6 +5,7 @@ varied or with its short forms written out, is therefore a number, and the filte
 """
 
 from collections.abc import Iterator
+from itertools import chain, compress
 from typing import NamedTuple
 
 import numpy as np
@@ -17,8 +18,9 @@ from cterm.text import markers
 
 LONGEST = 8
 SIDES = frozenset([*markers.SIDES, "both"])
-# Up to this many words, two of a run's may be varied.
-_TWICE_VARIED = 3
+# Up to this many words, one of a run's may be varied, and two.
+_ONCE_VARIED, _TWICE_VARIED = 5, 3
+_AT_ONCE = 5_000
 _LONGEST_LIST = 8
 
 
@@ -44,12 +46,7 @@ class Weighed:
         self.written_out = self.written.copy()
         self.written_out[list(long_forms)] = [each.checksum for each in long_forms.values()]
         # Each variant: the first and last word that a run must have, its change, and whether it may be alone.
-        variants = [
-            (place, place, change, is_alone)
-            for place, form in enumerate(self.forms)
-            if form.variants
-            for change, is_alone in form.variants
-        ]
+        variants: list[tuple[int, int, int, bool]] = []
         is_usable = np.array([each.is_known or bool(each.variants) for each in self.forms], np.bool_)
         for place in tokens.hyphened:  # "pre-auricular" may be "preauricular"
             if (both := forms.get(joined(tokens, place))) and both.is_known:
@@ -60,7 +57,14 @@ class Weighed:
         # A name has no side in it: "pain in the right knee".
         sided = [place for place, word in enumerate(tokens.words[1:], 1) if word.lower() in SIDES]
         variants += [(place - 1, place + 1, -self.sums[place], False) for place in sided]
-        self.variants = np.array(sorted(variants), np.int64).reshape(-1, 4).T
+        own = np.fromiter(chain.from_iterable([each.variants for each in self.forms]), np.int64).reshape(
+            -1, 2
+        )
+        places = np.repeat(np.arange(len(self.forms)), [len(each.variants) // 2 for each in self.forms])
+        rows = np.concatenate(
+            [np.column_stack([places, places, own]), np.array(variants, np.int64).reshape(-1, 4)]
+        )
+        self.variants = rows[rows[:, 0].argsort(kind="stable")].T.copy()
         is_usable[list(long_forms)] = True
         is_usable[pieces] = False
         self.room = room_of(tokens, is_usable)
@@ -98,26 +102,10 @@ def named_runs(words: Weighed, tables: Tables, *, nested: bool) -> dict[Run, lis
     """The runs that have the checksum of a name or of a training mention, each with those checksums."""
     firsts, lasts = all_runs(words.room)
     written, written_out = summed(words.written, firsts, lasts), summed(words.written_out, firsts, lasts)
-    since, until, change, is_alone = words.variants
-    runs, variants = _spread(np.searchsorted(since, firsts), np.searchsorted(since, lasts, "right"))
-    fits = (until[variants] <= lasts[runs]) & ((lasts[runs] > firsts[runs]) | (is_alone[variants] > 0))
-    runs, variants = runs[fits], variants[fits]
-    once = written[runs] + change[variants]
-    short = np.flatnonzero(lasts[runs] - firsts[runs] < _TWICE_VARIED)
-    owners, second = _spread(
-        np.searchsorted(since, until[variants[short]], "right"),
-        np.searchsorted(since, lasts[runs[short]], "right"),
-    )
-    fits = until[second] <= lasts[runs[short[owners]]]
-    owners, second = short[owners[fits]], second[fits]
     differs = np.flatnonzero(written != written_out)
+    ways = [("as written", np.arange(len(firsts)), written), ("written out", differs, written_out[differs])]
     guesses: list[tuple[Run, int]] = []
-    for way, places, sums in [
-        ("as written", np.arange(len(firsts)), written),
-        ("written out", differs, written_out[differs]),
-        ("varied", runs, once),
-        ("varied", runs[owners], once[owners] + change[second]),
-    ]:
+    for way, places, sums in chain(ways, _varied(words, firsts, lasts, written)):
         held = tables.filter.holds(sums)
         columns = (each.tolist() for each in (firsts[places[held]], lasts[places[held]], sums[held]))
         guesses += [(Run(first, last, way), each) for first, last, each in zip(*columns, strict=True)]
@@ -130,6 +118,50 @@ def named_runs(words: Weighed, tables: Tables, *, nested: bool) -> dict[Run, lis
     for run, each in guesses:
         if each and names[each] and not (run.way == "varied" and run._replace(way="as written") in found):
             found.setdefault(run, []).append(each)
+    return found
+
+
+def _varied(
+    words: Weighed, firsts: Numbers, lasts: Numbers, sums: Numbers
+) -> Iterator[tuple[str, Numbers, Numbers]]:
+    """Some runs, each with its checksum once a word is varied, or two are. They come a few at a time."""
+    since, until, change, is_alone = words.variants
+    short = np.flatnonzero(lasts - firsts < _ONCE_VARIED)
+    for some in np.array_split(short, len(short) // _AT_ONCE + 1):
+        owners, variants = _spread(
+            np.searchsorted(since, firsts[some]), np.searchsorted(since, lasts[some], "right")
+        )
+        runs = some[owners]
+        fits = (until[variants] <= lasts[runs]) & ((lasts[runs] > firsts[runs]) | (is_alone[variants] > 0))
+        runs, variants = runs[fits], variants[fits]
+        once = sums[runs] + change[variants]
+        yield "varied", runs, once
+        # Two words may only be varied at a run's ends.
+        fits = (
+            (lasts[runs] - firsts[runs] < _TWICE_VARIED)
+            & (since[variants] == firsts[runs])
+            & (until[variants] < lasts[runs])
+        )
+        runs, once = runs[fits], once[fits]
+        owners, second = _spread(
+            np.searchsorted(since, lasts[runs]), np.searchsorted(since, lasts[runs], "right")
+        )
+        fits = until[second] == lasts[runs[owners]]
+        yield "varied", runs[owners[fits]], once[owners[fits]] + change[second[fits]]
+
+
+def near_names(long_forms: dict[str, Form], tables: Tables) -> dict[str, tuple[int, ...]]:
+    """The checksums that may be names', of each long form as it is or with a word varied."""
+    guesses = [
+        (text, form.checksum + change)
+        for text, form in long_forms.items()
+        for change in [0, *form.variants[::2]]
+        if " " in text or not change
+    ]
+    held = tables.filter.holds(np.array([each for _, each in guesses], np.int64))
+    found: dict[str, tuple[int, ...]] = {}
+    for text, each in compress(guesses, held.tolist()):
+        found[text] = (*found.get(text, ()), each)
     return found
 
 
@@ -158,7 +190,7 @@ def _coordinated(words: Weighed, first: int, last: int, nested: bool) -> Iterato
     for run in runs:
         whole = sum(sums[run.first : run.cut]) + sum(sums[run.resume : run.last + 1])
         yield run, whole
-        for change, _ in words.forms[run.first].variants + words.forms[run.last].variants:
+        for change in words.forms[run.first].variants[::2] + words.forms[run.last].variants[::2]:
             yield run, whole + change
 
 

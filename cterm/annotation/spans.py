@@ -5,12 +5,13 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from cterm.annotation.runs import Run, Weighed, joined, named_runs
+from cterm.annotation.runs import Run, Weighed, joined, named_runs, near_names
 from cterm.annotation.tokens import Tokens, tokenize
 from cterm.annotation.variants import forms_of
 from cterm.normalize.answer import Answer
 from cterm.normalize.orders.reading import order_end
 from cterm.normalize.tables import Tables
+from cterm.records import SEPARATOR
 from cterm.shortforms.expanding import ShortForm, short_forms
 from cterm.text.assertion import Note
 from cterm.text.lab_results import result_after
@@ -68,23 +69,35 @@ class Notes:
         )
         tokens, (whole, pieces) = self.tokens, _placed(self.tokens, self.forms)
         extra = [
-            *(each.long_form for each in whole.values()),
+            *(each.long_form for own in self.forms for each in own),
             *(joined(tokens, at) for at in tokens.hyphened),
         ]
         self.words = forms_of([*tokens.words, *extra], tables)
         long_forms = {place: self.words[each.long_form] for place, each in whole.items()}
         weighed = Weighed(tokens, self.words, long_forms, pieces)
         sums = {(tokens.notes[place], each.start): weighed.sums[place] for place, each in whole.items()}
+        written_out = {each.long_form: self.words[each.long_form] for own in self.forms for each in own}
+        runs, near = named_runs(weighed, tables, nested=nested), near_names(written_out, tables)
         self.spans = [
-            Span(note, start, end, long_form, "written out", sums.get((note, start)), sense)
+            Span(note, start, end, long_form, "written out", sums.get((note, start)), sense, near[long_form])
             for note, forms in enumerate(self.forms)
             for start, end, long_form, sense in forms
+            if long_form in near
         ]
         self.spans += [
             self._span(run, names, weighed.sums)
-            for run, names in named_runs(weighed, tables, nested=nested).items()
+            for run, names in runs.items()
             if run.first < run.last or run.first not in whole  # a short form is what its context says
         ]
+        names = tables.names({each for span in self.spans for each in span.names})
+        concepts = tables.concepts(
+            {name.label.partition(SEPARATOR)[0] for own in names.values() for name in own}
+        )
+        # By checksum, each name with its concept.
+        self.names = {
+            each: [(name, concepts[name.label.partition(SEPARATOR)[0]]) for name in own]
+            for each, own in names.items()
+        }
 
     def written_out(self, note: int, start: int, end: int) -> tuple[str, float]:
         """Some characters with their short forms written out, and the confidence of the least sure."""
@@ -108,6 +121,8 @@ class Notes:
     def _span(self, run: Run, names: list[int], sums: list[int]) -> Span:
         note, starts, ends = self.tokens.notes[run.first], self.tokens.starts, self.tokens.ends
         text, start, end = self.notes[note].text, starts[run.first], ends[run.last]
+        if run.first == run.last:
+            return Span(note, start, end, text[start:end], run.way, sums[run.first], 1.0, tuple(names))
         term, sense, checksum = text[start:end], 1.0, sum(sums[run.first : run.last + 1])
         if run.way == "coordinated":
             gaps = text[ends[run.cut - 1] : starts[run.cut]] + text[ends[run.resume - 1] : starts[run.resume]]

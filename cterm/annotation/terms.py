@@ -10,7 +10,7 @@ from cterm.normalize.asserted import is_disease
 from cterm.normalize.coding.explain import attributes_of
 from cterm.normalize.coding.word_lists import word_lists
 from cterm.normalize.kinds import ANATOMY
-from cterm.normalize.tables import Concept, Tables
+from cterm.normalize.tables import Concept
 from cterm.text.words import content_words, fold, stem
 
 # Fluids and cells are no sites.
@@ -23,8 +23,8 @@ _HARM = re.compile(
 class Phrases:
     """The phrases of a batch's disorders. Each has the concept of its name, and may be just that."""
 
-    def __init__(self, batch: Notes, mentions: list[Span], tables: Tables) -> None:
-        self._batch, self._mentions, self._sites = batch, mentions, _sites(batch, tables)
+    def __init__(self, batch: Notes, mentions: list[Span]) -> None:
+        self._batch, self._mentions, self._sites = batch, mentions, _sites(batch)
         self._barred: list[set[int]] = [set() for _ in batch.notes]  # what no phrase may take in
         self.of_names: dict[Span, Span] = {}
         for number, group in groupby(mentions, key=lambda each: each.note):
@@ -83,15 +83,13 @@ def _is_site(concept: Concept | None) -> bool:
     return concept is not None and not _SITES.isdisjoint(concept.types)
 
 
-def _sites(batch: Notes, tables: Tables) -> list[set[int]]:
+def _sites(batch: Notes) -> list[set[int]]:
     """For each note, the places that name a body part, whichever types were asked for."""
-    names = tables.names([each for span in batch.spans for each in span.names])
-    concepts = tables.concepts([name.label for own in names.values() for name in own])
     sited = {
-        checksum for checksum, own in names.items() if any(_is_site(concepts[name.label]) for name in own)
+        checksum for checksum, own in batch.names.items() if any([_is_site(concept) for _, concept in own])
     }
     sites: list[set[int]] = [set() for _ in batch.notes]
     for span in batch.spans:
-        if span.way != "coordinated" and (_is_site(span.answer.concept) or not sited.isdisjoint(span.names)):
+        if not sited.isdisjoint(span.names) and span.way != "coordinated":
             sites[span.note].update(range(span.start, span.end))
     return sites

@@ -4,13 +4,12 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from cterm.db.lookup import Cache
-from cterm.normalize.links import spell, swap_links
+from cterm.normalize.links import near_stems, sure_swaps
 from cterm.normalize.tables import Tables, Word
 from cterm.text.spelling import is_spelled
 from cterm.text.words import checksum, fold, stem_checksum, stems
 
-_VARIANTS = 6
-_KINDS = ("swap", "form", "slip", "typo", "ending")
+_SWAPS = 6
 # These join two things, and stand for nothing else.
 _LINKS = frozenset(["with", "without", "from", "no", "not", "has", "had", "was", "were", "history"])
 _REMEMBERED = 100_000
@@ -21,7 +20,7 @@ class Form(NamedTuple):
 
     checksum: int
     is_known: bool
-    variants: list[tuple[int, bool]]  # the change to a checksum, and whether it holds for the word alone
+    variants: list[int]  # by turns: a change to the checksum, and whether it holds for the word alone
 
 
 def forms_of(words: Iterable[str], tables: Tables) -> dict[str, Form]:
@@ -30,17 +29,18 @@ def forms_of(words: Iterable[str], tables: Tables) -> dict[str, Form]:
     found = {word: cache.get(word) for word in set(words)}
     stemmed = {word: stems(fold(word)) for word, form in found.items() if form is None}
     known = tables.words([stem for each in stemmed.values() for stem in each])
-    single = {
-        word: known[each[0]]
-        for word, each in stemmed.items()
-        if len(each) == 1 and len(each[0]) > 2 and each[0][-1] > "9" and word.lower() not in _LINKS
+    lettered = {
+        stem: word for stem, word in known.items() if len(stem) > 2 and stem[-1] > "9" and stem not in _LINKS
     }
-    spell((each for each in single.values() if is_spelled(each.stem)), tables)
+    alike = near_stems([word for stem, word in lettered.items() if is_spelled(stem)], tables)
+    variants = {stem: _variants(word, alike.get(stem, ())) for stem, word in lettered.items()}
     fresh = {
         word: Form(
             checksum(each),
             all([known[stem].is_known for stem in each]),
-            _variants(single[word]) if word in single else [],
+            [variant for stem in each for variant in variants.get(stem, ())]
+            if each[1:] == [] or " " in word
+            else [],
         )
         for word, each in stemmed.items()
     }
@@ -48,20 +48,8 @@ def forms_of(words: Iterable[str], tables: Tables) -> dict[str, Form]:
     return {word: form or fresh[word] for word, form in found.items()}
 
 
-def _variants(word: Word) -> list[tuple[int, bool]]:
-    """Alone, only a long word is taken for a slip."""
-    links = [*swap_links(word).items(), *(word.look_alikes or {}).items()]
-    best = dict(sorted(links, key=lambda each: each[1].similarity))
-    near = sorted(
-        (-similarity, other, kind)
-        for other, (kind, similarity) in best.items()
-        if kind in _KINDS and similarity >= 0.72
-    )
-    return [
-        (
-            stem_checksum(other) - word.checksum,
-            len(word.stem) >= 8
-            and (kind in ("slip", "typo") or (kind == "form" and word.stem[:4] == other[:4])),
-        )
-        for _, other, kind in near[:_VARIANTS]
-    ]
+def _variants(word: Word, alike: Iterable[str]) -> list[int]:
+    """Alone, only a long word is taken for a slip or for another form of itself."""
+    own, is_long = word.checksum, len(word.stem) >= 8
+    near = dict.fromkeys(sure_swaps(word)[:_SWAPS], False) | dict.fromkeys(alike, is_long)
+    return [each for other, is_alone in near.items() for each in (stem_checksum(other) - own, is_alone)]

@@ -1,7 +1,7 @@
 """A term's answer while the engine works on it, and its public shapes: a `Match`, and a frame's row."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple, Self
@@ -85,6 +85,10 @@ class Answer:
             self.candidates = [own, *(each for each in rivals if each.concept_id != concept.id)][:top]
         return self
 
+    def copy(self) -> "Answer":
+        """Another with the same fields. `copy.copy` takes several times as long."""
+        return Answer(*_FIELDS(self))
+
     def asserting(self, assertion: Assertion | None) -> Self:
         """Give the answer what its context asserts."""
         self.assertion = assertion
@@ -122,14 +126,17 @@ class Answer:
         )
 
 
+_FIELDS = attrgetter(*(each.name for each in fields(Answer)))
+
+
 def as_frame(terms: Sequence[str | None], answers: Sequence[Answer], settings: Settings) -> pl.DataFrame:
     """One row for each term: the columns of RESULT, then those of LATER_COLUMNS."""
     concepts = [each.concept for each in answers]
     listed = [candidate for each in answers for candidate in each.candidates]
-    fields = list(zip(*listed, strict=True)) or [()] * len(Listed._fields)
+    cells = list(zip(*listed, strict=True)) or [()] * len(Listed._fields)
     candidates = pl.DataFrame(
         _lists(each.name, values) if each.dtype == pl.List else pl.Series(each.name, values, each.dtype)
-        for each, values in zip(CANDIDATE.fields, fields, strict=True)
+        for each, values in zip(CANDIDATE.fields, cells, strict=True)
     )
     texts = {
         "term": terms,

@@ -1,5 +1,6 @@
 """A disease's code follows what is asserted of it: its own, that of its history, or none."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import cache
 
@@ -13,23 +14,34 @@ from cterm.text.words import fold
 
 # How a column would word each context. An empty wording takes no code.
 _FAMILY, _HISTORY, _ALLERGY = "family history of {}", "history of {}", "allergy to {}"
+_MEDICINES = frozenset(MEDICINES)
+_DISORDER = re.compile("(?i)condition|diagnos|disease|disorder|finding|phenotyp|problem|symptom")
 _OF_FAMILY = ("Z80", "Z81", "Z82", "Z83", "Z84")
 
 
 def is_drug(answer: Answer) -> bool:
     """Whether an answer is a medicine, and not its level in a test."""
     attributes = answer.attributes or {}
-    is_medicine = bool(answer.concept and not set(MEDICINES).isdisjoint(answer.concept.types))
+    is_medicine = bool(answer.concept and not _MEDICINES.isdisjoint(answer.concept.types))
     return "ingredients" in attributes or (is_medicine and "value" not in attributes)
 
 
 def is_disease(answer: Answer) -> bool:
-    """Whether an answer is a disorder or a finding. In a vocabulary without types, any may be."""
+    """Whether an answer is a disorder or a finding."""
     if answer.concept is None or is_drug(answer):
         return False
-    return bool(answer.best_codes(ICD10CM)) or not set(DISORDERS).isdisjoint(
-        answer.concept.types or DISORDERS
-    )
+    return are_disorders(answer.concept.types) or bool(answer.coded and answer.best_codes(ICD10CM))
+
+
+def are_disorders(types: list[str]) -> bool:
+    """Whether some semantic types are those of one. In a vocabulary without types, any concept may be."""
+    return not types or any(map(_is_disorder, types))
+
+
+@cache
+def _is_disorder(semantic_type: str) -> bool:
+    """Outside UMLS, a type is a word: SNOMED CT's tag, an ontology's namespace, or a table's own."""
+    return semantic_type in DISORDERS or bool(_DISORDER.search(semantic_type))
 
 
 def is_over(answer: Answer, tables: Tables) -> bool:

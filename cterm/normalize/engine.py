@@ -1,7 +1,6 @@
 """The one engine behind every door: each distinct question once, a bounded number at a time."""
 
 from collections.abc import Sequence
-from copy import copy
 from dataclasses import replace
 
 import polars as pl
@@ -133,9 +132,9 @@ class Engine:
         found: dict[int, Answer] = {}
         for place, term in enumerate(terms if coded or reviewed else ()):
             if term in reviewed:
-                found[place] = copy(reviewed[term])
+                found[place] = reviewed[term].copy()
             elif (answer := coded.get(term)) and self._allows(answer, types[place]):
-                found[place] = copy(answer)
+                found[place] = answer.copy()
         left = [place for place in range(len(placed)) if place not in found]
         if found:
             placed, terms = [placed[place] for place in left], [terms[place] for place in left]

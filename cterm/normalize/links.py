@@ -1,7 +1,7 @@
 """Split terms into words, and link each word to the stems that could stand for it in a name."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, pairwise
 
 from cterm.normalize.tables import Link, Tables, Word
@@ -14,6 +14,7 @@ from cterm.text.words import content_words, stem, stems
 SAME_WORD = frozenset(["same", "swap", "form", "slip", "typo", "joined", "pattern", "paraphrase"])
 CONTRAST = 0.2  # under this share of synonyms, a swap is a contrast
 _SWAPS, _TAILS, _PAIRED_WORDS = 12, 4, 7
+_MANY_SYNONYMS = re.compile(r" (?:[3-9]|\d\d+) ")  # fewer pairs make no sure swap
 _RARE = 7.5  # the weight of a word that one concept in 2,000 has
 _ROOT = Link("root", 0.75)
 _JOINED, _HALF, _TAIL, _PART = Link("joined", 0.95), Link("half", 0.7), Link("tail", 0.7), Link("part", 0.45)
@@ -68,6 +69,26 @@ def link_look_alikes(wordings: Sequence[Wording], tables: Tables, *, known: bool
             _add(wording, place, word.look_alikes)
 
 
+def link_to_candidates(terms: Sequence[Term], tables: Tables) -> None:
+    """Link the known words of some terms to the other forms of them that their candidates have."""
+    pairs = [
+        (wording, place, word, other, *ends)
+        for term in terms
+        if (wording := term.wording)
+        for other in sorted(
+            {stem for each in term.candidates.values() for stem in each.name.stems} - {*wording.places}
+        )
+        for place, word in enumerate(wording.words)
+        if word.is_known
+        and spelling.is_spelled(word.stem)
+        and (ends := spelling.shared_ends(word.stem, other))[0] >= 4
+    ]
+    for (wording, place, _, other, *_), link in zip(
+        pairs, _links([each[2:] for each in pairs], tables), strict=True
+    ):
+        _add(wording, place, {other: link} if link else {})
+
+
 def link_paraphrases(wordings: Sequence[Wording], tables: Tables) -> None:
     """Link each word to the two that synonyms have in its place, and each two words to the one."""
     pairs = [
@@ -119,6 +140,12 @@ def swap_links(word: Word) -> dict[str, Link]:
     return word.links
 
 
+def sure_swaps(word: Word) -> list[str]:
+    """Those of `swap_links` that nearly always give a synonym."""
+    has_some = word.packed_swaps and _MANY_SYNONYMS.search(word.packed_swaps)
+    return [other for other, link in swap_links(word).items() if link.kind == "swap"] if has_some else []
+
+
 def spell(words: Iterable[Word], tables: Tables) -> None:
     """Give words their `look_alikes`. A known word is no slip, so only its start is looked up."""
     asked = {word: _list_keys(word) for word in words if word.look_alikes is None}
@@ -138,16 +165,9 @@ def spell(words: Iterable[Word], tables: Tables) -> None:
             other for other in lists[keys[0]] if other.endswith(word.stem) and len(other) - len(word.stem) > 2
         ]
         found[word] = dict.fromkeys(longer if len(longer) <= _TAILS else (), _TAIL)
-    affixes = [_affixes(word.stem, other, start, ending) for word, other, start, ending in pairs]
-    changes = tables.words(affix for each in affixes for affix, _ in each)
     guessed = set(tables.filter.among([guess for word in asked for guess in _guesses(word)]))
-    for (word, other, start, ending), each in zip(pairs, affixes, strict=True):
-        seen = [word.swaps.get(other), *(changes[old].swaps.get(new) for old, new in each)]
-        counts = [count for count in seen if count]
-        score = (
-            swap_score((sum([one for one, _ in counts]), sum([one for _, one in counts]))) if counts else None
-        )
-        if link := _link(word, other, start, ending, score):
+    for (word, other, _, _), link in zip(pairs, _links(pairs, tables), strict=True):
+        if link:
             found[word][other] = link
     for word, links in found.items():
         one = word.stem
@@ -163,6 +183,41 @@ def spell(words: Iterable[Word], tables: Tables) -> None:
             elif first in guessed and 4 <= cut >= len(last) - 2:
                 links.setdefault(first, _ROOT)  # "flattening" may be "flat"
         word.look_alikes = links
+
+
+def _links(pairs: Sequence[tuple[Word, str, int, int]], tables: Tables) -> Iterator[Link | None]:
+    """How each word relates to a look-alike, with which it shares so many letters at its start and end."""
+    affixes = [_affixes(word.stem, other, start, ending) for word, other, start, ending in pairs]
+    changes = tables.words(affix for each in affixes for affix, _ in each)
+    for (word, other, start, ending), each in zip(pairs, affixes, strict=True):
+        seen = [word.swaps.get(other), *(changes[old].swaps.get(new) for old, new in each)]
+        counts = [count for count in seen if count]
+        score = (
+            swap_score((sum([one for one, _ in counts]), sum([one for _, one in counts]))) if counts else None
+        )
+        yield _link(word, other, start, ending, score)
+
+
+def near_stems(words: Sequence[Word], tables: Tables) -> dict[str, list[str]]:
+    """By stem, the few that could be each word's other forms or, if it is unknown, what it is mistyped for.
+
+    One wrong stroke leaves a word its start or its end, so two rows do. Unlike `spell`, this judges nothing.
+    """
+    keys = {word.stem: [f"{word.stem[: 5 if len(word.stem) > 6 else 4]}~"] for word in words}
+    unknown = [word.stem for word in words if not word.is_known]
+    for each in unknown:
+        keys[each].append(f"~{each[-4:]}")
+    lists = tables.trigrams([key for own in keys.values() for key in own])
+    near = {stem: spelling.other_endings(stem, lists[own[0]]) for stem, own in keys.items()}
+    # The rows leave out the longest and the rarest words.
+    turned = {each: spelling.turned(each[:6]) for each in unknown if len(each) > 7}
+    known = set(
+        tables.filter.among([start + each[6:] for each, starts in turned.items() for start in starts])
+    )
+    for each in unknown:
+        near[each] += spelling.one_stroke_away(each, [other for key in keys[each] for other in lists[key]])
+        near[each] += [start + each[6:] for start in turned.get(each, ()) if start + each[6:] in known]
+    return near
 
 
 def _list_keys(word: Word) -> list[str]:

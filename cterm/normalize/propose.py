@@ -10,7 +10,7 @@ from functools import partial
 
 from rapidfuzz.distance import Levenshtein
 
-from cterm.normalize.links import link_look_alikes, link_paraphrases, word_terms
+from cterm.normalize.links import link_look_alikes, link_paraphrases, link_to_candidates, word_terms
 from cterm.normalize.restrictions import Restrictions
 from cterm.normalize.rewrites import rewrites_of
 from cterm.normalize.stages import approximate, document, edit, exact, hierarchy, reorder, slip, subconcept
@@ -40,14 +40,14 @@ class Proposer:
 
     def _among_given(self, terms: list[Term]) -> None:
         """A note's spans come with their names, so these are only compared."""
-        word_terms(terms, self._tables)
-        for known in (True, False):
-            link_look_alikes([term.wording for term in terms if term.wording], self._tables, known=known)
+        tables = self._tables
+        word_terms(terms, tables)
         self._run("reorder", terms, reorder.propose)
         terms = [term for term in terms if not term.candidates]
-        self._by_keys("edit", terms, self._edit, again=False)
+        link_look_alikes([term.wording for term in terms if term.wording], tables, known=False)
         self._run("slip", terms, slip.propose)
         self._run("approximate", terms, approximate.propose_given)
+        link_to_candidates(terms, tables)
 
     def _near(self, left: list[Term]) -> list[Term]:
         """Run the quick stages, and return the terms that have no close match."""

@@ -18,6 +18,9 @@ _NAMING = re.compile(
 )
 _TITLE = re.compile(r"\b(?:Dr|Mr|Mrs|Ms|Miss|Prof)\.? \Z")
 _ADDRESS = re.compile(r"(?<!\S)(?:https?://|www\.)\S+|(?<!\S)[\w.+-]{1,64}@[\w-]+\.[a-z]{2,}\S*")
+_MAY_BE_ADDRESS = re.compile(r"@|://|www\.")
+_IN_PROSE = re.compile(r" [A-Za-z]{2}")
+_ANYTHING, _NOT_IN_PROSE, _NO_WORD = map(re.compile, ["", "(?! [A-Za-z]{2})", "(?! [A-Za-z]{3})"])
 _NOUN_AFTER = frozenset(["<of", "<the", "<with", "<has", "<for", "<severe", "<known", "<h/o", "<an"])
 
 
@@ -34,10 +37,13 @@ class Found(NamedTuple):
 
 def find_forms(lexicon: Lexicon, text: str, note: Note, offset: int = 0) -> Iterator[Found]:
     """The short forms of `text`, which stands at `offset` in `note`."""
-    addresses = dict(each.span() for each in _ADDRESS.finditer(text)) if "." in text else {}
+    addresses = (
+        [each.span() for each in _ADDRESS.finditer(text)][::-1] if _MAY_BE_ADDRESS.search(text) else []
+    )
     taken = 0
-    for atom in ATOM.finditer(text):
-        taken = max(taken, addresses.get(atom.start(), 0))
+    for atom in _openings(lexicon, text):
+        while addresses and addresses[-1][0] <= atom.start():
+            taken = max(taken, addresses.pop()[1])
         if atom.start() < taken:
             continue
         for start, end in _spans(lexicon, text, atom):
@@ -49,6 +55,29 @@ def find_forms(lexicon: Lexicon, text: str, note: Note, offset: int = 0) -> Iter
             if senses := _possible_senses(found, text, context):
                 yield found._replace(senses=senses, context=context)
                 taken = found.end
+
+
+def _openings(lexicon: Lexicon, text: str) -> Iterator[re.Match[str]]:
+    """The atoms at which a form may start. Most of a text's are passed over by one look at a dict."""
+    opens = lexicon.opens
+    for atom in ATOM.finditer(text):
+        if (written := atom[0]) not in opens:
+            opens[written] = _opening(lexicon, written)
+        if (wanted := opens[written]) and wanted.match(text, atom.end()):
+            yield atom
+
+
+def _opening(lexicon: Lexicon, atom: str) -> re.Pattern[str] | None:
+    """What must follow an atom for a form to start at it. Most heads are ordinary words or signs."""
+    head = atom.lower().replace(".", "")
+    is_plural = head.endswith("s") and len(head) > 2 and not (atom[1:].islower() and head in ordinary_words())
+    if run_on(atom) or (is_plural and head[:-1] in lexicon.longest):
+        return _ANYTHING
+    if head not in lexicon.longest:
+        return None
+    if head in FUNCTION_WORDS and atom[1:].islower() and head not in lexicon.spaced:
+        return _NOT_IN_PROSE if not any("<#" in each.places for each in lexicon.senses(head)) else _ANYTHING
+    return _ANYTHING if lexicon.senses(head) or head in lexicon.spaced else _NO_WORD
 
 
 def look_up(lexicon: Lexicon, text: str, start: int, end: int) -> Found | None:
@@ -103,7 +132,9 @@ def _possible_senses(found: Found, text: str, context: Context) -> list[Sense]:
     """The senses that an occurrence can have: none, if it is more likely a word or part of a name."""
     written = found.written
     before, after = text[max(0, found.start - 20) : found.start], text[found.end : found.end + 20]
-    if _is_in_a_name(written, before, after):
+    # A function word amid prose could only be a unit or a label, and these are the tests of `_of_word`.
+    is_prose = written in FUNCTION_WORDS and _IN_PROSE.match(after) and not re.search(r"\d", before[-5:])
+    if is_prose or _is_in_a_name(written, before, after):
         return []
     in_capitals = written.isupper() and context.is_in_capitals
     senses = [
@@ -181,8 +212,9 @@ def _of_word(
     is_noun = bool(context.places & _NOUN_AFTER) or not re.match(r" [A-Za-z]", after)
     possible = []
     for sense in senses:
-        place, topic = cues.place_score(sense, context), cues.topic_score(sense, context)
-        is_spelled_so = cues.case_fit(written, sense, context) > -0.5
+        place, is_spelled_so = cues.place_score(sense, context), cues.case_fit(written, sense, context) > -0.5
+        # It is costly, and decides nothing for a word in lower case that no neighbour speaks for.
+        topic = cues.topic_score(sense, context) if stands_out or place >= 2 else 0.0
         if stands_out:
             is_clear = is_noun or not is_function_word or topic >= 2
             fits = place >= 2 or (is_spelled_so and is_clear)

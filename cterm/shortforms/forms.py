@@ -14,7 +14,7 @@ def form_key(form: str) -> str:
 
 def heads_in(text: str) -> set[str]:
     """The heads of every form that the text might hold."""
-    atoms = set(ATOM.findall(text))
+    atoms = set(ATOM.findall(" ".join(set(text.split()))))
     heads = {part for atom in atoms for part in (atom, *run_on(atom))}
     heads = {head.lower().replace(".", "") for head in heads}
     return heads | {head[:-1] for head in heads if head.endswith("s")}

@@ -1,5 +1,6 @@
 """The senses and model weights that some texts need, fetched by key: never the whole of a table."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -58,10 +59,13 @@ class Lexicon:
         self._senses: dict[str, list[Sense]] = {}
         # For each head, the length of its longest key, which bounds the spans worth trying there.
         self.longest: dict[str, int] = {}
+        self.opens: dict[str, re.Pattern[str] | None] = {}  # `finding.py` keeps here what it knows of atoms
+        self.spaced: set[str] = set()  # the heads of forms of several words
         look_up = db.kept(Sense, lambda: Lookup(self._db, "senses", "head", _COLUMNS, _senses_by_key))
         for head, senses in look_up(heads).items():
             if senses:
                 self._senses |= senses
+                self.spaced.update(head for key in senses if " " in key)
                 self.longest[head] = max(map(len, senses))
 
     def senses(self, key: str) -> list[Sense]:

@@ -32,7 +32,8 @@ _MARKS = [
 _MARK = re.compile("|".join(_MARKS))
 # Most lines have none of this, and are spared the search.
 _MAY_HAVE_MARK = re.compile(
-    rf"(?i)[\[✗✘❌☐□❑☒☑✅✓✔⊠●◉■○◯_+−°?]|\(\W?.?\W?\)|[ ,;:]-[a-z]|[-:=|\t–. ] ?\b(?:{_NO}|{_YES})\b(?! [a-z]+ [a-z])"
+    r"[-\[(:=|\t–. ✗✘❌☐□❑☒☑✅✓✔⊠●◉■○◯_+−°?](?:(?<![-(:=|\t–. ])|(?<=\()\W?.?\W?\)|(?<=[ ,;:]-)[A-Za-z]"
+    rf"|(?<!\S )(?<![a-z]\.) ?(?i:{_NO}|{_YES})\b(?! [a-z]+ [a-z]))"
 )
 _CHOICE = {
     "boxed": re.compile(rf"(?P<box>{_BOX}) ?(?P<option>{_OPTION})"),
@@ -40,7 +41,7 @@ _CHOICE = {
 }
 _IS_NO = re.compile(rf"(?i){_NO}|nope|not .*")
 _COLUMNS = re.compile(rf"(?i)\b({_YES}|{_NO})[ \t|]+({_YES}|{_NO})(?= *[|\t]|  | *$)")
-_CROSS = re.compile(r"(?<![^ \t|])[xX✓✔√](?![^ \t|])")
+_CROSS = re.compile(r"[xX✓✔√](?<![^ \t|].)(?![^\s|])")
 _STOP = re.compile(r"[.;|\t!]\s|[|\t]")
 _LABEL = re.compile(r"[^:]*:|\W*")
 _WORD = re.compile(r"[^\W\d_]")
@@ -67,28 +68,27 @@ class _Mark(NamedTuple):
 
 def fields_of(text: str) -> list[Field]:
     """The fields of a text whose lines end in line feeds, in order."""
-    starts = sorted({text.rfind("\n", 0, each) + 1 for each in _hints(text)})
     marks: list[_Mark] = []
-    for start in starts:
+    for start in _lines_with_marks(text):
         end = _line_end(text, start)
         # The answer to a question may stand on the next lines.
         reach = end + 80 if text[start:end].rstrip().endswith("?") else end
         found = _MARK.finditer(text, max(start, marks[-1].end if marks else 0), reach)
         marks += [_mark(each) for each in found if each.start() < end]
-    if not re.search("[✓✔✅]", text):  # a cross denies only beside ticks
+    if marks and not re.search("[✓✔✅]", text):  # a cross denies only beside ticks
         marks = [each for each in marks if each.said not in "✗✘❌"]
-    if not re.search("_[xX✓]_", text):
+    if marks and not re.search("_[xX✓]_", text):
         marks = [each for each in marks if not each.said.startswith("_")]
     lines = groupby(marks, key=lambda each: text.rfind("\n", max(each.start - 10_000, 0), each.start) + 1)
     found_fields = [field for start, own in lines for field in _fields(text, start, list(own))]
     return sorted([*found_fields, *_crossed(text)])
 
 
-def _hints(text: str) -> Iterator[int]:
-    """One place in each line that may have a mark."""
+def _lines_with_marks(text: str) -> Iterator[int]:
+    """The start of each line that may have one."""
     place = 0
     while found := _MAY_HAVE_MARK.search(text, place):
-        yield found.start()
+        yield text.rfind("\n", 0, found.start()) + 1
         place = _line_end(text, found.start()) + 1
 
 
@@ -149,7 +149,7 @@ def _question(text: str, floor: int, mark: _Mark) -> tuple[int, int]:
 
 def _crossed(text: str) -> Iterator[Field]:
     """The rows of a table that has a column for yes and one for no, and a cross in one of them."""
-    if not _CROSS.search(text.replace("\n", " ")):
+    if not _CROSS.search(text):
         return
     start, columns = 0, []
     for line in text.split("\n"):

@@ -7,7 +7,7 @@ from typing import Literal
 from rapidfuzz.distance import OSA, JaroWinkler, Postfix, Prefix
 from rapidfuzz.process import extract
 
-_LOOK_ALIKES = 8
+_LOOK_ALIKES, _LONGEST_ENDING = 8, 5
 _NOUNS, ADJECTIVES = (
     ("ing", "er", "ion", "ist", "ry", "py", "osis", "itis"),
     ("ed", "ic", "al", "ive", "ous", "ory", "ary"),
@@ -32,6 +32,12 @@ def look_alikes(word: str, words: Sequence[str]) -> list[str]:
     shortest, longest = len(word) * 2 // 3 - 1, len(word) * 4 // 3 + 2
     ranked = sorted({(-score, other) for other, score, _ in near if shortest <= len(other) <= longest})
     return [other for _, other in ranked if other != word][:_LOOK_ALIKES]
+
+
+def other_endings(word: str, words: Sequence[str]) -> list[str]:
+    """The few of some words that differ from a word only in a short ending."""
+    near = extract(word, words, scorer=Prefix.distance, score_cutoff=_LONGEST_ENDING, limit=_LOOK_ALIKES)
+    return [other for other, distance, _ in near if distance and max(len(word), len(other)) >= 2 * distance]
 
 
 def turned(text: str) -> list[str]:
@@ -94,14 +100,16 @@ def mistake(typed: str, meant: str, start: int) -> Literal["slip", "typo"] | Non
     return "typo" if len(typed) >= 7 and start + 1 < len(typed) else None
 
 
+def one_stroke_away(word: str, words: Sequence[str]) -> list[str]:
+    """Those of some words that a word may be a slip or a typo for."""
+    near = extract(word, words, scorer=OSA.distance, score_cutoff=1, limit=None)
+    return [each for each, _, _ in near if mistake(word, each, Prefix.similarity(word, each))]
+
+
 def meant_by(word: str, words: Sequence[str]) -> str | None:
     """The one of some words that a word is clipped from or, failing that, mistyped for.
 
     A word and its longer forms count as one. None if there are several, or none.
     """
-    near = [each for each in words if each.startswith(word)] or [
-        each
-        for each, _, _ in extract(word, words, scorer=OSA.distance, score_cutoff=1, limit=None)
-        if mistake(word, each, shared_ends(word, each)[0])
-    ]
+    near = [each for each in words if each.startswith(word)] or one_stroke_away(word, words)
     return min(near) if near and max(near).startswith(min(near)) else None
