@@ -20,7 +20,7 @@ _TITLE = re.compile(r"\b(?:Dr|Mr|Mrs|Ms|Miss|Prof)\.? \Z")
 _ADDRESS = re.compile(r"(?<!\S)(?:https?://|www\.)\S+|(?<!\S)[\w.+-]{1,64}@[\w-]+\.[a-z]{2,}\S*")
 _MAY_BE_ADDRESS = re.compile(r"@|://|www\.")
 _IN_PROSE = re.compile(r" [A-Za-z]{2}")
-_ANYTHING, _NOT_IN_PROSE, _NO_WORD = map(re.compile, ["", "(?! [A-Za-z]{2})", "(?! [A-Za-z]{3})"])
+_ANYTHING, _UNSEEN, _NOT_IN_PROSE = re.compile(""), re.compile("(?:)"), "(?! [a-z]{2})"
 _NOUN_AFTER = frozenset(["<of", "<the", "<with", "<has", "<for", "<severe", "<known", "<h/o", "<an"])
 
 
@@ -61,23 +61,27 @@ def _openings(lexicon: Lexicon, text: str) -> Iterator[re.Match[str]]:
     """The atoms at which a form may start. Most of a text's are passed over by one look at a dict."""
     opens = lexicon.opens
     for atom in ATOM.finditer(text):
-        if (written := atom[0]) not in opens:
-            opens[written] = _opening(lexicon, written)
-        if (wanted := opens[written]) and wanted.match(text, atom.end()):
+        wanted = opens.get(atom[0], _UNSEEN)
+        if wanted is _UNSEEN:
+            opens.keep({atom[0]: (wanted := _opening(lexicon, atom[0]))})
+        if wanted and wanted.match(text, atom.end()):
             yield atom
 
 
 def _opening(lexicon: Lexicon, atom: str) -> re.Pattern[str] | None:
-    """What must follow an atom for a form to start at it. Most heads are ordinary words or signs."""
+    """What must follow an atom for a form to start at it. Most heads are ordinary words, digits or signs."""
     head = atom.lower().replace(".", "")
-    is_plural = head.endswith("s") and len(head) > 2 and not (atom[1:].islower() and head in ordinary_words())
-    if run_on(atom) or (is_plural and head[:-1] in lexicon.longest):
+    is_word = atom[1:] == head[1:] and head in ordinary_words()
+    if run_on(atom) or (head.endswith("s") and head[:-1] in lexicon.longest and not is_word):
         return _ANYTHING
-    if head not in lexicon.longest:
-        return None
-    if head in FUNCTION_WORDS and atom[1:].islower() and head not in lexicon.spaced:
-        return _NOT_IN_PROSE if not any("<#" in each.places for each in lexicon.senses(head)) else _ANYTHING
-    return _ANYTHING if lexicon.senses(head) or head in lexicon.spaced else _NO_WORD
+    senses = lexicon.senses(head)
+    # Amid prose, a function word is only a form as a unit after a number.
+    is_function_word = head in FUNCTION_WORDS and (atom == "a" or atom[1:].islower())
+    if senses and not (is_function_word and all("<#" not in each.places for each in senses)):
+        return _ANYTHING
+    rests = {key[len(head) :].lstrip()[:2] for key in lexicon.keys.get(head, ()) if key != head}
+    ways = [f"[ .]*{'[ .]*'.join(map(re.escape, each))}" for each in sorted(rests)] + [_NOT_IN_PROSE] * bool(senses)
+    return re.compile("|".join(ways), re.IGNORECASE) if ways else None
 
 
 def look_up(lexicon: Lexicon, text: str, start: int, end: int) -> Found | None:

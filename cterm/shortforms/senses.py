@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from cterm.db.lookup import Lookup, Row
+from cterm.db.lookup import Cache, Lookup, Row
 from cterm.db.session import Database, literal
 from cterm.text.words import stem
 
@@ -22,6 +22,7 @@ _FIELDS = (
     "lay_term",
     "is_word",
 )
+_ATOMS = 200_000
 _COLUMNS = ", ".join(["key", "cues", *_FIELDS])
 
 
@@ -59,13 +60,14 @@ class Lexicon:
         self._senses: dict[str, list[Sense]] = {}
         # For each head, the length of its longest key, which bounds the spans worth trying there.
         self.longest: dict[str, int] = {}
-        self.opens: dict[str, re.Pattern[str] | None] = {}  # `finding.py` keeps here what it knows of atoms
-        self.spaced: set[str] = set()  # the heads of forms of several words
+        self.keys: dict[str, Iterable[str]] = {}  # by their head
+        # What `finding.py` has worked out for each atom, which holds for as long as the database is open.
+        self.opens: Cache[str, re.Pattern[str] | None] = db.kept(Lexicon, lambda: Cache(_ATOMS))
         look_up = db.kept(Sense, lambda: Lookup(self._db, "senses", "head", _COLUMNS, _senses_by_key))
         for head, senses in look_up(heads).items():
             if senses:
                 self._senses |= senses
-                self.spaced.update(head for key in senses if " " in key)
+                self.keys[head] = senses
                 self.longest[head] = max(map(len, senses))
 
     def senses(self, key: str) -> list[Sense]:
