@@ -16,7 +16,7 @@ from cterm.normalize.stages.reviewed import decided_keys
 from cterm.normalize.tables import Concept, Name
 from cterm.normalize.terms import Question
 from cterm.resources import resource
-from cterm.text.spelling import one_stroke_away
+from cterm.text.spelling import mistake, shared_ends
 from cterm.text.words import fold, stems
 
 # A span that a site's documents mark less often than this is no mention there.
@@ -26,6 +26,7 @@ _LEAST_RESEMBLANCE = 0.65
 _WHOLE = frozenset([*DISORDERS, "T060", "T061"])
 _LINKING = re.compile(r"\b(?:and|or|is|are|at|by|for|to)\b")
 _TWO_CAPITALS = re.compile("[A-Z].*[A-Z]")
+_PREFIX = re.compile(r"(?i)\b(?:pre|post|peri|sub|supra|intra|extra|inter|retro|para)-\Z")
 _DESCRIBES = re.compile(r"(?:ic|al|ar)$")
 _NOUN = re.compile(r" (?!(?:and|or|in|on|of|at|to|for|with|is|are|was|were|but|since)\b)[a-z]")
 _VERB_OR_ADJECTIVE = re.compile(r"(?:ic|al|[ao]ry|ed|ates?|ive|ous|ly|ent|ant)$")
@@ -132,11 +133,17 @@ def _could_be(term: str, name: Name, concept: Concept | None) -> bool:
         return set(_LINKING.findall(key)).issubset(_LINKING.findall(name.key))
     if name.stems == stems(key):
         return not name.stems[0].isdigit()
-    # Alone, "lethargic" is lethargy, but "respiratory" is no respiration and "falling" no falls.
-    is_slip = bool(one_stroke_away(stems(key)[0], name.stems))
-    return not key.endswith("ing") and (
-        is_slip or are_disorders(concept.types) or not _VERB_OR_ADJECTIVE.search(key)
-    )
+    if name.key in plain_words():
+        return False
+    own, other = stems(key)[0], name.stems[0]
+    error = mistake(own, other, shared_ends(own, other)[0])
+    return error == "slip" or (error == "typo" and not key.endswith("ing")) or _is_derived(key, concept)
+
+
+def _is_derived(word: str, concept: Concept) -> bool:
+    """Alone, "lethargic" is lethargy, but "respiratory" is no respiration and "falling" no falls."""
+    is_noun = not _VERB_OR_ADJECTIVE.search(word) and not _WHOLE.isdisjoint(concept.types)
+    return not word.endswith("ing") and (is_noun or are_disorders(concept.types))
 
 
 def _is_name(span: Span) -> bool:
@@ -145,16 +152,25 @@ def _is_name(span: Span) -> bool:
     is_guess = answer.stage == "approximate" and (
         answer.confidence < _LEAST_RESEMBLANCE or not (answer.relation == "same" or answer.unmatched_words)
     )
-    return answer.concept is not None and SIDES.issuperset(answer.unmatched_words) and not is_guess
+    is_other = answer.concept is None or (
+        answer.stage in ("approximate", "edit")
+        and span.way == "varied"
+        and span.term.isalpha()
+        and not _is_derived(span.term, answer.concept)
+    )
+    return not is_other and SIDES.issuperset(answer.unmatched_words) and not is_guess
 
 
 def _is_cut_off(span: Span, batch: Notes) -> bool:
-    """Whether words that are no name as they stand end in the middle of a phrase: "pain in the lumbar region"."""
+    """Whether words that are no name as they stand stop short: "pain in the lumbar [region]", "[pre-]axial polydactyly"."""
     if span.answer.stage == "exact" or " " not in span.term:
         return False
     text = batch.notes[span.note].text
     is_adjective = _DESCRIBES.search(span.term) and _NOUN.match(text, span.end)
-    return bool(is_adjective or (span.way == "varied" and text[span.end : span.end + 1] == "-"))
+    is_prefixed = _PREFIX.search(text, max(span.start - 7, 0), span.start)
+    return bool(
+        is_adjective or is_prefixed or (span.way == "varied" and text[span.end : span.end + 1] == "-")
+    )
 
 
 def _longest(good: list[Span], nested: bool) -> list[Span]:
@@ -178,7 +194,9 @@ def _without_mere_words(kept: list[Span]) -> list[Span]:
     """Inside a disorder's name, one word is a disorder only if the whole is a kind of it: hay fever is no fever."""
     around: dict[tuple[int, int], list[Span]] = defaultdict(list)
     for each in kept:
-        for at in range(*each.ends) if " " in each.term and is_disease(each.answer) else ():
+        for at in (
+            range(*each.ends) if " " in each.term and each.way != "varied" and is_disease(each.answer) else ()
+        ):
             around[each.note, at].append(each)
 
     def stands(word: Span) -> bool:

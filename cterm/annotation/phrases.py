@@ -48,6 +48,8 @@ def phrase_of(note: Note, start: int, end: int, sites: set[int], barred: set[int
         )
         if not found or found.start() in barred:
             break
+        if found.re is _WORD_BEFORE and note.triggers.asserts(found[1]):
+            break
         if found.re is _WORD_BEFORE and not (found.start() in sites or _modifies(found[1])):
             break
         start = found.start()

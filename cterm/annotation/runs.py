@@ -42,6 +42,8 @@ class Weighed:
     ) -> None:
         self.links, self.forms = tokens.links, [forms[word] for word in tokens.words]
         self.sums = [each.checksum for each in self.forms]
+        for place in long_forms:  # a short form's letters are no word to vary
+            self.forms[place] = self.forms[place]._replace(variants=[])
         self.written = np.array(self.sums, np.int64)
         self.written_out = self.written.copy()
         self.written_out[list(long_forms)] = [each.checksum for each in long_forms.values()]
@@ -105,7 +107,7 @@ def named_runs(words: Weighed, tables: Tables, *, nested: bool) -> dict[Run, lis
     differs = np.flatnonzero(written != written_out)
     ways = [("as written", np.arange(len(firsts)), written), ("written out", differs, written_out[differs])]
     guesses: list[tuple[Run, int]] = []
-    for way, places, sums in chain(ways, _varied(words, firsts, lasts, written)):
+    for way, places, sums in chain(ways, _varied(words, firsts, lasts, written_out)):
         held = tables.filter.holds(sums)
         columns = (each.tolist() for each in (firsts[places[held]], lasts[places[held]], sums[held]))
         guesses += [(Run(first, last, way), each) for first, last, each in zip(*columns, strict=True)]
@@ -136,17 +138,12 @@ def _varied(
         runs, variants = runs[fits], variants[fits]
         once = sums[runs] + change[variants]
         yield "varied", runs, once
-        # Two words may only be varied at a run's ends.
-        fits = (
-            (lasts[runs] - firsts[runs] < _TWICE_VARIED)
-            & (since[variants] == firsts[runs])
-            & (until[variants] < lasts[runs])
-        )
-        runs, once = runs[fits], once[fits]
+        fits = lasts[runs] - firsts[runs] < _TWICE_VARIED
+        runs, variants, once = runs[fits], variants[fits], once[fits]
         owners, second = _spread(
-            np.searchsorted(since, lasts[runs]), np.searchsorted(since, lasts[runs], "right")
+            np.searchsorted(since, until[variants], "right"), np.searchsorted(since, lasts[runs], "right")
         )
-        fits = until[second] == lasts[runs[owners]]
+        fits = until[second] <= lasts[runs[owners]]
         yield "varied", runs[owners[fits]], once[owners[fits]] + change[second[fits]]
 
 
@@ -156,7 +153,6 @@ def near_names(long_forms: dict[str, Form], tables: Tables) -> dict[str, tuple[i
         (text, form.checksum + change)
         for text, form in long_forms.items()
         for change in [0, *form.variants[::2]]
-        if " " in text or not change
     ]
     held = tables.filter.holds(np.array([each for _, each in guesses], np.int64))
     found: dict[str, tuple[int, ...]] = {}

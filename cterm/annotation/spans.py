@@ -128,10 +128,17 @@ class Notes:
             gaps = text[ends[run.cut - 1] : starts[run.cut]] + text[ends[run.resume - 1] : starts[run.resume]]
             term = f"{text[start : ends[run.cut - 1]]} {_CONJUNCTION.sub(' ', gaps)} {text[starts[run.resume] : end]}"
             checksum = names[0]
-        elif run.way == "written out":
+        elif run.way != "as written":
             term, sense = self.written_out(note, start, end)
         return Span(
-            note, start, end, " ".join(term.split()), run.way, checksum, sense, tuple(sorted(set(names)))
+            note,
+            start,
+            end,
+            " ".join(term.split()),
+            "written out" if sense < 1 else run.way,
+            checksum,
+            sense,
+            tuple(sorted(set(names))),
         )
 
 

@@ -62,7 +62,7 @@ def _lasts(answer: Answer, tables: Tables) -> bool:
     name = f" {fold(answer.concept.name if answer.concept else '')} ".replace("'s ", " ").replace(",", "")
     listed = [each for own in tables.codes(answer.concept_ids[:1]).values() for each in own]
     codes = answer.best_codes(ICD10CM) or [each.code for each in listed if each.source == ICD10CM]
-    if " chronic " in name or (codes and codes[0].startswith(starts)):
+    if " chronic " in name or any(each.startswith(starts) for each in codes):
         return True
     return not codes and any(f" {word} " in name for word in words)
 

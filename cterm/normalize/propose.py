@@ -44,6 +44,7 @@ class Proposer:
         word_terms(terms, tables)
         self._run("reorder", terms, reorder.propose)
         terms = [term for term in terms if not term.candidates]
+        self._by_keys("edit", terms, self._edit, again=False)
         link_look_alikes([term.wording for term in terms if term.wording], tables, known=False)
         self._run("slip", terms, slip.propose)
         self._run("approximate", terms, approximate.propose_given)

@@ -80,7 +80,9 @@ def _opening(lexicon: Lexicon, atom: str) -> re.Pattern[str] | None:
     if senses and not (is_function_word and all("<#" not in each.places for each in senses)):
         return _ANYTHING
     rests = {key[len(head) :].lstrip()[:2] for key in lexicon.keys.get(head, ()) if key != head}
-    ways = [f"[ .]*{'[ .]*'.join(map(re.escape, each))}" for each in sorted(rests)] + [_NOT_IN_PROSE] * bool(senses)
+    ways = [f"[ .]*{'[ .]*'.join(map(re.escape, each))}" for each in sorted(rests)] + [_NOT_IN_PROSE] * bool(
+        senses
+    )
     return re.compile("|".join(ways), re.IGNORECASE) if ways else None
 
 
@@ -171,6 +173,8 @@ def _is_in_a_name(written: str, before: str, after: str) -> bool:
     ):
         return True
     if written[0].isdigit() and re.search(r"[^\W_]\Z|\d[.,/]\Z", before):
+        return True
+    if written[-1].isdigit() and re.search(r"\b[CTL]\d\d?[-/]\Z", before):  # a level of the spine: "L5-S1"
         return True
     if written[-1].isdigit() and re.match(r"[.,]?\d|[A-Za-z]", after):
         return True

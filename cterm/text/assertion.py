@@ -115,7 +115,9 @@ class Note(Layout):
         after = sentence.after(closing) | self._in_cells(end)
         for cue in sentence.cues_in(opening, opening + 1):  # "old MI" has its trigger inside
             after |= {kind: cue for kind in cue.trigger.forward if kind in EARLIER and cue.stop < closing}
-        if year := _DATED.match(text, end):
+        if (year := _DATED.match(text, end)) and "diagnosed" not in sentence.tokens[
+            max(opening - 4, 0) : opening
+        ]:
             after.setdefault("history", _given(f'"{year[0].strip(" ,(–-")}"'))
         found = _of_drug(before, after, sentence, opening, closing) if is_drug else _of_finding(before, after)
         if is_allergen:  # it lasts, and is not what is stopped or avoided

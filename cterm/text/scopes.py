@@ -22,6 +22,11 @@ _AUXILIARIES = frozenset(
 _PREPOSITIONS = frozenset("in on at by for from with since after until today and but as during due".split())
 # After these, a denial has done its work: "no driving since the seizure".
 _OBLIQUE = frozenset(["about", "since", "after", "following", "until"])
+# After a comma, these open a new statement: "no fever, some cough".
+_AFFIRMING = frozenset(
+    ["has", "is", "was", "with", "some", "mild", "occasional", "social", "drinks", "smokes"]
+)
+_CONDITIONS = ("if", "unless", "should")
 _DURATION = re.compile(r"\d{1,2}[dwh]?")
 _BOUNDED = frozenset([*ASSERTED, *CHANGES, "assessed"])
 _SIGN = Trigger({}, {})
@@ -100,7 +105,9 @@ class Sentence:
             # Neither "never showed" nor "likely due to" is an end.
             is_held = "uncertain" in found and found["uncertain"].stop == cue.first
             if "end" in kinds and not (is_held or (is_carried and ("carries" in kinds or " " in cue.words))):
-                is_conditional = "hypothetical" in found and found["hypothetical"].words in ("if", "unless")
+                is_conditional = "hypothetical" in found and found["hypothetical"].words.startswith(
+                    _CONDITIONS
+                )
                 _end(found, given, found.keys() - {*PERSONS, "hypothetical" if is_conditional else ""})
             for kind, reach in kinds.items():
                 if opening - cue.stop < reach and self._reaches(kind, cue, opening, teller):
@@ -168,7 +175,7 @@ class Sentence:
                 cue.words == ":" and between and between[-1] not in ("following", "including", "of", "for")
             )
             is_label = is_label and ("," in between or self._text[self.starts[cue.first - 1]].isupper())
-            is_new = cue.words == "," and self.token(cue.stop) in ("has", "is", "with", "was", "some", "mild")
+            is_new = cue.words == "," and self.token(cue.stop) in _AFFIRMING
             if is_label or is_new or cue.words in _OBLIQUE or (cue.words in "-–—" and between):
                 del found["negated"]
 
@@ -256,7 +263,7 @@ def _person(cue: Cue) -> str | None:
 
 def _is_history(person: Cue) -> bool:
     """Whether a trigger names the family as a whole, which tells nothing and comes along nowhere."""
-    return person.words.endswith(("history", "hx", "fh", "fhx", "family"))
+    return person.words.removesuffix(" of").endswith(("history", "hx", "fh", "fhx", "family"))
 
 
 def _add(found: Found, kind: str, cue: Cue) -> None:

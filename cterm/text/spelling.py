@@ -36,8 +36,18 @@ def look_alikes(word: str, words: Sequence[str]) -> list[str]:
 
 def other_endings(word: str, words: Sequence[str]) -> list[str]:
     """The few of some words that differ from a word only in a short ending."""
-    near = extract(word, words, scorer=Prefix.distance, score_cutoff=_LONGEST_ENDING, limit=_LOOK_ALIKES)
-    return [other for other, distance, _ in near if distance and max(len(word), len(other)) >= 2 * distance]
+    near = extract(
+        word,
+        words,
+        scorer=Prefix.similarity,
+        score_cutoff=max(len(word) - _LONGEST_ENDING, 4),
+        limit=_LOOK_ALIKES,
+    )
+    return [
+        other
+        for other, start, _ in near
+        if other != word and len(other) - start <= min(_LONGEST_ENDING, start)
+    ]
 
 
 def turned(text: str) -> list[str]:

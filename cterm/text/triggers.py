@@ -45,6 +45,11 @@ class Triggers:
         for phrase in self.phrases:
             self._longest[phrase[0]] = max(len(phrase), self._longest.get(phrase[0], 0))
 
+    def asserts(self, word: str) -> bool:
+        """Whether one word asserts something of what follows it."""
+        trigger = self.phrases.get((word.lower(),))
+        return bool(trigger and not trigger.forward.keys().isdisjoint(ASSERTED))
+
     def among(self, tokens: Words) -> Iterator[tuple[int, int, Trigger]]:
         """The longest trigger at each token, unless it lies inside another or a `pseudo` one overlaps it."""
         covered = barred = 0
