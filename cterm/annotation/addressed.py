@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from cterm.annotation.phrases import CLAUSE_WORDS
 from cterm.annotation.spans import Span
 from cterm.annotation.symptoms import is_symptom
+from cterm.settings import ICD10CM
 from cterm.text.assertion import Note
-from cterm.text.scopes import Sentence
+from cterm.text.clauses import CLAUSE_WORDS, Sentence
 from cterm.text.sections import Place, style_of
 from cterm.text.sentences import BULLET
 from cterm.text.triggers import EARLIER
@@ -17,6 +17,7 @@ ASSESSING = ("assessment", "plan")
 CAUSE = re.compile(r"(?i)\b(?:due to|secondary to|2/2|d/t|caused by|found to have) (?:an? )?\Z")
 _CLOSED = re.compile(r"[ *_]*(?:[.,;:(\n/–—-]|$)")
 _NUMBERED = re.compile(r"(?i)(?:\s\(?\d\d?[.)]|\s#\d*|\bnumber \w+[,.:]) +\Z")
+_SERVICE = re.compile(r"(?i) (?:clinic|team|service|unit|ward|specialist|nurse)\b")
 _PARTING = (":", "-", "–", "—")
 _ACTIONS = frozenset(["started", "changed", "held", "stopped", "assessed"])
 # A heading has no more words before its problem that are neither another problem's nor triggers.
@@ -36,12 +37,15 @@ def addressed(note: Note, problems: Sequence[Span], mentions: Sequence[Span]) ->
         return {each for each in told if note.place(each.start).kind == "assessment"} | fronted or set(told)
     # With no assessment, a note that treats the patient is all about this visit.
     treats = told or any(not _ACTIONS.isdisjoint(each.kinds) for each in mentions if each.is_the_patients)
-    found = [
-        each for each in present if note.place(each.start).kind not in ("findings", "social", "problems")
-    ]
-    return {
-        each for each in found if treats and ("assessed" in each.kinds or not is_symptom(each.answer))
-    } | fronted
+    found = [each for each in present if treats and _is_diagnosis(note, each)]
+    return {each for each in found if "assessed" in each.kinds or not is_symptom(each.answer)} | fronted
+
+
+def _is_diagnosis(note: Note, mention: Span) -> bool:
+    """Whether a mention is no finding in passing, no name of a clinic, and has a code if any has."""
+    lacks_code = ICD10CM in (mention.answer.coded or ()) and not mention.answer.best_codes(ICD10CM)
+    is_listed = note.place(mention.start).kind in ("findings", "social", "problems")
+    return not (lacks_code or is_listed or _SERVICE.match(note.text, mention.end))
 
 
 def _heads(note: Note, mentions: Sequence[Span]) -> Iterator[Span]:
@@ -102,9 +106,7 @@ def _other_words(sentence: Sentence, first: int, stop: int, mentions: list[Span]
 
 def _is_fronted(note: Note, mention: Span) -> bool:
     sentence = note.clause(mention.start, mention.end)
-    return sentence.at(mention.start) <= 5 and any(
-        "assessed" in each.trigger.forward for each in sentence.cues_in(0, 1)
-    )
+    return sentence.at(mention.start) <= 5 and sentence.has("assessed", 0, 1)
 
 
 def _is_background(note: Note, mention: Span) -> bool:

@@ -35,7 +35,7 @@ def coded(batch: Notes, mentions: list[Span], phrases: Phrases, engine: Engine) 
         for each in _items(batch)
         if orders.isdisjoint((each.note, at) for at in range(*each.ends))
         and not (
-            (inner := owners.get((each.note, each.start))) and inner.end >= each.end and each.way != "status"
+            (owner := owners.get((each.note, each.start))) and owner.end >= each.end and each.way != "status"
         )
     ]
     states = [state for each in mentions if each not in phrases.of_names and (state := _state(batch, each))]

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from os.path import commonprefix
 
 from cterm.annotation.problems import Problem
 from cterm.normalize.answer import Answer, Coded
@@ -11,6 +10,7 @@ from cterm.normalize.coding.stage import LONGEST_CELL
 from cterm.normalize.engine import Engine
 from cterm.normalize.terms import Question
 from cterm.settings import ICD10CM
+from cterm.text.spelling import shared_ends
 
 
 def combine(visits: Sequence[list[Problem]], engine: Engine) -> None:
@@ -24,7 +24,7 @@ def combine(visits: Sequence[list[Problem]], engine: Engine) -> None:
         lost = [each for each in cell if each.code not in titles]
         taken: dict[Problem, dict[str, str]] = {}
         for code in (each for each in titles if each not in before and lost):
-            nearest = max(lost, key=lambda each: (len(commonprefix([each.code, code])), each not in taken))
+            nearest = max(lost, key=lambda each: (shared_ends(each.code, code)[0], each not in taken))
             taken.setdefault(nearest, {})[code] = titles[code]
         # One that the cell's answer has no account of stays as it is.
         parts = [each for each in lost if taken and each not in taken and _is_in(each, whole)]

@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import polars as pl
 
-from cterm.annotation.allergens import NONE_KNOWN
 from cterm.annotation.combining import combine
 from cterm.annotation.medications import medications_of
 from cterm.annotation.mentions import find_mentions
 from cterm.annotation.problems import problems_of
 from cterm.annotation.rows import as_rows
-from cterm.annotation.spans import Span
+from cterm.annotation.spans import Span, by_note
 from cterm.normalize.answer import Answer
 from cterm.normalize.engine import Engine
+from cterm.text.allergens import NONE_KNOWN
 from cterm.text.assertion import Note
 
 Entry = tuple[str, str, Span]  # a list, a state, and the mention that says most
@@ -22,9 +22,7 @@ Entry = tuple[str, str, Span]  # a list, a state, and the mention that says most
 def list_rows(engine: Engine, chunk: pl.DataFrame) -> pl.DataFrame:
     """`note`, `list` and `state`, then the other columns of a mention."""
     notes, found = find_mentions(chunk["text"].to_list(), engine, nested=False)
-    mentions: list[list[Span]] = [[] for _ in notes]
-    for each in found:
-        mentions[each.note].append(each)
+    mentions = by_note(found, len(notes))
     visits = [problems_of(note, own, engine.tables) for note, own in zip(notes, mentions, strict=True)]
     if engine.codes_diagnoses:
         combine(visits, engine)

@@ -7,7 +7,8 @@ from functools import cache
 
 from cterm.annotation.counting import marked_spans
 from cterm.annotation.runs import SIDES
-from cterm.annotation.spans import Notes, Span, with_tails
+from cterm.annotation.spans import Notes, Span
+from cterm.annotation.tails import with_tails
 from cterm.normalize.answer import Answer
 from cterm.normalize.asserted import are_disorders, is_disease
 from cterm.normalize.engine import Engine
@@ -46,7 +47,7 @@ def named(batch: Notes, of_names: Engine, of_parts: Engine | None, *, nested: bo
     decided = decided_keys(list({span.term for span in batch.spans}), of_names.tables)
     could_be_names = {
         term: any(
-            [_could_be(term, name, concept) for each in span.names for name, concept in batch.names[each]]
+            _could_be(term, name, concept) for each in span.names for name, concept in batch.names[each]
         )
         for term, span in {span.term: span for span in batch.spans}.items()
     }
@@ -84,7 +85,7 @@ def _with_tails(batch: Notes, names: list[Span], engine: Engine) -> list[Span]:
         each
         for span in names
         if span.sense >= engine.settings.threshold and span.way != "coordinated"
-        for each in with_tails(span, batch.notes[span.note].text)
+        for each in with_tails(span, batch.notes[span.note])
         if each.way.endswith("result") or span.term.lower() not in plain_words()
     ]
     ask([each for each in spans if each.way != "listed result"], engine)

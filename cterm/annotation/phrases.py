@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from cterm.normalize.coding.word_lists import word_lists
 from cterm.text.assertion import Note
+from cterm.text.clauses import CLAUSE_WORDS, Sentence
 from cterm.text.markers import QUALIFIERS, role_of
-from cterm.text.scopes import Sentence
 from cterm.text.sentences import BULLET
 from cterm.text.words import stem
 
@@ -30,11 +30,6 @@ _PARTS = frozenset(
 )
 _SIDES = frozenset(["r", "l", "rt", "lt", "bilat"])
 _LONGEST = 5
-# An item of a list is a phrase only if it has none of these.
-CLAUSE_WORDS = frozenset(
-    "is are was were be been has have had will would should can may do does did he she they we i it this that "
-    "his her patient pt who which".split()
-)
 _ITEM_ENDS = frozenset([",", ";", ":", "(", ")", "-", "–", "—", "?", "with", "and", "or", "for", "after"])
 _LONGEST_ITEM = 12
 
@@ -54,10 +49,8 @@ def phrase_of(note: Note, start: int, end: int, sites: set[int], barred: set[int
             break
         start = found.start()
     for _ in range(_LONGEST):
-        if found := _STAGE_AFTER.match(text, end, last):
-            end = found.end()
-        elif (found := _TRAILER.match(text, end, last + 1)) and (
-            found["both"] or _is_attribute(found["word"])
+        if (found := _STAGE_AFTER.match(text, end, last)) or (
+            (found := _TRAILER.match(text, end, last + 1)) and (found["both"] or _is_attribute(found["word"]))
         ):
             end = found.end()
         elif (stop := _site_end(text, end, last, sites, barred)) > end:

@@ -12,6 +12,7 @@ from cterm.normalize.asserted import is_over
 from cterm.normalize.tables import Tables
 from cterm.settings import ICD10CM
 from cterm.text.assertion import Note
+from cterm.text.markers import QUALIFIERS, SIDES
 from cterm.text.words import fold, stems
 
 STATES = ("addressed", "current", "past")
@@ -44,8 +45,8 @@ class Problem:
 
     @cached_property
     def stems(self) -> frozenset[str]:
-        """Those of its term."""
-        return frozenset(stems(fold(self.span.term)))
+        """Those of its term, without a severity or a course."""
+        return frozenset(stems(fold(self.span.term))) - (QUALIFIERS - {*SIDES, "acute", "chronic"})
 
     @cached_property
     def is_symptom(self) -> bool:

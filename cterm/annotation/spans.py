@@ -2,28 +2,20 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from cterm.annotation.runs import Run, Weighed, joined, named_runs, near_names
 from cterm.annotation.tokens import Tokens, tokenize
 from cterm.annotation.variants import forms_of
 from cterm.normalize.answer import Answer
-from cterm.normalize.orders.reading import order_end
 from cterm.normalize.tables import Tables
 from cterm.records import SEPARATOR
 from cterm.shortforms.expanding import ShortForm, short_forms
 from cterm.text.assertion import Note
-from cterm.text.lab_results import result_after
 
 _CONJUNCTION = re.compile(r"\b(?:and|or)\b|[,/&]")
-# What may part a drug from its dose: its other name, or the words of a change.
-_BEFORE_DOSE = re.compile(
-    r"(?i)(?: \([a-z][a-z /-]{2,30}\))?(?: dos(?:e|age))?(?:(?: (?:was|is|has been|will be|to be))?(?: [a-z]+ed| up| down)?"
-    r"(?P<change>(?: from [\d.,]+(?: ?[a-z]+){0,4}?)? (?:to|at|->|→))|:| ?[|\t–-])?(?= *\d)"
-)
 OWNER = re.compile(r"(?i)\b(?:his|her|their|my|your) ")
-_DIGIT = re.compile(r"\d")
 
 
 @dataclass(slots=True, eq=False)
@@ -118,6 +110,11 @@ class Notes:
         """The kind of section that a span stands in."""
         return self.notes[span.note].place(span.start).kind
 
+    def is_heading(self, span: Span) -> bool:
+        """Whether a span is only a word of a known heading, such as "Vitals"."""
+        place = self.notes[span.note].place(span.start)
+        return bool(place.kind) and span.end <= place.body
+
     def _span(self, run: Run, names: list[int], sums: list[int]) -> Span:
         note, starts, ends = self.tokens.notes[run.first], self.tokens.starts, self.tokens.ends
         text, start, end = self.notes[note].text, starts[run.first], ends[run.last]
@@ -156,24 +153,9 @@ def _placed(tokens: Tokens, forms: list[list[ShortForm]]) -> tuple[dict[int, Sho
     return whole, pieces
 
 
-def with_tails(span: Span, text: str) -> Iterator[Span]:
-    """A name with the dose or the result that follows it."""
-    note, start, end = span.note, span.start, span.end
-    if not _DIGIT.search(text, end, end + 45):
-        return
-    gap = _BEFORE_DOSE.match(text, end, end + 80)
-    if stop := order_end(text, end):
-        yield Span(note, start, stop, span.term + text[end:stop], "order", sense=span.sense)
-    elif gap and (stop := order_end(text, gap.end())):
-        yield Span(note, start, stop, span.term + text[gap.end() : stop], "changed order", sense=span.sense)
-    if result := result_after(text, end):
-        yield Span(note, start, result.end(), span.term + result[0], "result", sense=span.sense)
-        if not result["unit"]:
-            yield Span(
-                note,
-                start,
-                result.end(),
-                f"{span.term} is {result['value']}",
-                "listed result",
-                sense=span.sense,
-            )
+def by_note(spans: Sequence[Span], notes: int) -> list[list[Span]]:
+    """The spans of each of so many notes."""
+    own: list[list[Span]] = [[] for _ in range(notes)]
+    for span in spans:
+        own[span.note].append(span)
+    return own

@@ -86,7 +86,7 @@ def _is_site(concept: Concept | None) -> bool:
 def _sites(batch: Notes) -> list[set[int]]:
     """For each note, the places that name a body part, whichever types were asked for."""
     sited = {
-        checksum for checksum, own in batch.names.items() if any([_is_site(concept) for _, concept in own])
+        checksum for checksum, own in batch.names.items() if any(_is_site(concept) for _, concept in own)
     }
     sites: list[set[int]] = [set() for _ in batch.notes]
     for span in batch.spans:

@@ -37,7 +37,7 @@ def forms_of(words: Iterable[str], tables: Tables) -> dict[str, Form]:
     fresh = {
         word: Form(
             checksum(each),
-            all([known[stem].is_known for stem in each]),
+            all(known[stem].is_known for stem in each),
             [variant for stem in each for variant in variants.get(stem, ())]
             if each[1:] == [] or " " in word
             else [],

@@ -17,10 +17,10 @@ from cterm.evaluation.comparison import Comparison, compare_outcomes, read_outco
 from cterm.evaluation.finding import FindingEvaluation, evaluate_finding
 from cterm.evaluation.result import Evaluation, evaluate_mentions, warn_if_trained
 from cterm.evaluation.short_forms import ShortFormEvaluation
+from cterm.files.notes import NoteText
 from cterm.files.output import format_of, replacing, write_batches
 from cterm.normalize.engine import engine_of
 from cterm.settings import STAGES, Settings, listed
-from cterm.files.notes import NoteText
 
 
 def evaluate(

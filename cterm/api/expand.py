@@ -10,9 +10,9 @@ from cterm.api.locate import StrPath
 from cterm.api.opening import reading
 from cterm.db.session import Database
 from cterm.errors import CtermError
+from cterm.files.notes import NoteText, checked
 from cterm.shortforms.choosing import check_method
 from cterm.shortforms.expanding import EXPANSION, expand_notes
-from cterm.files.notes import NoteText, checked
 
 if TYPE_CHECKING:
     from cterm.corpus import Corpus

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from cterm.api.locate import StrPath, database_to_build
 from cterm.api.normalizer import Normalizer
 from cterm.db import journal
-from cterm.db.reading import LEFT_OPEN, stamp
+from cterm.db.reading import LEFT_OPEN, close_left_open, stamp
 
 _SECONDS = 5
 
@@ -35,7 +35,7 @@ def recent_normalizer(db: StrPath | None, jobs: int | None) -> Iterator[Normaliz
 class _Left:
     def __init__(self, key: object, normalizer: Normalizer) -> None:
         self._normalizer = normalizer
-        self._timer = threading.Timer(_SECONDS, lambda: (left := LEFT_OPEN.pop(key, None)) and left.close())
+        self._timer = threading.Timer(_SECONDS, close_left_open, [key])
         self._timer.daemon = True
         self._timer.start()
 

@@ -18,10 +18,10 @@ from cterm.cli.common import DbOption, aligned_table
 from cterm.cli.job_options import joined
 from cterm.collector import own_process
 from cterm.errors import CtermError
+from cterm.files.notes import NoteText, other_columns
 from cterm.files.output import write_batches
 from cterm.files.results import ASSERTED, attribute_text, flattened, one_line, two_decimals
 from cterm.records import CODE, CODE_NAME
-from cterm.files.notes import NoteText, other_columns
 
 log = logging.getLogger("cterm")
 

@@ -14,10 +14,10 @@ import typer
 from cterm.cli.common import printable
 from cterm.cli.job_options import standard_output
 from cterm.errors import CtermError
+from cterm.files.notes import NoteText, checked, notes_in, read_note, read_notes
 from cterm.files.output import TABLE_FORMATS, format_of, replacing
 from cterm.files.results import free_names
 from cterm.files.text import decode
-from cterm.files.notes import NoteText, checked, notes_in, read_note, read_notes
 
 Batches = Iterable[tuple[list[NoteText], pl.DataFrame]]
 

@@ -28,9 +28,9 @@ class Closable(Protocol):
         """Let go of it."""
 
 
-def close_left_open() -> None:
-    """A writer does this first, since Windows replaces no file that is open."""
-    for key in list(LEFT_OPEN):
+def close_left_open(*keys: object) -> None:
+    """Close some of them, or all. A writer does so first, since Windows replaces no file that is open."""
+    for key in keys or list(LEFT_OPEN):
         if reader := LEFT_OPEN.pop(key, None):
             reader.close()
 

@@ -10,9 +10,9 @@ import polars as pl
 from cterm.corpus import Corpus
 from cterm.db.session import Database
 from cterm.errors import CtermError
+from cterm.files.notes import read_notes
 from cterm.shortforms.context import WINDOW
 from cterm.shortforms.inventory import read_site_inventory
-from cterm.files.notes import read_notes
 from cterm.shortforms.unlabelled import count_note_words
 
 

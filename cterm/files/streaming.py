@@ -51,7 +51,8 @@ def _texts(path: Path, encoding: str | None, longest: int, *, is_quoted: bool) -
         start = file.read(_PART)
     name = encoding_of(start[: start.rfind(b"\n") // 2 * 2] if len(start) == _PART else start, path, encoding)
     with opened(path) as file:
-        lines, size, quotes, is_first = [], 0, 0, True
+        lines: list[str] = []
+        size, quotes, is_first = 0, 0, True
         reader = io.TextIOWrapper(file, name, newline="")
         try:
             while line := reader.readline(longest + 1):

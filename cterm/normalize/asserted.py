@@ -16,6 +16,7 @@ from cterm.text.words import fold
 _FAMILY, _HISTORY, _ALLERGY = "family history of {}", "history of {}", "allergy to {}"
 _MEDICINES = frozenset(MEDICINES)
 _DISORDER = re.compile("(?i)condition|diagnos|disease|disorder|finding|phenotyp|problem|symptom")
+_OF_HISTORY = ("Z8", "Z9", "I25.2")
 _OF_FAMILY = ("Z80", "Z81", "Z82", "Z83", "Z84")
 
 
@@ -71,38 +72,27 @@ def follow_assertions(
     terms: Sequence[str], answers: Sequence[Answer], tables: Tables, code: Callable[[list[str]], list[Answer]]
 ) -> None:
     """Change the codes of the answers that have an assertion. `code` answers texts as a column's."""
-    wordings = {
-        place: wording and wording.format(answer.long_form or term)
-        for place, (term, answer) in enumerate(zip(terms, answers, strict=True))
-        if answer.coded
-        and answer.assertion
-        and (wording := _wording(answer, answer.assertion, tables)) is not None
-    }
-    texts = sorted(
-        {text for place, text in wordings.items() if text and ICD10CM in (answers[place].coded or ())}
-    )
+    changed = [
+        (answer, wording.format(answer.long_form or term) * (ICD10CM in answer.coded))
+        for term, answer in zip(terms, answers, strict=True)
+        if answer.coded and answer.assertion
+        if (wording := _wording(answer, answer.assertion, tables)) is not None
+    ]
+    texts = sorted({text for _, text in changed if text})
     found = dict(zip(texts, code(texts), strict=True)) if texts else {}
-    for place, text in wordings.items():
-        answer, other = answers[place], found.get(text, Answer())
-        coded = dict(answer.coded or {})
+    for answer, text in changed:
+        own, other = answer.coded or {}, found.get(text, Answer())
         if is_disease(answer):
-            # Other sources' codes stay as the concept's cross-references. ICD-10-CM's would say that it is so.
-            coded = {
-                source: Coded([] if source == ICD10CM else each.codes, None, None)
-                for source, each in coded.items()
+            # Other sources' codes stay as cross-references. One of ICD-10-CM would say that it is so.
+            answer.coded = {
+                source: Coded(each.codes * (source != ICD10CM), None, None) for source, each in own.items()
             }
         codes = other.best_codes(ICD10CM)
-        if (
-            len(codes) == 1
-            and other.coded
-            and (other.attributes or {}).keys() & {"context"}
-            or codes == ["I25.2"]
-        ):
-            coded[ICD10CM] = (other.coded or {})[ICD10CM]
+        if len(codes) == 1 and (codes[0][0] == "Z" or "context" in (other.attributes or ())):
+            answer.coded = (answer.coded or {}) | (other.coded or {})
             answer.evidence += f' So it is coded as "{text}": {codes[0]}.'
-        elif any(each.code for each in (answer.coded or {}).values()) and is_disease(answer):
+        elif own != answer.coded and any(each.code for each in own.values()):
             answer.evidence += " So it gets no code."
-        answer.coded = coded
 
 
 def _wording(answer: Answer, said: Assertion, tables: Tables) -> str | None:
@@ -115,7 +105,7 @@ def _wording(answer: Answer, said: Assertion, tables: Tables) -> str | None:
         return None if code.startswith(_OF_FAMILY) else _FAMILY
     if not is_own or (answer.attributes or {}).get("context") == "reaction":
         return ""
-    if said.temporality == "current" or (code.startswith("Z") and not code.startswith("Z72")):
+    if code.startswith(_OF_HISTORY):
         return None
     return _HISTORY if is_over(answer, tables) else None
 
@@ -124,6 +114,5 @@ def _wording(answer: Answer, said: Assertion, tables: Tables) -> str | None:
 def _lasting() -> tuple[tuple[str, ...], list[str]]:
     lines = resource("data", "notes", "lasting.tsv").read_text(encoding="utf-8").splitlines()
     rows = [line.split("\t") for line in lines[1:]]
-    return tuple(" ".join(codes for codes, _ in rows).split()), "|".join(words for _, words in rows).split(
-        "|"
-    )
+    codes, words = zip(*rows, strict=True)
+    return tuple(" ".join(codes).split()), "|".join(words).split("|")

@@ -116,10 +116,9 @@ class Engine:
             answer.rollup_ids = [root.name for root in self._rollup if root.holds(answer)]
         if self._to:
             follow_assertions(terms, answers, self.tables, lambda texts: self._read(texts, (ICD10CM,)))
-        for answer in answers if self._to != self.settings.to else ():
-            answer.coded = {
-                source: each for source, each in (answer.coded or {}).items() if source != ICD10CM
-            }
+        for answer in answers if ICD10CM not in self.settings.to else ():  # the coder gives one to a cohort
+            if answer.coded:
+                answer.coded = {source: each for source, each in answer.coded.items() if source != ICD10CM}
 
     def _best(
         self, placed: list[Placed], types: list[frozenset[str] | None], asked: list[Question]

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from cterm.resources import resource
 from cterm.files.notes import NoteText
+from cterm.resources import resource
 
 Row = dict[str, Any]
 # In running text, a sense is offered as an alternative from this confidence up.

@@ -1,4 +1,4 @@
-"""The fields of forms: check-boxes, plus and minus signs, questions with their answers, yes and no columns."""
+"""The fields of forms: check-boxes, plus and minus signs, questions with answers, and yes and no columns."""
 
 import re
 from collections.abc import Iterator
@@ -18,15 +18,20 @@ _EMPTY = r"\[[ _]{0,3}\]|\( {0,3}\)|[☐□❑✗✘❌]|\([-−–]\)|\[[-N]\]"
 _BOX = rf"(?:{_TICKED}|{_EMPTY}|[●◉■○◯]|_{{2,5}})"
 _IS_TICKED = re.compile(f"{_TICKED}|[●◉■]")
 _OPTION = rf"(?i:{_YES}|{_NO}|unknown|unsure)\b"
-_CLOSED = r"(?= ?[.,;|)\n\t]| *\Z|  | [A-Z]?[\w ]{1,30}[:?])"
+# An answer closes its field. "Pain: no radiation" denies the radiation, and "pain: no fever: yes" the pain.
+_CLOSED = rf"(?= ?[.,;|)\n\t]| *\Z|  | [-–(]| [A-Z][a-z][\w ]{{0,30}}[:?]| [\w ]{{1,30}}[:?] ?{_OPTION})"
+_SPEAKER = r"(?:[A-Z][A-Za-z]{0,9}[:.]|\[[A-Za-z_]{1,15}\])\s{0,4}"
+_REPLY = rf'"?(?i:(?:oh|well|um|uh),? )?(?P<reply>(?i:{_NO}|{_YES}|nope|yeah|yep|not really|not at all))\b'
+# A transcript may have no question marks.
+_ASKS = re.compile(rf"(?i).*\? *|{_SPEAKER}(?:(?:and|so|okay|ok),? )*(?:do|did|have|has|are|is|any)\b.*")
 _MARKS = [
     rf"(?P<boxed>(?:{_BOX} ?{_OPTION}[ \t/|,]*){{2,3}}|(?:{_TICKED}) ?{_OPTION}{_CLOSED})",
     rf"(?P<labelled>\b(?:{_OPTION}:? ?{_BOX}[ \t/|,]*){{2,3}})",
     rf"(?P<box>{_TICKED}|{_EMPTY}|(?<![^\n ])_{{2,5}}(?= ?[A-Za-z]))",
-    r'\?[\s|:–-]{0,40}(?:[A-Z][A-Za-z]{0,9}[:.]\s{0,4})?"?(?i:(?:oh|well|um|uh),? )?'
-    rf"(?P<reply>(?i:{_NO}|{_YES}|nope|yeah|yep|not really|not at all))\b(?:{_CLOSED}|(?= [-–(]))",
+    rf"(?:\?[\s|:–-]{{0,40}}(?:{_SPEAKER})?|\n{_SPEAKER}){_REPLY}(?:{_CLOSED}|(?= (?i:i|it|not|no|but|he|she)\b))",
     r"(?:[:=|\t–]|(?<= )-|(?<=\w)-(?= )|(?<=\w)  |\.\.\.)[ \t|.]{0,40}"
-    rf"(?P<answer>(?i:{_NO}|{_YES}))(?: (?:not|report|observ)ed)?\b(?:{_CLOSED}|(?= [-–(]))",
+    rf"(?P<answer>(?i:{_NO}|{_YES}))(?: (?:not|report|observ)ed)?\b{_CLOSED}",
+    r"(?<=[A-Za-z]) ?(?P<after>\++|-(?= ?[,;])|(?<= )-(?= *$))(?= ?[,;.]| *$)",
     r"(?<![^\s,;:])(?P<sign>[+−°]|-(?<!\n-)(?<!^-))(?=[A-Za-z]{2})(?!ve\b)",
 ]
 _MARK = re.compile("|".join(_MARKS))
@@ -43,7 +48,6 @@ _IS_NO = re.compile(rf"(?i){_NO}|nope|not .*")
 _COLUMNS = re.compile(rf"(?i)\b({_YES}|{_NO})[ \t|]+({_YES}|{_NO})(?= *[|\t]|  | *$)")
 _CROSS = re.compile(r"[xX✓✔√](?<![^ \t|].)(?![^\s|])")
 _STOP = re.compile(r"[.;|\t!]\s|[|\t]")
-_LABEL = re.compile(r"[^:]*:|\W*")
 _WORD = re.compile(r"[^\W\d_]")
 _LONGEST = 300
 
@@ -56,6 +60,7 @@ class Field(NamedTuple):
     verdict: Verdict
     reason: str
     mark: tuple[int, int]
+    is_answer: bool = True  # and no box or sign
 
 
 class _Mark(NamedTuple):
@@ -72,9 +77,11 @@ def fields_of(text: str) -> list[Field]:
     for start in _lines_with_marks(text):
         end = _line_end(text, start)
         # The answer to a question may stand on the next lines.
-        reach = end + 80 if text[start:end].rstrip().endswith("?") else end
+        reach = end + 80 if _ASKS.fullmatch(text, start, end) else end
         found = _MARK.finditer(text, max(start, marks[-1].end if marks else 0), reach)
-        marks += [_mark(each) for each in found if each.start() < end]
+        marks += [_mark(each) for each in found if each.start() <= end]
+    if marks and "+" not in text:  # a dash after a word denies only beside plus signs
+        marks = [each for each in marks if each.kind != "after"]
     if marks and not re.search("[✓✔✅]", text):  # a cross denies only beside ticks
         marks = [each for each in marks if each.said not in "✗✘❌"]
     if marks and not re.search("_[xX✓]_", text):
@@ -106,8 +113,8 @@ def _mark(found: re.Match[str]) -> _Mark:
         if len(ticked) != 1 or ticked[0].lower().startswith("un"):
             return _Mark(*found.span(), "uncertain", said, kind)
         is_denied = bool(_IS_NO.fullmatch(ticked[0]))
-    elif kind in ("box", "sign"):
-        is_denied = said != "+" and not _IS_TICKED.fullmatch(said)
+    elif kind in ("box", "sign", "after"):
+        is_denied = said[0] != "+" and not _IS_TICKED.fullmatch(said)
     else:
         is_denied = bool(_IS_NO.fullmatch(said))
     return _Mark(*found.span(), "negated" if is_denied else "affirmed", said, kind)
@@ -125,16 +132,23 @@ def _fields(text: str, line: int, marks: list[_Mark]) -> Iterator[Field]:
     if marks[0].kind in _CHOICE:
         leads = not _WORD.search(head)
     for place, mark in enumerate(marks):
-        noun = "the answer" if mark.kind not in ("box", "sign") else "the mark"
-        if mark.kind == "sign" or (leads and mark.kind not in ("reply", "answer")):
-            start, stop = mark.end, marks[place + 1].start if marks[place + 1 :][:1] else end
+        is_answer = mark.kind not in ("box", "sign", "after")
+        if mark.kind == "sign" or (leads and mark.kind not in ("reply", "answer", "after")):
+            start, stop = mark.end, marks[place + 1].start if place + 1 < len(marks) else end
             ending = _STOP.search(text, start + 2, stop) or (
                 mark.kind == "sign" and re.compile(",").search(text, start, stop)
             )
             stop = ending.start() if ending else stop
         else:
             start, stop = _question(text, marks[place - 1].end if place else line, mark)
-        yield Field(start, stop, mark.verdict, f'{noun} "{mark.said}"', mark[:2])
+        yield Field(
+            start,
+            stop,
+            mark.verdict,
+            f'the {"answer" if is_answer else "mark"} "{mark.said}"',
+            mark[:2],
+            is_answer,
+        )
 
 
 def _question(text: str, floor: int, mark: _Mark) -> tuple[int, int]:
@@ -142,7 +156,7 @@ def _question(text: str, floor: int, mark: _Mark) -> tuple[int, int]:
     floor = max(floor, mark.start - _LONGEST)
     words = text[floor : mark.start].rstrip(" \t|:.")
     start = max((each.end() for each in _STOP.finditer(words)), default=0)
-    if mark.kind != "reply" and (mark.kind == "box" or ":" in words[start:]):
+    if mark.kind != "reply" and (mark.kind in ("box", "after") or ":" in words[start:]):
         start = max(start, words.rfind(",") + 1, words.rfind(":") + 1)
     return floor + start, mark.start
 

@@ -19,8 +19,9 @@ _BREAK = re.compile(
 _NEW_LINE = re.compile(r" {0,80}\n *")
 _OPENS_ITEM = re.compile(rf"{BULLET.pattern}|[\w /-]{{1,30}}:|[\[(|\n☐☒☑]|\Z")
 _UNFINISHED = re.compile(r"(?i)(?:,|\b(?:and|or|nor|of|with|without|the|an|for|to|in|any|has|was|is))\Z")
-# A line is taken for a wrapped one from this length: where the next starts in lower case, and in capitals.
-_WRAPPED, _WRAPPED_CAPITALS = 40, 55
+# A line is taken for a wrapped one from this length. Before a small letter: if it opens as a sentence does,
+# and if not. In a text of capitals.
+_WRAPPED_SENTENCE, _WRAPPED, _WRAPPED_CAPITALS = 25, 40, 55
 # It is white space to `\s` and `split`, and yet no gap between two columns.
 _FILLER = "\x1f"
 
@@ -48,9 +49,10 @@ def _unwrapped(gap: re.Match[str]) -> str:
     line = text[max(start - 200, 0) : start].rpartition("\n")[2]
     if not line or line[-1] in ".:?!|" or "\t" in line[4:] or _OPENS_ITEM.match(text, end, end + 40):
         return gap[0]
+    least = _WRAPPED_SENTENCE if line.lstrip()[:1].isupper() and line.count(" ") > 3 else _WRAPPED
     is_wrapped = (
         _UNFINISHED.search(line, max(len(line) - 8, 0))
-        or (len(line) >= _WRAPPED and text[end].islower())
+        or (len(line) >= least and text[end].islower())
         or (len(line) >= _WRAPPED_CAPITALS and line.isupper() and text[end : end + 20].isupper())
     )
     return " ".ljust(len(gap[0]), _FILLER) if is_wrapped else gap[0]

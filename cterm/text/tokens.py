@@ -13,7 +13,7 @@ def tokenizer(signs: str, *, joiners: str = "") -> re.Pattern[str]:
 
     A word keeps its decimals, and one or two letters after an apostrophe or one of `joiners`: don't, h/o.
     """
-    return re.compile(rf"([^\W_]+(?:['’{joiners}][a-z]{{1,2}}\b|\.\d+)?|{signs})")
+    return re.compile(rf"([^\W_]+(?:['’{joiners}][a-zA-Z]{{1,2}}\b|\.\d+)?|{signs})")
 
 
 def fold_units(text: str) -> str:

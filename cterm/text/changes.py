@@ -1,0 +1,36 @@
+"""What a sentence says is done with a drug."""
+
+from cterm.text.clauses import Cue, Found, Sentence
+from cterm.text.triggers import CHANGES, EARLIER
+
+_SWITCHES = ("switch", "chang", "transition", "replace")
+
+
+def of_drug(before: Found, after: Found, sentence: Sentence, opening: int, closing: int) -> Found:
+    """The kinds that hold for a drug at some tokens, of those that reach it from the left and the right."""
+    found = {kind: cue for kind, cue in (after | before).items() if kind not in CHANGES}
+    if "weighed" in found:
+        found["hypothetical"] = found.pop("weighed")
+    for kind in EARLIER:  # a drug is not past for standing beside a disease's history
+        if (cue := found.get(kind)) and kind != "past" and not 0 <= opening - cue.stop < 2:
+            del found[kind]
+            found |= {"earlier": cue} if cue.first >= closing else {}  # "started two years ago"
+    changes = [(opening - cue.stop, kind, cue) for kind, cue in before.items() if kind in CHANGES]
+    changes += [
+        (cue.first - closing + (kind == "taken"), kind, cue) for kind, cue in after.items() if kind in CHANGES
+    ]
+    if not changes:
+        return found
+    _, kind, cue = min(changes, key=lambda each: (each[2].words in ("on", "home"), abs(each[0])))
+    if kind == "stopped" and cue.words.startswith(("no ", "do not")):
+        found.pop("negated", None)  # "no longer taking" says that it was
+    return found | {_switched(kind, cue, sentence, opening, closing): cue}
+
+
+def _switched(kind: str, cue: Cue, sentence: Sentence, opening: int, closing: int) -> str:
+    """A switch stops the drug before "to", and starts the one after it."""
+    if not cue.words.startswith(_SWITCHES) or cue.first < 0:
+        return kind
+    if not {"to", "with", "by"}.isdisjoint(sentence.tokens[cue.stop : opening]):
+        return "started"
+    return "stopped" if "to" in sentence.tokens[closing : closing + 2] else kind
