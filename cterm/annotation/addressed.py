@@ -35,6 +35,8 @@ def addressed(note: Note, problems: Sequence[Span], mentions: Sequence[Span]) ->
     told = [each for each in present if note.place(each.start).kind in ASSESSING]
     if any(place.kind == "assessment" for place in note.places):
         return {each for each in told if note.place(each.start).kind == "assessment"} | fronted or set(told)
+    if concluded := {each for each in present if "concluded" in each.kinds}:
+        return concluded.union(told, fronted)
     # With no assessment, a note that treats the patient is all about this visit.
     treats = told or any(not _ACTIONS.isdisjoint(each.kinds) for each in mentions if each.is_the_patients)
     found = [each for each in present if treats and _is_diagnosis(note, each)]

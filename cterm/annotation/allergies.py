@@ -51,8 +51,13 @@ def _overlapping(spans: list[Span], start: int, end: int) -> list[Span]:
 
 def _is_disorder(allergen: Allergen, inside: list[Span]) -> bool:
     """A sting is one too, but in this list it is what the patient is allergic to."""
-    return bool(inside) and all(
-        is_disease(each.answer) and each.end <= allergen.end and "sting" not in each.term for each in inside
+    return (
+        bool(inside)
+        and not allergen.is_named
+        and all(
+            is_disease(each.answer) and each.end <= allergen.end and "sting" not in each.term
+            for each in inside
+        )
     )
 
 

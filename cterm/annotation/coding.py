@@ -47,6 +47,13 @@ def coded(batch: Notes, mentions: list[Span], phrases: Phrases, engine: Engine) 
         and _COMPLICATION.fullmatch(batch.notes[one.note].text, one.end, other.start)
     ]
     ask([*items, *unnamed, *(each for each, _ in states), *own, *(both for _, _, both in pairs)], engine)
+    # An adjective that the coder does not know is left out, if that gives a code. A site never is.
+    bare = {
+        name: replace(name, names=())
+        for (name, phrase), span in zip(phrases.of_names.items(), own, strict=True)
+        if name is not phrase and not span.answer.best_codes(ICD10CM) and not phrases.adds_site(name)
+    }
+    ask(list(bare.values()), engine)
     found = [both for one, other, both in pairs if _is_combination(one, other, both, batch)]
     inner = {
         each: {owners[place] for at in range(*each.ends) if (place := (each.note, at)) in owners}
@@ -58,8 +65,10 @@ def coded(batch: Notes, mentions: list[Span], phrases: Phrases, engine: Engine) 
         each for each, starts in states if _has_one(each, starts) and not _has_one(each, (_ANY_PROCEDURE,))
     ]
     is_bounded = any(root.codes for root in engine.restrictions.roots)
-    for phrase, span in zip(named, own, strict=True):
-        if span.answer.concept or not is_bounded:
+    for (name, phrase), span in zip(phrases.of_names.items(), own, strict=True):
+        if not span.answer.best_codes(ICD10CM) and name in bare and bare[name].answer.best_codes(ICD10CM):
+            found.append(bare[name])
+        elif span.answer.concept or not is_bounded:
             found.append(span if span.answer.concept else phrase)
     doubtful = [each for each in items if not inner[each] and _is_doubtful(each, batch)]
     return found + [replace(each, is_problem=True) for each in doubtful]

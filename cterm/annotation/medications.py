@@ -1,5 +1,6 @@
 """A visit's medications: each substance once, with what was last done with it and its latest dose."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -22,6 +23,7 @@ _HABITS = (
     "methamphetamine",
     "smoke",
 )
+_EATEN = re.compile(r"(?i)[ -](?:diet|meals?|intake|restriction|levels?|free|rich|foods?)\b")
 _DOSE = ("strength", "dose")
 
 
@@ -48,6 +50,8 @@ def medications_of(note: Note, mentions: Sequence[Span]) -> Iterator[tuple[Span,
 
 def _is_taken(note: Note, span: Span) -> bool:
     kind, concept = note.place(span.start).kind, span.answer.concept
+    if _EATEN.match(note.text, span.end):
+        return False
     if _has_dose(span) or kind == "medications" or concept is None:
         return True
     is_medicine = _MAY_BE_OTHER.isdisjoint(concept.types) or _change(span) not in (None, "changed")

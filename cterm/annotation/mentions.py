@@ -21,6 +21,7 @@ from cterm.text.triggers import triggers_of
 
 # A span is near a name already, and its coordinations are split.
 _FAR = ("subconcept", "document", "composite", "code")
+_ORDERED = re.compile(r"(?i)\b(?:start|prescribed?|add|discontinue) (?=[a-z]{7})")
 _DRUG_LIKE = re.compile(r"(?i)[a-z]{5,}(?<!ed)(?<!ly)(?<!ing)(?<!ble)(?<!ory)(?<!wise)(?<!rs)\b")
 
 
@@ -58,10 +59,15 @@ def _is_allowed(span: Span, engine: Engine) -> bool:
 
 
 def _unknown_drugs(batch: Notes) -> Iterator[Span]:
-    """The words that open items of a list of medications, and that the vocabulary does not have."""
+    """The words that the vocabulary does not have, and that open an item of medications or are prescribed."""
     for number, note in enumerate(batch.notes):
-        items = (each for line in note.lines(["medications"]) for each in items_of(note, *line))
-        for word in filter(None, (_DRUG_LIKE.match(note.text, *each) for each in items)):
+        starts = [start for line in note.lines(["medications"]) for start, _ in items_of(note, *line)]
+        starts += [
+            each.end()
+            for line in note.lines(["assessment", "plan"])
+            for each in _ORDERED.finditer(note.text, *line)
+        ]
+        for word in filter(None, (_DRUG_LIKE.match(note.text, start) for start in starts)):
             form = batch.words.get(word[0])
             if form and not form.is_known and word[0].lower() not in ordinary_words():
                 yield Span(number, *word.span(), word[0], "medication")

@@ -13,6 +13,7 @@ from cterm.normalize.tables import Tables
 from cterm.records import SEPARATOR
 from cterm.shortforms.expanding import ShortForm, short_forms
 from cterm.text.assertion import Note
+from cterm.text.triggers import tokens_of
 
 _CONJUNCTION = re.compile(r"\b(?:and|or)\b|[,/&]")
 OWNER = re.compile(r"(?i)\b(?:his|her|their|my|your) ")
@@ -112,8 +113,11 @@ class Notes:
 
     def is_heading(self, span: Span) -> bool:
         """Whether a span is only a word of a known heading, such as "Vitals"."""
-        place = self.notes[span.note].place(span.start)
-        return bool(place.kind) and span.end <= place.body
+        note = self.notes[span.note]
+        place = note.place(span.start)
+        # "Asthma plan" has a mention, and "Drug allergies" has none.
+        is_known = place.kind in ("allergy", "medications") or tokens_of(place.title or "") in note.triggers.sections
+        return span.end <= place.body and is_known
 
     def _span(self, run: Run, names: list[int], sums: list[int]) -> Span:
         note, starts, ends = self.tokens.notes[run.first], self.tokens.starts, self.tokens.ends

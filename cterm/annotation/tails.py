@@ -11,7 +11,7 @@ from cterm.text.lab_results import result_after
 _DIGIT = re.compile(r"\d")
 _OTHER_NAME = r"(?: \([a-z][a-z /-]{2,30}\))?(?: dos(?:e|age))?"
 _DOSE = r"\d[\d.,]*(?: ?[a-z]+){0,4}?"
-_VERB = r"(?:,? (?:was|is|has been|will be|to be))?,? (?:[a-z]+ed|up|down)"
+_VERB = r"(?:,? (?:was|is|has been|will be|to be|goes|to go))?,? (?:[a-z]+ed|up|down|back)"
 _CHANGE = re.compile(
     rf"(?i){_OTHER_NAME}(?P<old> {_DOSE})??(?P<verb>{_VERB})?(?P<start> from {_DOSE})?(?: (?:up |down )?to|(?P<arrow> ?(?:-+>|→)))(?= *\d)"
 )

@@ -54,6 +54,11 @@ class Phrases:
                 found += [batch.term(note, *ends)] * (ends != (start, end))
         return found
 
+    def adds_site(self, name: Span) -> bool:
+        """Whether a name's phrase has a body part that the name lacks."""
+        added = set(range(*self.of_names[name].ends)).difference(range(*name.ends))
+        return not self._sites[name.note].isdisjoint(added)
+
     def _widened(self, note: int, start: int, end: int) -> tuple[int, int]:
         ends = phrase_of(self._batch.notes[note], start, end, self._sites[note], self._barred[note])
         self._barred[note].update(range(*ends))

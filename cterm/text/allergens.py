@@ -13,7 +13,7 @@ NONE_KNOWN = re.compile(
     r"|\b(?:no|nil|denies|without|not)(?: (?:any|known|other|drug|medication|medicine|food|active|or|and|have))*"
     r" (?:allerg(?:y|ies)|drug intolerances?)\b(?! (?:to|symptoms?|testing))"
     r"|\bnot allergic to any|\bno allergies to (?:any )?(?:medic|drug)\w+"
-    r"|\ballerg(?:y|ies)(?: reviewed)? ?[:–-]?\s{1,4}(?:none|nil|no|denie[sd])(?: known| reported)?"
+    r"|\ballerg(?:y|ies)(?: reviewed)? ?[:,–-]?\s{1,4}(?:none|nil|no|denie[sd])(?: known| reported)?"
     r"(?= ?[.,;\n]| *$|  )"
 )
 _BEFORE = re.compile(
@@ -39,7 +39,7 @@ _NO_ALLERGEN = re.compile(
     r"|environmental|medications?|start|avoid|any|other|an?|these|those|true|severe|mild|the|and|of|with|for"
     rf"|{'|'.join(sorted(CLAUSE_WORDS))})\b|^(?:drugs?|foods?)$"
 )
-_MOST_WORDS = 4
+_MOST_WORDS, _LONGEST = 4, 250
 
 
 class Allergen(NamedTuple):
@@ -48,6 +48,7 @@ class Allergen(NamedTuple):
     start: int
     end: int
     reaction: tuple[int, int] | None = None
+    is_named: bool = False  # by "allergic to", so that it is no reaction or problem
 
 
 def allergens_of(note: Note) -> list[Allergen]:
@@ -55,12 +56,17 @@ def allergens_of(note: Note) -> list[Allergen]:
     text, lists = note.text, list(note.lines(["allergy"]))
     found: dict[int, Allergen] = {}
     if any(map(text.lower().__contains__, _HINTS)):
-        lists += [(cue.end(), note.sentence(cue.end())[1]) for cue in _BEFORE.finditer(text)]
         found = {
             each.start(): _allergen(each)
             for each in _AFTER.finditer(text)
             if not _NO_ALLERGEN.search(each["name"])
         }
+        for cue in _BEFORE.finditer(text):
+            clause = text[cue.end() : min(note.sentence(cue.end())[1], cue.end() + _LONGEST)].partition(";")[
+                0
+            ]
+            for place, each in enumerate(_listed(text, cue.end(), cue.end() + len(clause))):
+                found[each.start] = each._replace(is_named=not place)
     found |= {each.start: each for start, end in lists for each in _listed(text, start, min(end, len(text)))}
     return [found[start] for start in sorted(found)]
 
@@ -73,7 +79,7 @@ def _allergen(item: re.Match[str]) -> Allergen:
 def _listed(text: str, start: int, end: int) -> Iterator[Allergen]:
     bullet = BULLET.match(text, start, end)
     place = bullet.end() if bullet else start
-    while item := _ITEM.match(text, place, min(end, place + 250)):
+    while item := _ITEM.match(text, place, min(end, place + _LONGEST)):
         if _NO_ALLERGEN.search(item["name"]) or len(item["name"].split()) > _MOST_WORDS:
             return
         yield _allergen(item)

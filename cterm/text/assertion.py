@@ -17,15 +17,19 @@ from cterm.text.triggers import ASSERTED, CHANGES, EARLIER, PERSONS, Triggers, t
 # A mention's short form does not part it from a trigger: "deep vein thrombosis (DVT) ruled out".
 _ASIDE = re.compile(r" ?\([A-Z][A-Z\d]{1,6}s?\)")
 _DATED = re.compile(
-    r"[ ,(–-]{1,3}(?P<when>(?:x ?\d |(?:back )?in )?(?:(?:\d\d?/)?(?:19|20)\d\d|(?:at )?(?:the )?aged? (?:of )?\d\d?))"
+    r"[ ,(–-]{1,3}(?P<when>(?:x ?\d |(?:back )?in )?(?:(?:\d\d?/)?(?:19|20)\d\d|(?:at )?(?:the )?aged? (?:of )?\w{1,9}))"
     r"\b(?![/.-]\d| ?(?:mg|mcg|ml|units?|iu)\b)",
     re.IGNORECASE,
+)
+# "H/o vomiting x 2 days" is the present complaint.
+_ONGOING = re.compile(
+    r"(?i) (?:(?:x ?|for (?:the )?(?:past |last )?)\w{1,7} ?(?:h|d|hours?|days?|w(?:ee)?ks?)|since [a-z]+)\b"
 )
 _LONGEST_ROW = 200
 _WORDING = (
     dict.fromkeys(PERSONS, "someone else's") | dict.fromkeys(EARLIER, "past") | {"allergy": "an allergy"}
 )
-_UNSAID = ("taken", "assessed", "earlier")
+_UNSAID = ("taken", "assessed", "concluded", "earlier")
 _OF_DRUG = (*CHANGES, "weighed", "allergy")
 _OF_ALLERGEN = ("allergy", "negated", "uncertain", *PERSONS)
 
@@ -110,8 +114,15 @@ class Note(Layout):
         opening, closing = sentence.at(start), sentence.at(aside.end() if aside else end)
         before = Forward(sentence, self._given(place, start), lambda: self._before(sentence)).at(opening)
         after = self._dated(sentence, opening, end) | backward(sentence, closing) | self._in_cells(place, end)
-        for cue in sentence.cues_in(opening, opening + 1):  # "old MI" has its trigger inside
-            after |= {kind: cue for kind in cue.trigger.forward if kind in EARLIER and cue.stop < closing}
+        for cue in sentence.cues_in(opening, closing):  # "old MI" has its trigger inside
+            kinds = cue.trigger.forward.keys() & (EARLIER if cue.first == opening and cue.stop < closing else {"history"})
+            after |= dict.fromkeys(kinds, cue)
+        if place.kind == "assessment" and "history" in after and "status" in after["history"].trigger.forward:
+            del after["history"]  # "hip fracture s/p repair" is what is being treated
+        if "history" in before and before["history"].first >= 0 and _ONGOING.match(self.text, end):
+            del before["history"]
+        if after.pop("confirmed", None):
+            before.pop("uncertain", None)
         found = after | before
         if is_allergen:  # it lasts, and is not what is stopped or avoided
             found = {"allergy": Cue.outside("its list")} | {

@@ -3,6 +3,8 @@
 from cterm.text.clauses import Cue, Found, Sentence
 from cterm.text.triggers import CHANGES, EARLIER
 
+# A drug after one of these is not what the verb is done to: "stopped smoking with varenicline".
+_OTHER_OBJECT = frozenset(["with", "using", "from", "after", "despite"])
 _SWITCHES = ("switch", "chang", "transition", "replace")
 
 
@@ -15,7 +17,16 @@ def of_drug(before: Found, after: Found, sentence: Sentence, opening: int, closi
         if (cue := found.get(kind)) and kind != "past" and not 0 <= opening - cue.stop < 2:
             del found[kind]
             found |= {"earlier": cue} if cue.first >= closing else {}  # "started two years ago"
-    changes = [(opening - cue.stop, kind, cue) for kind, cue in before.items() if kind in CHANGES]
+    changes = [
+        (opening - cue.stop, kind, cue)
+        for kind, cue in before.items()
+        if kind in CHANGES
+        and (
+            cue.words.startswith(_SWITCHES)
+            or _OTHER_OBJECT.isdisjoint(sentence.tokens[max(cue.stop + 1, opening - 2) : opening])
+            or sentence.token(opening - 2) in ("together", "along")
+        )
+    ]
     changes += [
         (cue.first - closing + (kind == "taken"), kind, cue) for kind, cue in after.items() if kind in CHANGES
     ]

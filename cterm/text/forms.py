@@ -28,7 +28,7 @@ _MARKS = [
     rf"(?P<boxed>(?:{_BOX} ?{_OPTION}[ \t/|,]*){{2,3}}|(?:{_TICKED}) ?{_OPTION}{_CLOSED})",
     rf"(?P<labelled>\b(?:{_OPTION}:? ?{_BOX}[ \t/|,]*){{2,3}})",
     rf"(?P<box>{_TICKED}|{_EMPTY}|(?<![^\n ])_{{2,5}}(?= ?[A-Za-z]))",
-    rf"(?:\?[\s|:–-]{{0,40}}(?:{_SPEAKER})?|\n{_SPEAKER}){_REPLY}(?:{_CLOSED}|(?= (?i:i|it|not|no|but|he|she)\b))",
+    rf"(?:\?[\s|:>→–-]{{0,40}}(?:{_SPEAKER})?|\n{_SPEAKER}){_REPLY}(?:{_CLOSED}|(?= (?i:i|it|not|no|but|he|she|at all|since|lately|today)\b))",
     r"(?:[:=|\t–]|(?<= )-|(?<=\w)-(?= )|(?<=\w)  |\.\.\.)[ \t|.]{0,40}"
     rf"(?P<answer>(?i:{_NO}|{_YES}))(?: (?:not|report|observ)ed)?\b{_CLOSED}",
     r"(?<=[A-Za-z]) ?(?P<after>\++|-(?= ?[,;])|(?<= )-(?= *$))(?= ?[,;.]| *$)",

@@ -3,7 +3,7 @@
 import re
 
 from cterm.text.clauses import PREPOSITIONS, SIGNS, Cue, Found, Sentence
-from cterm.text.triggers import PERSONS
+from cterm.text.triggers import FARTHEST, PERSONS
 
 _BEFORE_SUBJECT = SIGNS | {
     "",
@@ -55,21 +55,19 @@ def tellers(found: Found, verb: Cue) -> list[str]:
     return [kind for kind in near if not _is_family(found[kind])]
 
 
-def meant_by(pronoun: str, verb: str, earlier: Sentence, found: Found) -> Found:
-    """The person of `earlier` whom "she" or "he" stands for: one of another sex than the patient, or one who died."""
-    for kind in PERSONS:
-        if (person := found.get(kind)) and person.trigger.pronoun == pronoun:
-            own = [
-                _PRONOUN_OF[each]
-                for each in earlier.tokens[max(person.first - 6, 0) : person.first]
-                if each in _PRONOUN_OF
-            ]
-            patient = own[0] if own else _pronoun_of(earlier.text)
-            has_died = verb in ("had", "was", "died") and not _DIED.isdisjoint(
-                earlier.tokens[person.stop : person.stop + 12]
+def meant_by(pronoun: str, verb: str, earlier: Sentence, stop: int) -> Found:
+    """The person before the token `stop` whom "she" or "he" is: one of the other sex, or one who died."""
+    for person in reversed(earlier.cues_in(stop - FARTHEST, stop)):
+        if person.trigger.pronoun == pronoun and (kind := person_of(person)):
+            before, after = (
+                earlier.tokens[max(person.first - 6, 0) : person.first],
+                earlier.tokens[person.stop : stop],
             )
-            if has_died or patient not in (pronoun, ""):
-                return {kind: person}
+            patient = next((_PRONOUN_OF[each] for each in before if each in _PRONOUN_OF), "") or _pronoun_of(
+                earlier.text
+            )
+            has_died = verb in ("had", "was", "died") and not _DIED.isdisjoint(after)
+            return {kind: person} if has_died or patient not in (pronoun, "") else {}
     return {}
 
 

@@ -23,10 +23,26 @@ from cterm.text.triggers import ASSERTED, CHANGES, EARLIER, FARTHEST, PERSONS
 _AFFIRMING = frozenset(
     ["has", "is", "was", "with", "some", "mild", "occasional", "social", "drinks", "smokes"]
 )
+_BEFORE_GRANTED = PREPOSITIONS | {"and", "if"}
 _CONDITIONS = ("if", "unless", "should")
+_BEFORE_ORDER = frozenset([",", ":", "-", "so", "then"])
+# These may as well open a finding: "denies fever, increased thirst".
+_NO_VERBS = (
+    "new",
+    "increased",
+    "decreased",
+    "reduced",
+    "lower",
+    "raised",
+    "change",
+    "double",
+    "off",
+    "on",
+    "home",
+)
 _DURATION = re.compile(r"\d{1,2}[dwh]?")
 # The kinds that have a scope. The others only shape the scopes of these.
-_SCOPED = frozenset([*ASSERTED, *CHANGES, "assessed", "weighed"])
+_SCOPED = frozenset([*ASSERTED, *CHANGES, "assessed", "concluded", "confirmed", "weighed"])
 _CLOSING = (SIGNS | PREPOSITIONS | {"", "today", "and", "but", "as"}) - {":", "for", "of", "to"}
 _FARTHEST_BACK = 12
 
@@ -54,9 +70,15 @@ class Forward:
                 if opening - cue.stop < reach and self._reaches(kind, cue, opening):
                     self._add("negated" if kind == "not" else kind, cue)
         for place in range(max(opening - 2, 1), opening):  # "about his asthma" takes it for granted
-            if sentence.tokens[place] in OWNERS and sentence.tokens[place - 1] in PREPOSITIONS:
+            if sentence.tokens[place] in OWNERS and sentence.tokens[place - 1] in _BEFORE_GRANTED:
                 is_feared = "hypothetical" in self._found and self._found["hypothetical"].stop == place
-                self._end(["negated", "uncertain", *["hypothetical"] * is_feared])
+                self._end(
+                    [
+                        "negated",
+                        "uncertain",
+                        *["hypothetical"] * (is_feared and sentence.tokens[place] != "your"),
+                    ]
+                )
         return self._found
 
     def _end(self, kinds: Iterable[str]) -> None:
@@ -79,6 +101,12 @@ class Forward:
         is_carried = self._follows("negated", cue, 4) and "not" in found["negated"].trigger.forward
         if "patient" in kinds:
             self._end(PERSONS if is_carried else (*PERSONS, "negated"))
+        if (
+            self._sentence.token(cue.first - 1) in _BEFORE_ORDER
+            and not kinds.keys().isdisjoint(CHANGES)
+            and cue.words not in _NO_VERBS
+        ):
+            self._end(["negated", "uncertain", "weighed"])  # "no angina, hold clopidogrel"
         if "now" in kinds:
             for kind in EARLIER:
                 found.pop(kind, None)
@@ -121,10 +149,8 @@ class Forward:
     def _antecedent(self, pronoun: Cue) -> Found:
         verb = self._sentence.token(pronoun.stop)
         if pronoun.first == 0 and (earlier := self._previous()):
-            return persons.meant_by(
-                pronoun.words, verb, earlier, Forward(earlier, {}).at(len(earlier.tokens))
-            )
-        return persons.meant_by(pronoun.words, verb, self._sentence, self._found)
+            return persons.meant_by(pronoun.words, verb, earlier, len(earlier.tokens))
+        return persons.meant_by(pronoun.words, verb, self._sentence, pronoun.first)
 
     def _reaches(self, kind: str, cue: Cue, opening: int) -> bool:
         sentence = self._sentence
@@ -211,7 +237,10 @@ def _tag(sentence: Sentence, sign: Cue) -> Found:
         following, is_person = sentence.token(cue.stop), persons.person_of(cue)
         if "status" in cue.trigger.forward:  # "colon cancer, s/p resection"
             return {"history": cue}
-        is_alone = following in ("", ",", ";", ")") or (following == "(" and not is_person)
+        is_alone = following in ("", ",", ";", ")", "episode", "history") or (
+            following == "(" and not is_person
+        )
+        is_alone |= sign.words == ":" and "past" in cue.trigger.backward  # "tobacco: quit smoking"
         is_dated = following[:1].isdigit() or following in _CLOSING or following in ("age", "for")
         if is_alone or (is_dated and (cue.trigger.backward or (is_person and sign.words != ","))):
             kinds = cue.trigger.backward.keys() | (cue.trigger.forward.keys() - {"allergy"})
@@ -223,9 +252,11 @@ def _closes(sentence: Sentence, cue: Cue, kind: str, distance: int) -> bool:
     """Whether a trigger is done with its phrase. Otherwise it speaks of what follows it."""
     if sentence.has(kind, cue.first + 1, cue.stop):  # "was ruled out for"
         return False
+    if sentence.has("not", cue.first - 2, cue.first) or sentence.token(cue.first - 1) in ("on", "by"):
+        # Neither "has not resolved" nor "on history".
+        return False
     if kind in CHANGES:
-        is_denied = sentence.has("not", cue.first - 2, cue.first)
-        return not is_denied and sentence.token(cue.first - 1) not in ("and", "then", "or")
+        return sentence.token(cue.first - 1) not in ("and", "then", "or")
     if cue.stop - cue.first > 1 or kind in ("hypothetical", "allergy") or cue.words in ("vs", "versus"):
         return True
     return distance < 3 and sentence.token(cue.stop) in _CLOSING

@@ -14,6 +14,7 @@ _HEADING = re.compile(
 )
 _CAPITAL, _PLAIN = re.compile(r"(?<![^\s.;|\]])[A-Z]"), re.compile(r"[A-Za-z /&-]+")
 _PARTED = re.compile(r"(?:[.;|\] ] |\t)\Z")
+_HASHED, _PROBLEM = re.compile(r"(?m)^#+.{0,80}"), re.compile(r"#\d*\.? ?[A-Za-z]")
 _SENTENCE = re.compile(r"(?i)\W*(?:the patient|patient|pt|he|she|they|i|we|you)\b")
 _CLOSING = re.compile(r"(?::|\b(?:the following|these \w+|below))[ \t*_]*$")
 # A heading with words around a known one is short: "Current outpatient medications".
@@ -45,7 +46,9 @@ class _Lead(NamedTuple):
 
 def places_of(text: str, triggers: Triggers) -> list[Place]:
     """Each place where something changes, in order."""
-    reader, start = _Reader(triggers), 0
+    # Where no known heading is in Markdown, a hash opens one of the assessment's problems.
+    hashed = [_heading(each, triggers)[1] for each in _HASHED.findall(text)] if "#" in text else []
+    reader, start = _Reader(triggers, has_hashed_problems=not any(set(hashed) - {"plan"})), 0
     for line in text.split("\n"):
         if line.strip(" \t-=_*|"):
             reader.read(line, start)
@@ -57,7 +60,8 @@ def places_of(text: str, triggers: Triggers) -> list[Place]:
 class _Reader:
     """What is open after the lines so far: a section, a brief one inside it, and lead-ins."""
 
-    def __init__(self, triggers: Triggers) -> None:
+    def __init__(self, triggers: Triggers, *, has_hashed_problems: bool) -> None:
+        self._has_hashed_problems = has_hashed_problems
         self.places, self.after_blank = [Place(0)], False
         self._triggers, self._section, self._has_text = triggers, Place(0), False
         self._brief: tuple[Place, Style] | None = None
@@ -75,6 +79,12 @@ class _Reader:
             self._brief = None
         if kind:
             self._open(here, style, is_alone)
+        elif (
+            self._has_hashed_problems
+            and self._section.kind not in (*_OUTER, *ASSERTED, "problems")
+            and _PROBLEM.match(line)
+        ):
+            self._brief, self._section = None, Place(start, kind="assessment")
         elif self._is_over(title, style, is_alone):
             self._section = here if title else Place(start, self._section.title)
         self._has_text = not (kind and is_alone)

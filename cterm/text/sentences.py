@@ -18,7 +18,9 @@ _BREAK = re.compile(
 )
 _NEW_LINE = re.compile(r" {0,80}\n *")
 _OPENS_ITEM = re.compile(rf"{BULLET.pattern}|[\w /-]{{1,30}}:|[\[(|\n☐☒☑]|\Z")
-_UNFINISHED = re.compile(r"(?i)(?:,|\b(?:and|or|nor|of|with|without|the|an|for|to|in|any|has|was|is))\Z")
+_UNFINISHED = re.compile(
+    r"(?i)(?:,|\b(?:and|or|nor|but|of|with|without|the|an|his|her|for|to|in|any|has|was|is|takes|taking)|(?<=\w )not?)\Z"
+)
 # A line is taken for a wrapped one from this length. Before a small letter: if it opens as a sentence does,
 # and if not. In a text of capitals.
 _WRAPPED_SENTENCE, _WRAPPED, _WRAPPED_CAPITALS = 25, 40, 55
