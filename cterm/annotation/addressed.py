@@ -35,12 +35,27 @@ def addressed(note: Note, problems: Sequence[Span], mentions: Sequence[Span]) ->
     told = [each for each in present if note.place(each.start).kind in ASSESSING]
     if any(place.kind == "assessment" for place in note.places):
         return {each for each in told if note.place(each.start).kind == "assessment"} | fronted or set(told)
+    fronted |= {
+        each
+        for each in present
+        if _is_label(note, each) or ("assessed" in each.kinds and _is_fronted(note, each))
+    }
     if concluded := {each for each in present if "concluded" in each.kinds}:
         return concluded.union(told, fronted)
     # With no assessment, a note that treats the patient is all about this visit.
     treats = told or any(not _ACTIONS.isdisjoint(each.kinds) for each in mentions if each.is_the_patients)
     found = [each for each in present if treats and _is_diagnosis(note, each)]
     return {each for each in found if "assessed" in each.kinds or not is_symptom(each.answer)} | fronted
+
+
+def _is_label(note: Note, mention: Span) -> bool:
+    """Whether a problem heads a remark outside any section: "Obesity: counseled on diet"."""
+    sentence = note.clause(*mention.ends)
+    closing = sentence.at(mention.end)
+    is_remark = sentence.token(closing) == ":" and len(sentence.tokens) > closing + 2
+    return is_remark and not (
+        sentence.at(mention.start) or note.place(mention.start).kind or is_symptom(mention.answer)
+    )
 
 
 def _is_diagnosis(note: Note, mention: Span) -> bool:

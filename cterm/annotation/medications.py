@@ -24,6 +24,7 @@ _HABITS = (
     "smoke",
 )
 _EATEN = re.compile(r"(?i)[ -](?:diet|meals?|intake|restriction|levels?|free|rich|foods?)\b")
+_NUMBER = re.compile(r" \d")
 _DOSE = ("strength", "dose")
 
 
@@ -54,7 +55,15 @@ def _is_taken(note: Note, span: Span) -> bool:
         return False
     if _has_dose(span) or kind == "medications" or concept is None:
         return True
-    is_medicine = _MAY_BE_OTHER.isdisjoint(concept.types) or _change(span) not in (None, "changed")
+    is_level = (
+        _NUMBER.match(note.text, span.end)
+        and kind not in ASSESSING
+        and "meds" not in note.clause(*span.ends).tokens
+    )
+    is_medicine = (_MAY_BE_OTHER.isdisjoint(concept.types) and not is_level) or _change(span) not in (
+        None,
+        "changed",
+    )
     return is_medicine and kind not in ("social", "findings") and not concept.name.lower().startswith(_HABITS)
 
 

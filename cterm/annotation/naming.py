@@ -119,19 +119,12 @@ def _is_plain(span: Span) -> bool:
 def _could_be(term: str, name: Name, concept: Concept | None) -> bool:
     """Whether some words may be meant as a name that has their checksum, or nearly."""
     key = fold(term)
-    # Capitals tell a short form from a word, and a name of one word is not found in another case.
-    is_short_form = (
-        len(name.key) <= 6
-        and " " not in name.key
-        and name.spellings
-        and all(map(_TWO_CAPITALS.search, name.spellings))
-    )
-    if concept is None or (is_short_form and not _TWO_CAPITALS.search(term)):
+    if concept is None or (_is_short_form(name.spellings) and not _TWO_CAPITALS.search(term)):
         return False
     if name.key == key:
         return True
     if " " in key or not key.isalpha():  # "fever and rheumatic pains" has the words of rheumatic fever
-        return set(_LINKING.findall(key)).issubset(_LINKING.findall(name.key))
+        return not key.startswith("no ") and set(_LINKING.findall(key)).issubset(_LINKING.findall(name.key))
     if name.stems == stems(key):
         return not name.stems[0].isdigit()
     if name.key in plain_words():
@@ -139,6 +132,13 @@ def _could_be(term: str, name: Name, concept: Concept | None) -> bool:
     own, other = stems(key)[0], name.stems[0]
     error = mistake(own, other, shared_ends(own, other)[0])
     return error == "slip" or (error == "typo" and not key.endswith("ing")) or _is_derived(key, concept)
+
+
+def _is_short_form(spellings: list[str]) -> bool:
+    """Capitals tell a short form from a word, so such a name is not found in another case."""
+    return bool(spellings) and all(
+        len(each) <= 8 and " " not in each and _TWO_CAPITALS.search(each) for each in spellings
+    )
 
 
 def _is_derived(word: str, concept: Concept) -> bool:
@@ -159,6 +159,7 @@ def _is_name(span: Span) -> bool:
         and span.term.isalpha()
         and not _is_derived(span.term, answer.concept)
     )
+    is_other |= _is_short_form([answer.matched_name or ""]) and not _TWO_CAPITALS.search(span.term)
     return not is_other and SIDES.issuperset(answer.unmatched_words) and not is_guess
 
 

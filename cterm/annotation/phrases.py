@@ -14,8 +14,8 @@ from cterm.text.words import stem
 _NUMBER = r"(?:[0-5]|i{1,3}|iv|v|one|two|three|four)[a-d]?"
 _STAGE = rf"(?:type|stage|grade|class) ?g?{_NUMBER}\b(?![./]\d)"
 _STAGE_BEFORE = re.compile(rf"(?i)\b(?:{_STAGE}|(?:first|second|third|1st|2nd|3rd)[ -]degree)[ -]\Z")
-_STAGE_AFTER = re.compile(rf"(?i)(?:,| -)? ?{_STAGE}| \({_STAGE}\)")
-_WORD_BEFORE = re.compile(r"(?<![\w/'’])([^\W\d_]+|[CTLS]\d\d?)(?:[ -]\x1f*)\Z")
+_STAGE_AFTER = re.compile(rf"(?i)(?:,| -)? ?{_STAGE}| \({_STAGE}\)|(?<=[a-z]) (?-i:[ABC])(?![\w/&:.-]\S|\w)")
+_WORD_BEFORE = re.compile(r"(?<![\w/'’])(?<![Nn]on[ -])([^\W\d_]+|[CTLS]\d\d?)(?:[ -]\x1f*)\Z")
 _WORD_AFTER = re.compile(r"[ -]\x1f*([^\W\d_]+|[CTLS]\d\d?)(?![\w/'’])")
 _TOWARDS = re.compile(
     r"(?i) \x1f*(?:of|in|on|to|at|over|involving|affecting)(?: \x1f*(?:the|his|her|their|my|your))?\b"
@@ -29,6 +29,10 @@ _PARTS = frozenset(
     ["low", "mid", "index", "ring", "middle", "little", "big", "great", "lobe", "both", "inner", "outer"]
 )
 _SIDES = frozenset(["r", "l", "rt", "lt", "bilat"])
+# These tell no kind of a disorder, and a coder could misread them: a small infarct is not the small bowel's.
+_IDLE = frozenset(
+    ["known", "new", "recent", "several", "initial", "small", "large", "minimal", "significant"]
+)
 _LONGEST = 5
 _ITEM_ENDS = frozenset([",", ";", ":", "(", ")", "-", "–", "—", "?", "with", "and", "or", "for", "after"])
 _LONGEST_ITEM = 12
@@ -43,9 +47,8 @@ def phrase_of(note: Note, start: int, end: int, sites: set[int], barred: set[int
         )
         if not found or found.start() in barred:
             break
-        if found.re is _WORD_BEFORE and note.triggers.asserts(found[1]):
-            break
-        if found.re is _WORD_BEFORE and not (found.start() in sites or _modifies(found[1])):
+        is_modifier = found.re is _STAGE_BEFORE or found.start() in sites or _modifies(found[1])
+        if not is_modifier or note.triggers.asserts(found[0].strip(" -\x1f")):
             break
         start = found.start()
     for _ in range(_LONGEST):
@@ -88,7 +91,7 @@ def _is_attribute(word: str) -> bool:
 @lru_cache(maxsize=20_000)
 def _modifies(word: str) -> bool:
     lower = word.lower()
-    if role_of(lower) in ("negates", "changes") or lower in ("known", "new", "recent", "several", "initial"):
+    if role_of(lower) in ("negates", "changes") or lower in _IDLE:
         return False
     is_listed = lower in QUALIFIERS or lower in _PARTS or (lower in _SIDES and word != "l")
     is_level = word[1:].isdigit()

@@ -116,7 +116,9 @@ class Notes:
         note = self.notes[span.note]
         place = note.place(span.start)
         # "Asthma plan" has a mention, and "Drug allergies" has none.
-        is_known = place.kind in ("allergy", "medications") or tokens_of(place.title or "") in note.triggers.sections
+        is_known = (
+            place.kind in ("allergy", "medications") or tokens_of(place.title or "") in note.triggers.sections
+        )
         return span.end <= place.body and is_known
 
     def _span(self, run: Run, names: list[int], sums: list[int]) -> Span:

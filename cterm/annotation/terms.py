@@ -95,6 +95,7 @@ def _sites(batch: Notes) -> list[set[int]]:
     }
     sites: list[set[int]] = [set() for _ in batch.notes]
     for span in batch.spans:
-        if not sited.isdisjoint(span.names) and span.way != "coordinated":
+        is_near = span.way == "varied" and not _is_site(span.answer.concept)
+        if not (is_near or span.way == "coordinated" or sited.isdisjoint(span.names)):
             sites[span.note].update(range(span.start, span.end))
     return sites

@@ -50,6 +50,6 @@ def forms_of(words: Iterable[str], tables: Tables) -> dict[str, Form]:
 
 def _variants(word: Word, alike: Iterable[str]) -> list[int]:
     """Alone, only a long word is taken for a slip or for another form of itself."""
-    own, is_long = word.checksum, len(word.stem) >= 8
+    own, is_long = word.checksum, len(word.stem) >= (6 if word.is_known else 8)
     near = dict.fromkeys(sure_swaps(word)[:_SWAPS], False) | dict.fromkeys(alike, is_long)
     return [each for other, is_alone in near.items() for each in (stem_checksum(other) - own, is_alone)]

@@ -13,6 +13,8 @@ _HTML = re.compile(
     r"(?i)<(?:!doctype html|html[\s>]|br\s*/?>|/(?:body|p|div|span|font|table|td|ul|ol|li|h[1-6]|b|i|u|strong|em|pre)>)"
 )
 _BLOCK = re.compile(r"(?i)<(?:html|body|br|p|div|table|ul|ol|h[1-6]|pre)\b")
+# Invisible characters that mark where a table's row starts, and where a cell ends.
+_ROW, _CELL = "\u2064", "\u2063"
 _BARE_SIGN = re.compile(r"<(?![A-Za-z/!?])")
 
 
@@ -28,7 +30,7 @@ def plain_text(text: str, origin: object, *, is_html: bool = False) -> str:
         except (ValueError, LookupError, TypeError, OverflowError) as error:
             raise CtermError(f"{origin} is damaged RTF. Export it again, or save it as text.") from error
         return shown.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # RTF writes surrogates
-    return _of_html(text) if is_html or ("<" in text and _HTML.search(text)) else text
+    return _of_html(text, origin) if is_html or ("<" in text and _HTML.search(text)) else text
 
 
 def pdf_refused(origin: object) -> CtermError:
@@ -53,34 +55,49 @@ def docx_text(data: bytes, origin: object, most_bytes: int) -> str | None:
         raise CtermError(
             f"{origin} is not a Word document that can be read. Remove any password, and save it as .docx or text."
         ) from error
-    return _of_html(html.value.replace("<p></p>", "<br>"))
+    return _of_html(html.value.replace("<p></p>", "<br>"), origin)
 
 
-def _of_html(html: str) -> str:
-    from inscriptis import ParserConfig, get_text
+def _of_html(html: str, origin: object) -> str:
+    import lxml.html
     from inscriptis.css_profiles import CSS_PROFILES
+    from inscriptis.html_engine import Inscriptis
+    from inscriptis.model.config import ParserConfig
     from inscriptis.model.tag import CustomHtmlTagHandlerMapping
-
-    def box(state: Any, attributes: Any) -> None:
-        if attributes.get("type", "").lower() in ("checkbox", "radio"):
-            state.tags[-1].write(" [x] " if "checked" in attributes else " [ ] ")
-        elif attributes.get("type", "text").lower() == "text":
-            state.tags[-1].write(f" {attributes.get('value', '')} ")
-
-    def row(state: Any, _: Any) -> None:
-        state.tags[-1].canvas.flush_inline()
-
-    def cell_end(state: Any) -> None:
-        state.tags[-1].write(" |\u2063 ")
 
     # The library would set cells side by side, which mixes the lines of one with those of the next.
     tables: dict[str, Any] = dict.fromkeys(["table", "td", "th"])
     handlers = CustomHtmlTagHandlerMapping(
-        tables | {"input": box, "tr": row}, tables | {"td": cell_end, "th": cell_end}
+        tables | {"input": _write_input, "tr": lambda state, _: state.tags[-1].write(_ROW)},
+        tables | dict.fromkeys(["td", "th"], lambda state: state.tags[-1].write(_CELL)),
     )
-    config = ParserConfig(css=CSS_PROFILES["strict"], custom_html_tag_handler_mapping=handlers)
     html = html if _BLOCK.search(html) else f"<pre>{html}</pre>"  # only its line ends lay it out
-    text: str = get_text(_BARE_SIGN.sub("&lt;", html.replace("\0", " ")), config)
-    # A cell's one paragraph belongs to its row.
-    text = re.sub(r"\s*\|\u2063[ ]*(?:\n+(?=[^\n]*\n*[ ]*\|\u2063)(?!\u2064))?", " | ", text)
-    return re.sub(r"(?m) \| *$", "", text).strip("\n")
+    parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True)
+    config = ParserConfig(css=CSS_PROFILES["strict"], custom_html_tag_handler_mapping=handlers)
+    try:
+        tree = lxml.html.document_fromstring(_BARE_SIGN.sub("&lt;", html).encode(errors="replace"), parser)
+        if parser.error_log.filter_from_fatals():  # it has stopped short
+            raise RecursionError
+        first, *rows = Inscriptis(tree, config).get_text().split(_ROW)
+    except lxml.etree.ParserError:  # it is empty
+        return ""
+    except RecursionError as error:
+        raise CtermError(
+            f"{origin} has HTML whose tags nest too deeply to be read. Export it as text."
+        ) from error
+    return "\n".join([first.rstrip("\n"), *map(_row, rows)]).replace(_CELL, "").strip("\n")
+
+
+def _write_input(state: Any, attributes: Any) -> None:
+    kind = attributes.get("type", "text").lower()
+    if kind in ("checkbox", "radio"):
+        state.tags[-1].write(" [x] " if "checked" in attributes else " [ ] ")
+    elif kind == "text":
+        state.tags[-1].write(f" {attributes.get('value', '')} ")
+
+
+def _row(text: str) -> str:
+    """A row's cells on one line or, if they have lines of their own, one after another. Then what follows."""
+    *cells, rest = (each.strip() for each in text.split(_CELL))
+    row = ("\n" if any("\n" in each for each in cells) else " | ").join(cells)
+    return f"{row}\n\n{rest}" if rest else row

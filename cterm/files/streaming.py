@@ -60,7 +60,7 @@ def _texts(path: Path, encoding: str | None, longest: int, *, is_quoted: bool) -
                 size, quotes = size + len(line), quotes + line.count('"') * is_quoted
                 if len(line) > longest:
                     raise CtermError(f"{path} has a line of over {longest:,} characters. Split its note.")
-                if size >= _PART + longest * (quotes % 2):
+                if size >= _PART + longest * (quotes % 2):  # a stray quote does not hold a part up for ever
                     yield "".join(lines)
                     lines, size, quotes, is_first = [], 0, 0, False
         except UnicodeError as error:

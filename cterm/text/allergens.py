@@ -24,7 +24,10 @@ _AFTER = re.compile(
     r"(?i)(?<![\w-])(?P<name>[a-z][a-z-]{2,30})[ -](?:allerg(?:y|ic)|hypersensitivity)\b(?! to)"
     r"(?: \((?P<aside>[^()\n]{1,80})\))?"
 )
-_HINTS = ("allerg", "anaphyla", "intoleran", "hypersens")
+_GIVES = re.compile(
+    r"(?i)(?<![\w-])(?P<name>[a-z][a-z-]{2,30}) (?:cause[sd]?|gives? h\w\w|gave h\w\w) (?P<said>hives|anaphylaxis)"
+)
+_HINTS = ("allerg", "anaphyla", "intoleran", "hypersens", "hives")
 _CAUSES = r"(?:which |it |both )?(?:cause[sd]?|causing|gives?|gave)"
 _LINK = rf" (?:and|or|with|in|as|but|so|since|which|{_CAUSES})\b"
 _NAME = rf"[a-z](?:(?!{_LINK}| (?:is|are|was|were|for|-) )[\w /'-])*?[a-z\d]"
@@ -36,7 +39,7 @@ _ITEM = re.compile(
 )
 _NO_ALLERGEN = re.compile(
     r"(?i)\b(?:no|not|none|nil|nk[df]?a|unknown|known|reviewed|see|denies|allerg\w+|reactions?|severity|seasonal"
-    r"|environmental|medications?|start|avoid|any|other|an?|these|those|true|severe|mild|the|and|of|with|for"
+    r"|environmental|medications?|start|avoid|any|other|an?|these|those|true|severe|mild|the|and|of|with|for|could|might|both|in|at|on|as"
     rf"|{'|'.join(sorted(CLAUSE_WORDS))})\b|^(?:drugs?|foods?)$"
 )
 _MOST_WORDS, _LONGEST = 4, 250
@@ -58,7 +61,7 @@ def allergens_of(note: Note) -> list[Allergen]:
     if any(map(text.lower().__contains__, _HINTS)):
         found = {
             each.start(): _allergen(each)
-            for each in _AFTER.finditer(text)
+            for each in [*_AFTER.finditer(text), *_GIVES.finditer(text)]
             if not _NO_ALLERGEN.search(each["name"])
         }
         for cue in _BEFORE.finditer(text):
@@ -66,7 +69,10 @@ def allergens_of(note: Note) -> list[Allergen]:
                 0
             ]
             for place, each in enumerate(_listed(text, cue.end(), cue.end() + len(clause))):
-                found[each.start] = each._replace(is_named=not place)
+                told = (
+                    (cue.start(), text.index(" ", cue.start())) if cue[0].lower().startswith("ana") else None
+                )
+                found[each.start] = each._replace(is_named=not place, reaction=each.reaction or told)
     found |= {each.start: each for start, end in lists for each in _listed(text, start, min(end, len(text)))}
     return [found[start] for start in sorted(found)]
 

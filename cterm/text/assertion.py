@@ -115,7 +115,9 @@ class Note(Layout):
         before = Forward(sentence, self._given(place, start), lambda: self._before(sentence)).at(opening)
         after = self._dated(sentence, opening, end) | backward(sentence, closing) | self._in_cells(place, end)
         for cue in sentence.cues_in(opening, closing):  # "old MI" has its trigger inside
-            kinds = cue.trigger.forward.keys() & (EARLIER if cue.first == opening and cue.stop < closing else {"history"})
+            kinds = cue.trigger.forward.keys() & (
+                EARLIER if cue.first == opening and cue.stop < closing else {"history"}
+            )
             after |= dict.fromkeys(kinds, cue)
         if place.kind == "assessment" and "history" in after and "status" in after["history"].trigger.forward:
             del after["history"]  # "hip fracture s/p repair" is what is being treated
@@ -183,7 +185,8 @@ class Note(Layout):
         found: Found = {}
         row = self.text[max(place.start, end - _LONGEST_ROW) : end + _LONGEST_ROW].partition("\n")[0]
         for cell in re.split(r"[|\t]", row) if "|" in row or "\t" in row else ():
-            if trigger := self.triggers.phrases.get(tokens_of(cell)):
+            words = tokens_of(cell)
+            for _, _, trigger in self.triggers.among(words) if len(words) <= 2 else ():
                 kinds = {*trigger.forward, *trigger.backward}.intersection([*ASSERTED, *CHANGES]) - {
                     "negated"
                 }

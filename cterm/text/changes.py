@@ -33,6 +33,8 @@ def of_drug(before: Found, after: Found, sentence: Sentence, opening: int, closi
     if not changes:
         return found
     _, kind, cue = min(changes, key=lambda each: (each[2].words in ("on", "home"), abs(each[0])))
+    if sentence.token(cue.first - 1) == "will" and "if" in sentence.tokens[closing : closing + 3]:
+        found["hypothetical"] = Cue(closing, closing + 1, "if")
     if kind == "stopped" and cue.words.startswith(("no ", "do not")):
         found.pop("negated", None)  # "no longer taking" says that it was
     return found | {_switched(kind, cue, sentence, opening, closing): cue}
@@ -42,6 +44,6 @@ def _switched(kind: str, cue: Cue, sentence: Sentence, opening: int, closing: in
     """A switch stops the drug before "to", and starts the one after it."""
     if not cue.words.startswith(_SWITCHES) or cue.first < 0:
         return kind
-    if not {"to", "with", "by"}.isdisjoint(sentence.tokens[cue.stop : opening]):
+    if not {"to", "onto", "with", "by"}.isdisjoint(sentence.tokens[cue.stop : opening]):
         return "started"
     return "stopped" if "to" in sentence.tokens[closing : closing + 2] else kind

@@ -21,7 +21,7 @@ _OPTION = rf"(?i:{_YES}|{_NO}|unknown|unsure)\b"
 # An answer closes its field. "Pain: no radiation" denies the radiation, and "pain: no fever: yes" the pain.
 _CLOSED = rf"(?= ?[.,;|)\n\t]| *\Z|  | [-–(]| [A-Z][a-z][\w ]{{0,30}}[:?]| [\w ]{{1,30}}[:?] ?{_OPTION})"
 _SPEAKER = r"(?:[A-Z][A-Za-z]{0,9}[:.]|\[[A-Za-z_]{1,15}\])\s{0,4}"
-_REPLY = rf'"?(?i:(?:oh|well|um|uh),? )?(?P<reply>(?i:{_NO}|{_YES}|nope|yeah|yep|not really|not at all))\b'
+_REPLY = rf'"?(?i:(?:oh|well|um|uh|(?:pt|patient|s?he)(?: states| says| said| reports)?),? )?(?P<reply>(?i:{_NO}|{_YES}|nope|yeah|yep|not really|not at all))\b'
 # A transcript may have no question marks.
 _ASKS = re.compile(rf"(?i).*\? *|{_SPEAKER}(?:(?:and|so|okay|ok),? )*(?:do|did|have|has|are|is|any)\b.*")
 _MARKS = [

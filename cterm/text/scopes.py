@@ -40,6 +40,7 @@ _NO_VERBS = (
     "on",
     "home",
 )
+_ONSET = frozenset(["began", "started", "starting", "onset", "since", "developed", "noticed", "appeared"])
 _DURATION = re.compile(r"\d{1,2}[dwh]?")
 # The kinds that have a scope. The others only shape the scopes of these.
 _SCOPED = frozenset([*ASSERTED, *CHANGES, "assessed", "concluded", "confirmed", "weighed"])
@@ -99,6 +100,8 @@ class Forward:
             self._has_teller = True
         # A verb's "not" goes on through "believe the patient", "showed" and "due to".
         is_carried = self._follows("negated", cue, 4) and "not" in found["negated"].trigger.forward
+        if cue.words == "which" and self._sentence.token(cue.first - 1) == ",":
+            self._end(PERSONS)
         if "patient" in kinds:
             self._end(PERSONS if is_carried else (*PERSONS, "negated"))
         if (
@@ -158,12 +161,16 @@ class Forward:
             return not (self._has_teller and cue.words in ("son", "daughter")) and persons.is_subject(
                 sentence, cue
             )
+        if cue.words == "should":  # only as it opens a condition
+            return sentence.token(cue.first - 1) in ("", ",", ";", "and", "but")
         if kind == "not":
             return self._is_denial(cue, opening)
         if kind == "history":  # "3/7 hx of" tells how long the present complaint has lasted
             is_heading = cue.words in ("history", "hx") and sentence.token(cue.stop) == ":"
             return not is_heading and not _DURATION.fullmatch(sentence.token(cue.first - 1))
-        if kind in ("stopped", "held", "changed"):  # "do not stop"
+        if kind in CHANGES and sentence.token(cue.stop) in (",", ";", ")"):  # it spoke of the drug before it
+            return False
+        if kind in ("stopped", "held", "changed") or cue.words == "deny":  # "do not stop"
             return not sentence.has("not", cue.first - 2, cue.first)
         return kind in _SCOPED
 
@@ -220,8 +227,10 @@ def backward(sentence: Sentence, closing: int) -> Found:
                 and distance < reach * (1 + is_plural)
                 and _closes(sentence, cue, kind, distance)
             ):
-                found.setdefault(kind, cue)
-        if not kinds and not _SCOPED.isdisjoint(cue.trigger.forward.keys() - {"taken"}):
+                # What "began two months ago" goes on.
+                has_onset = kind == "history" and not _ONSET.isdisjoint(sentence.tokens[closing : cue.first])
+                found.setdefault("earlier" if has_onset else kind, cue)
+        if not kinds and not _SCOPED.isdisjoint(cue.trigger.forward.keys() - {*CHANGES}):
             break
     return found
 

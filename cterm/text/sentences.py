@@ -51,7 +51,7 @@ def _unwrapped(gap: re.Match[str]) -> str:
     line = text[max(start - 200, 0) : start].rpartition("\n")[2]
     if not line or line[-1] in ".:?!|" or "\t" in line[4:] or _OPENS_ITEM.match(text, end, end + 40):
         return gap[0]
-    least = _WRAPPED_SENTENCE if line.lstrip()[:1].isupper() and line.count(" ") > 3 else _WRAPPED
+    least = _WRAPPED_SENTENCE if line.lstrip()[:1].isupper() and line.count(" ") > 2 else _WRAPPED
     is_wrapped = (
         _UNFINISHED.search(line, max(len(line) - 8, 0))
         or (len(line) >= least and text[end].islower())

@@ -23,8 +23,10 @@ _LINKS = {
 }
 _SEPARATOR = re.compile("(?i)" + "|".join(f"(?P<{link}>{pattern})" for link, pattern in _LINKS.items()))
 _ANSWERED_NO = re.compile(f"(?i){FORM_DENIAL}$")
-# Within a diagnosis these deny one word, and the index has them too.
-_OWN_DENIALS = ("non", "without", "w/o", "absent", "negative", "neg", "zero")
+# In a diagnosis these are its own words, and the index has them too: "absent pulse", "unable to walk".
+_OWN_WORDS = re.compile(
+    r"non|without|w/o|absent|neg|negative|zero|whether|can.*t|could.*t|(?:unable|fail\w+) to|test for"
+)
 _WITHHELD = {"uncertain": "uncertain", "negated": "denied", "not": "denied"}
 
 
@@ -58,9 +60,11 @@ class Cutter:
         for tokens, (forward, backward, _) in triggers.phrases.items():
             for kind, context in _WITHHELD.items():
                 words = " ".join(tokens)
-                if kind in forward and words not in _OWN_DENIALS:
+                if kind in forward and not _OWN_WORDS.fullmatch(words):
                     before[words] = context
-                if kind in backward or (kind == "uncertain" and kind in forward and not tokens[1:]):
+                if kind in backward or (
+                    kind == "uncertain" and before.get(words) == context and not tokens[1:]
+                ):
                     after[words] = context
         before |= {
             words: "uncertain" for rule in guidelines().of("uncertain") for words in rule.when.split("|")

@@ -106,18 +106,29 @@ def _asked_for(
     rivals = [*one.rivals, *(cell.nearest.rivals if cell.nearest and is_plain else ())]
     held = [each for each in rivals if each.way.is_held and _is_its_own(each, one.ranked, book)]
     held.sort(key=lambda each: (each.way.entry.wording.is_other, -round(each.way.cover.share, 2), -each.odds))
-    taken = {each.code[:3] for each in assigned}
+    taken, ours = {each.code[:3] for each in assigned}, _words_of(one.ranked)
+    # The same words give one code: beside a stroke, "hypertension" is not also a secondary one.
+    coded = [_words_of(each.ranked) for each in assigned if each.ranked is not one.ranked]
     for other in [*map(Assignment.of, held), *cell.alone]:
-        note = book.asks_for(one.code, other.code)
+        note, words = book.asks_for(one.code, other.code), _words_of(other.ranked) - ours
         is_vague = (
             other.ranked.way.descent.node.wording.is_open and not one.ranked.way.descent.node.is_manifestation
         )
         is_given = other.code[:3] in taken or (
             note == "Code first" and (assigned[1:] or (is_vague and not one.left_over))
         )
+        takes_place = other.ranked.way.descent.node.is_manifestation and len(words) > 1
+        is_given = is_given or (bool(words) and not takes_place and any(map(words.issubset, coded)))
         if note and not is_given and not book.excludes(one.code, other.code):
             taken.add(other.code[:3])
+            coded.append(words)
             yield other.becomes(other.code, f'{one.code} says "{note}"')
+
+
+def _words_of(ranked: Ranked) -> set[str]:
+    """Those of a text that a code's entry accounts for."""
+    values = ranked.diagnosis.cover(ranked.way.entry.required).values
+    return {word for word, value in zip(ranked.diagnosis.written, values, strict=True) if value > 0.8}
 
 
 def _is_its_own(other: Ranked, one: Ranked, book: CodeBook) -> bool:
