@@ -3,8 +3,7 @@
 from bisect import bisect_left
 from dataclasses import replace
 
-from cterm.annotation.naming import ask
-from cterm.annotation.spans import Notes, Span, by_note
+from cterm.annotation.spans import Notes, Span, ask, by_note
 from cterm.normalize.asserted import is_disease
 from cterm.normalize.engine import Engine
 from cterm.normalize.kinds import ANATOMY
@@ -16,7 +15,7 @@ _OVERLAPPING = 5
 
 
 def with_allergens(batch: Notes, mentions: list[Span], engine: Engine) -> list[Span]:
-    """The mentions in order. An allergen that is no substance of the vocabulary gets the concept of its allergy."""
+    """The mentions in order. An allergen that is no known substance gets the concept of its allergy."""
     added: list[Span] = []
     dropped: set[Span] = set()
     for number, own in enumerate(by_note(mentions, len(batch.notes))):
@@ -62,7 +61,7 @@ def _is_disorder(allergen: Allergen, inside: list[Span]) -> bool:
 
 
 def _is_allergen(mention: Span, allergen: Allergen) -> bool:
-    """A substance that is most of the item, or a name that has the word: "peanut allergy". An egg is no cell."""
+    """A substance that is most of the item, or a name such as "peanut allergy". An egg is no cell."""
     concept = mention.answer.concept
     if is_disease(mention.answer):
         return mention.end > allergen.end

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from cterm.annotation.naming import ask, plain_words
+from cterm.annotation.likeness import plain_words
 from cterm.annotation.phrases import items_of
-from cterm.annotation.spans import Notes, Span
+from cterm.annotation.spans import Notes, Span, ask
 from cterm.annotation.terms import Phrases
 from cterm.normalize.engine import Engine
 from cterm.normalize.kinds import PROCEDURE
@@ -102,7 +102,7 @@ def _has_one(span: Span, starts: tuple[str, ...]) -> bool:
 
 
 def _is_whole(item: Span, disorders: int, batch: Notes) -> bool:
-    """Whether an item is one diagnosis. Only around one disorder, or in an assessment, may words be left over."""
+    """Whether an item is one diagnosis. Only with one disorder, or as a heading, may words be left over."""
     is_assessed = batch.section(item) == "assessment"
     if item.way == "status":
         return _has_one(item, ("Z",)) and (
@@ -117,7 +117,7 @@ def _is_whole(item: Span, disorders: int, batch: Notes) -> bool:
 
 
 def _is_heading(item: Span, batch: Notes) -> bool:
-    """Whether an item of an assessment is all of its line's first sentence, and is neither a label nor a detail."""
+    """Whether an item opens a line of an assessment, and is neither a label nor a detail."""
     note = batch.notes[item.note]
     place = note.place(item.start)
     before = note.text[max(place.start, place.body) : item.start]

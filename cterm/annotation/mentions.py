@@ -1,13 +1,13 @@
 """The path of a batch of notes: propose spans, keep the names, make whole terms of them, and assert."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from cterm.annotation.allergies import with_allergens
 from cterm.annotation.coding import coded
 from cterm.annotation.naming import named
+from cterm.annotation.overlaps import outermost
 from cterm.annotation.phrases import items_of
 from cterm.annotation.spans import Notes, Span
 from cterm.annotation.terms import Phrases
@@ -33,7 +33,9 @@ def find_mentions(texts: Sequence[str], engine: Engine, *, nested: bool) -> tupl
     phrases = Phrases(batch, names)
     terms = coded(batch, names, phrases, engine) if engine.codes_diagnoses else [*phrases.of_names.values()]
     others = [each for each in names if each not in phrases.of_names and _is_allowed(each, engine)]
-    mentions = with_allergens(batch, _outermost([*terms, *others, *_unknown_drugs(batch)], nested), engine)
+    # A coordination comes before the span that lends it words.
+    spans = sorted([*terms, *others], key=lambda each: each.way != "coordinated")
+    mentions = with_allergens(batch, outermost([*spans, *_unknown_drugs(batch)], nested=nested), engine)
     for span in mentions:
         _assert(span, notes[span.note], engine.codes_diagnoses)
     engine.complete([span.term for span in mentions], [span.answer for span in mentions])
@@ -71,18 +73,6 @@ def _unknown_drugs(batch: Notes) -> Iterator[Span]:
             form = batch.words.get(word[0])
             if form and not form.is_known and word[0].lower() not in ordinary_words():
                 yield Span(number, *word.span(), word[0], "medication")
-
-
-def _outermost(spans: list[Span], nested: bool) -> list[Span]:
-    """Of the spans that overlap, the first. Coordinations share their words."""
-    kept: dict[tuple[int, int, int, str], Span] = {}
-    taken: dict[int, set[int]] = defaultdict(set)
-    for span in spans:
-        is_shared = span.way == "coordinated"
-        if nested or is_shared or taken[span.note].isdisjoint(range(*span.ends)):
-            kept.setdefault((span.note, *span.ends, span.term * is_shared), span)
-            taken[span.note].update(() if is_shared else range(*span.ends))
-    return [kept[place] for place in sorted(kept)]
 
 
 def _assert(span: Span, note: Note, is_coding: bool) -> None:

@@ -21,7 +21,8 @@ _TOWARDS = re.compile(
     r"(?i) \x1f*(?:of|in|on|to|at|over|involving|affecting)(?: \x1f*(?:the|his|her|their|my|your))?\b"
 )
 _TRAILER = re.compile(
-    r"(?i)(?:,| [-–]|(?P<open> \()) ?(?P<word>[a-z]+)(?: sided?)?(?(open)\)|(?= *(?:[.,;:\n]|$)))| (?P<both>bilaterally)"
+    r"(?i)(?:,| [-–]|(?P<open> \()) ?(?P<word>[a-z]+)(?: sided?)?(?(open)\)|(?= *(?:[.,;:\n]|$)))"
+    r"| (?P<both>bilaterally)"
 )
 _ADJECTIVE = re.compile(r"\w{3,}(?:al|ic|ar|ary|ory|ous|ive)")
 # They tell a part of a site, and are no site alone.

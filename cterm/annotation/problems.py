@@ -1,4 +1,4 @@
-"""A visit's problems: each once, in its most specific words, without the symptoms that a diagnosis explains."""
+"""A visit's problems: each once, in its most specific words, and no symptom that a diagnosis explains."""
 
 import re
 from collections.abc import Sequence
@@ -138,7 +138,7 @@ def _includes(wide: Problem, narrow: Problem) -> bool:
 
 
 def _is_listed(problem: Problem, note: Note, causes: list[Problem], is_assessed: bool) -> bool:
-    """A symptom that a diagnosis explains is left out (guidelines, I.B.5), and so is what is said in passing."""
+    """A symptom that a diagnosis explains is left out (guidelines, I.B.5), as is what is said in passing."""
     is_finding = note.place(problem.span.start).kind == "findings"
     if problem.is_symptom and any(_explains(each, problem, note) for each in causes):
         return False

@@ -9,7 +9,9 @@ from cterm.annotation.runs import Run, Weighed, joined, named_runs, near_names
 from cterm.annotation.tokens import Tokens, tokenize
 from cterm.annotation.variants import forms_of
 from cterm.normalize.answer import Answer
+from cterm.normalize.engine import Engine
 from cterm.normalize.tables import Tables
+from cterm.normalize.terms import Question
 from cterm.records import SEPARATOR
 from cterm.shortforms.expanding import ShortForm, short_forms
 from cterm.text.assertion import Note
@@ -129,7 +131,9 @@ class Notes:
         term, sense, checksum = text[start:end], 1.0, sum(sums[run.first : run.last + 1])
         if run.way == "coordinated":
             gaps = text[ends[run.cut - 1] : starts[run.cut]] + text[ends[run.resume - 1] : starts[run.resume]]
-            term = f"{text[start : ends[run.cut - 1]]} {_CONJUNCTION.sub(' ', gaps)} {text[starts[run.resume] : end]}"
+            term = " ".join(
+                [text[start : ends[run.cut - 1]], _CONJUNCTION.sub(" ", gaps), text[starts[run.resume] : end]]
+            )
             checksum = names[0]
         elif run.way != "as written":
             term, sense = self.written_out(note, start, end)
@@ -157,6 +161,14 @@ def _placed(tokens: Tokens, forms: list[list[ShortForm]]) -> tuple[dict[int, Sho
                 elif len(tokens.words[place]) == 1 and tokens.words[place].isalpha():
                     pieces.append(place)
     return whole, pieces
+
+
+def ask(spans: Sequence[Span], engine: Engine) -> None:
+    """Give each span the answer for its term. Spans with the same term share theirs."""
+    questions = {span.term: Question(span.term, names=span.names) for span in spans}
+    answers = dict(zip(questions, engine.in_batches(list(questions.values())), strict=True))
+    for span in spans:
+        span.answer = answers[span.term]
 
 
 def by_note(spans: Sequence[Span], notes: int) -> list[list[Span]]:

@@ -1,4 +1,4 @@
-"""What a note's words add to a span's checksum: as they are written, and as the stems that may stand for them."""
+"""What a note's words add to a span's checksum: as written, and as the stems that may stand for them."""
 
 from collections.abc import Iterable
 from typing import NamedTuple

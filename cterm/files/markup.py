@@ -10,7 +10,8 @@ from cterm.errors import CtermError
 _RTF = re.compile(r"\s*\{\\rtf")
 # A tag that lays text out. "BP <120" and "<name>" are none.
 _HTML = re.compile(
-    r"(?i)<(?:!doctype html|html[\s>]|br\s*/?>|/(?:body|p|div|span|font|table|td|ul|ol|li|h[1-6]|b|i|u|strong|em|pre)>)"
+    r"(?i)<(?:!doctype html|html[\s>]|br\s*/?>"
+    r"|/(?:body|p|div|span|font|table|td|ul|ol|li|h[1-6]|b|i|u|strong|em|pre)>)"
 )
 _BLOCK = re.compile(r"(?i)<(?:html|body|br|p|div|table|ul|ol|h[1-6]|pre)\b")
 # Invisible characters that mark where a table's row starts, and where a cell ends.
@@ -53,7 +54,8 @@ def docx_text(data: bytes, origin: object, most_bytes: int) -> str | None:
         )
     except Exception as error:  # a damaged file fails in the zip, the XML or the document's model
         raise CtermError(
-            f"{origin} is not a Word document that can be read. Remove any password, and save it as .docx or text."
+            f"{origin} is not a Word document that can be read. "
+            "Remove any password, and save it as .docx or text."
         ) from error
     return _of_html(html.value.replace("<p></p>", "<br>"), origin)
 

@@ -54,7 +54,8 @@ def read_notes(
         if path.is_dir():
             if not (files := notes_in(path)):
                 raise CtermError(
-                    f"{path} has no .txt, .rtf, .html or .docx files. Pass the notes' own folder, or a table of them."
+                    f"{path} has no .txt, .rtf, .html or .docx files. "
+                    "Pass the notes' own folder, or a table of them."
                 )
             yield from read_notes(files, None, encoding)
         elif _is_table(path, column):

@@ -10,7 +10,8 @@ from cterm.text.sentences import BULLET
 
 NONE_KNOWN = re.compile(
     r"(?i)\bnk[df]?a\b"
-    r"|\b(?:no|nil|denies|without|not)(?: (?:any|known|other|drug|medication|medicine|food|active|or|and|have))*"
+    r"|\b(?:no|nil|denies|without|not)"
+    r"(?: (?:any|known|other|drug|medication|medicine|food|active|or|and|have))*"
     r" (?:allerg(?:y|ies)|drug intolerances?)\b(?! (?:to|symptoms?|testing))"
     r"|\bnot allergic to any|\bno allergies to (?:any )?(?:medic|drug)\w+"
     r"|\ballerg(?:y|ies)(?: reviewed)? ?[:,–-]?\s{1,4}(?:none|nil|no|denie[sd])(?: known| reported)?"
@@ -25,7 +26,8 @@ _AFTER = re.compile(
     r"(?: \((?P<aside>[^()\n]{1,80})\))?"
 )
 _GIVES = re.compile(
-    r"(?i)(?<![\w-])(?P<name>[a-z][a-z-]{2,30}) (?:cause[sd]?|gives? h\w\w|gave h\w\w) (?P<said>hives|anaphylaxis)"
+    r"(?i)(?<![\w-])(?P<name>[a-z][a-z-]{2,30})"
+    r" (?:cause[sd]?|gives? h\w\w|gave h\w\w) (?P<said>hives|anaphylaxis)"
 )
 _HINTS = ("allerg", "anaphyla", "intoleran", "hypersens", "hives")
 _CAUSES = r"(?:which |it |both )?(?:cause[sd]?|causing|gives?|gave)"
@@ -38,8 +40,9 @@ _ITEM = re.compile(
     r"[ |\t]*(?:reaction:? )?(?P<said>[^,;.|\n]{2,60}))?"
 )
 _NO_ALLERGEN = re.compile(
-    r"(?i)\b(?:no|not|none|nil|nk[df]?a|unknown|known|reviewed|see|denies|allerg\w+|reactions?|severity|seasonal"
-    r"|environmental|medications?|start|avoid|any|other|an?|these|those|true|severe|mild|the|and|of|with|for|could|might|both|in|at|on|as"
+    r"(?i)\b(?:no|not|none|nil|nk[df]?a|unknown|known|reviewed|see|denies|allerg\w+|reactions?|severity"
+    r"|seasonal|environmental|medications?|start|avoid|any|other|an?|these|those|true|severe|mild"
+    r"|the|and|of|with|for|could|might|both|in|at|on|as"
     rf"|{'|'.join(sorted(CLAUSE_WORDS))})\b|^(?:drugs?|foods?)$"
 )
 _MOST_WORDS, _LONGEST = 4, 250

@@ -17,7 +17,8 @@ from cterm.text.triggers import ASSERTED, CHANGES, EARLIER, PERSONS, Triggers, t
 # A mention's short form does not part it from a trigger: "deep vein thrombosis (DVT) ruled out".
 _ASIDE = re.compile(r" ?\([A-Z][A-Z\d]{1,6}s?\)")
 _DATED = re.compile(
-    r"[ ,(–-]{1,3}(?P<when>(?:x ?\d |(?:back )?in )?(?:(?:\d\d?/)?(?:19|20)\d\d|(?:at )?(?:the )?aged? (?:of )?\w{1,9}))"
+    r"[ ,(–-]{1,3}(?P<when>(?:x ?\d |(?:back )?in )?"
+    r"(?:(?:\d\d?/)?(?:19|20)\d\d|(?:at )?(?:the )?aged? (?:of )?\w{1,9}))"
     r"\b(?![/.-]\d| ?(?:mg|mcg|ml|units?|iu)\b)",
     re.IGNORECASE,
 )

@@ -14,8 +14,8 @@ SIGNS = _words("; : , ( ) - – —")
 PRONOUNS = _words("she he")
 OWNERS = _words("his her their my your patient's pt's")
 DETERMINERS = OWNERS | _words(
-    "a an the one two three 1 2 3 both several other own older younger oldest youngest late maternal paternal "
-    "biological half step great best new ex"
+    "a an the one two three 1 2 3 both several other own older younger oldest youngest late maternal "
+    "paternal biological half step great best new ex"
 )
 AUXILIARIES = _words(
     "be been being yet really ever recently currently previously actively any a an the very even"
@@ -25,15 +25,15 @@ PREPOSITIONS = _words("in on at by for from with since after until during due of
 OBLIQUE = _words("about since after following until")
 # A phrase that has one of these is a clause.
 CLAUSE_WORDS = _words(
-    "is are was were be been has have had will would should can may do does did he she they we i it this that "
-    "his her patient pt who which"
+    "is are was were be been has have had will would should can may do does did he she they we i it this "
+    "that his her patient pt who which"
 )
 # The trigger of a sign, a pronoun or an oblique preposition, which gives no kind.
 NONE = Trigger({}, {})
 
 
 class Cue(NamedTuple):
-    """A trigger at some tokens of a sentence. One from outside it has negative places, and says where it is."""
+    """A trigger at some tokens of a sentence. One from outside has negative places, and says from where."""
 
     first: int
     stop: int

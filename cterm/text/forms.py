@@ -21,14 +21,18 @@ _OPTION = rf"(?i:{_YES}|{_NO}|unknown|unsure)\b"
 # An answer closes its field. "Pain: no radiation" denies the radiation, and "pain: no fever: yes" the pain.
 _CLOSED = rf"(?= ?[.,;|)\n\t]| *\Z|  | [-–(]| [A-Z][a-z][\w ]{{0,30}}[:?]| [\w ]{{1,30}}[:?] ?{_OPTION})"
 _SPEAKER = r"(?:[A-Z][A-Za-z]{0,9}[:.]|\[[A-Za-z_]{1,15}\])\s{0,4}"
-_REPLY = rf'"?(?i:(?:oh|well|um|uh|(?:pt|patient|s?he)(?: states| says| said| reports)?),? )?(?P<reply>(?i:{_NO}|{_YES}|nope|yeah|yep|not really|not at all))\b'
+_REPLY = (
+    r'"?(?i:(?:oh|well|um|uh|(?:pt|patient|s?he)(?: states| says| said| reports)?),? )?'
+    rf"(?P<reply>(?i:{_NO}|{_YES}|nope|yeah|yep|not really|not at all))\b"
+)
 # A transcript may have no question marks.
 _ASKS = re.compile(rf"(?i).*\? *|{_SPEAKER}(?:(?:and|so|okay|ok),? )*(?:do|did|have|has|are|is|any)\b.*")
 _MARKS = [
     rf"(?P<boxed>(?:{_BOX} ?{_OPTION}[ \t/|,]*){{2,3}}|(?:{_TICKED}) ?{_OPTION}{_CLOSED})",
     rf"(?P<labelled>\b(?:{_OPTION}:? ?{_BOX}[ \t/|,]*){{2,3}})",
     rf"(?P<box>{_TICKED}|{_EMPTY}|(?<![^\n ])_{{2,5}}(?= ?[A-Za-z]))",
-    rf"(?:\?[\s|:>→–-]{{0,40}}(?:{_SPEAKER})?|\n{_SPEAKER}){_REPLY}(?:{_CLOSED}|(?= (?i:i|it|not|no|but|he|she|at all|since|lately|today)\b))",
+    rf"(?:\?[\s|:>→–-]{{0,40}}(?:{_SPEAKER})?|\n{_SPEAKER}){_REPLY}"
+    rf"(?:{_CLOSED}|(?= (?i:i|it|not|no|but|he|she|at all|since|lately|today)\b))",
     r"(?:[:=|\t–]|(?<= )-|(?<=\w)-(?= )|(?<=\w)  |\.\.\.)[ \t|.]{0,40}"
     rf"(?P<answer>(?i:{_NO}|{_YES}))(?: (?:not|report|observ)ed)?\b{_CLOSED}",
     r"(?<=[A-Za-z]) ?(?P<after>\++|-(?= ?[,;])|(?<= )-(?= *$))(?= ?[,;.]| *$)",

@@ -1,4 +1,4 @@
-"""Whose finding it is: another person counts as the subject of a clause, and not for telling or coming along."""
+"""Whose finding it is: another person counts as a clause's subject, and not for telling or coming along."""
 
 import re
 

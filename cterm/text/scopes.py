@@ -49,7 +49,7 @@ _FARTHEST_BACK = 12
 
 
 class Forward:
-    """Reads a sentence from the left. `given` is what it stands under, and `previous` gives the one before it."""
+    """Reads a sentence from the left. It stands under `given`, and `previous` gives the one before it."""
 
     def __init__(
         self, sentence: Sentence, given: Found, previous: Callable[[], Sentence | None] = lambda: None

@@ -11,15 +11,16 @@ BULLET = re.compile(
 _LINE_END = re.compile("[\r\v\f\x85\u2028\u2029]")
 _BLANK = re.compile("[\xa0\u2000-\u200a\u202f]")
 _BREAK = re.compile(
-    r"""[.!?](?<!\bDr\.)(?<!\bMr\.)(?<!\bMs\.)(?<!\bMrs\.)(?<!\bvs\.)(?<!\bSt\.)(?<!\.[a-z]\.)(?<!\W\?)(?<!^\?)
-        (?<!\b[A-Z]\.(?=\ [a-z]))[.!?]*(?=\s|[A-Z][a-z]|\Z)
+    r"""[.!?](?<!\bDr\.)(?<!\bMr\.)(?<!\bMs\.)(?<!\bMrs\.)(?<!\bvs\.)(?<!\bSt\.)(?<!\.[a-z]\.)
+        (?<!\W\?)(?<!^\?)(?<!\b[A-Z]\.(?=\ [a-z]))[.!?]*(?=\s|[A-Z][a-z]|\Z)
     | [\n\t|•]""",
     re.VERBOSE,
 )
 _NEW_LINE = re.compile(r" {0,80}\n *")
 _OPENS_ITEM = re.compile(rf"{BULLET.pattern}|[\w /-]{{1,30}}:|[\[(|\n☐☒☑]|\Z")
 _UNFINISHED = re.compile(
-    r"(?i)(?:,|\b(?:and|or|nor|but|of|with|without|the|an|his|her|for|to|in|any|has|was|is|takes|taking)|(?<=\w )not?)\Z"
+    r"(?i)(?:,|\b(?:and|or|nor|but|of|with|without|the|an|his|her|for|to|in|any|has|was|is|takes|taking)"
+    r"|(?<=\w )not?)\Z"
 )
 # A line is taken for a wrapped one from this length. Before a small letter: if it opens as a sentence does,
 # and if not. In a text of capitals.
