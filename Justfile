@@ -82,7 +82,7 @@ bench-columns DIR *ARGS: (_with "bench")
 bench-classes DIR *ARGS: (_with "bench")
     {{ bench }}/drug_classes.py "$@"
 
-# Measure how well and how fast concepts are found in notes
+# Measure how well and how fast notes give their mentions and their lists
 [no-cd]
 bench-notes DIR *ARGS: (_with "bench")
     {{ bench }}/notes.py "$@"

@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 from contextlib import contextmanager
+from pathlib import Path
 
 MINI = [
     ("C01", "T047", ["Myocardial Infarction", "Heart Attack", "MI", "Infarction, Myocardial"]),
@@ -41,6 +42,20 @@ ICD_NAMES = [
     ("C04", "ICD10CM", "PT", "J45.909", "Unspecified asthma, uncomplicated"),
     ("C05", "ICD10CM", "PT", "I10", "Essential (primary) hypertension"),
 ]
+
+
+def cases_in(test_file, name):
+    """The rows of a table beside a test. In a cell, \\n is a line break."""
+    header, *lines = Path(test_file).with_name(name).read_text(encoding="utf-8").splitlines()
+    return [
+        dict(zip(header.split("\t"), line.replace("\\n", "\n").split("\t"), strict=True)) for line in lines
+    ]
+
+
+def said_of(row):
+    """What a row asserts, in the words of the cases."""
+    flags = {name for name in ("negated", "uncertain") if row[name]}
+    return flags | {row["temporality"], row["experiencer"]} - {"current", "patient"} or {"present"}
 
 
 @contextmanager

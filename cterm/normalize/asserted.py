@@ -88,7 +88,7 @@ def follow_assertions(
                 source: Coded(each.codes * (source != ICD10CM), None, None) for source, each in own.items()
             }
         codes = other.best_codes(ICD10CM)
-        if len(codes) == 1 and (codes[0][0] == "Z" or "context" in (other.attributes or ())):
+        if len(codes) == 1 and (codes[0].startswith(_OF_HISTORY) or "context" in (other.attributes or ())):
             answer.coded = (answer.coded or {}) | (other.coded or {})
             answer.evidence += f' So it is coded as "{text}": {codes[0]}.'
         elif own != answer.coded and any(each.code for each in own.values()):

@@ -33,6 +33,8 @@ def test_normalize_takes_the_terms_source_and_a_range(client, key):
 def test_notes_search_and_concepts(client):
     (mention,) = client.post("/api/annotate", json={"text": "Denies chest pain."}).json()["results"]
     assert (mention["start"], mention["concept_id"], mention["negated"]) == (7, "C11", True)
+    (entry,) = client.post("/api/abstract", json={"notes": ["", "Stop aspirin."]}).json()["results"]
+    assert (entry["note"], entry["list"], entry["state"]) == (1, "medication", "stopped")
     forms = client.post("/api/expand", json={"notes": ["", "h/o HTN"]}).json()["results"]
     assert (forms[-1]["note"], forms[-1]["long_form"]) == (1, "hypertension")
     assert [each["concept_id"] for each in client.get("/api/search?q=hemo ane").json()["results"]] == ["C02"]

@@ -32,7 +32,8 @@ def downloaded(client, job):
 def test_the_pages_that_look(client):
     assert "Myocardial Infarction" in client.post("/", data={"term": "heart atack", "to": "ICD10CM"}).text
     assert "/concepts/C05" in client.post("/", data={"term": "4019", "from_source": "ICD9CM"}).text
-    page = client.post("/", data={"note": "<script>x</script> No fever."}).text
+    page = client.post("/", data={"note": "<script>x</script> No fever. Stop aspirin."}).text
+    assert "<caption>Medications</caption>" in page
     assert "<script>x" not in page and re.search(r'<mark class="DISO negated"', page)
     assert "/concepts/C26" in client.get("/search?q=pleu").text
     assert "/concepts/C02" in client.get("/concepts/C03").text

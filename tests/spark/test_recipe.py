@@ -27,6 +27,10 @@ def test_the_recipe_agrees_with_the_batch_call(mini_db, tmp_path, monkeypatch):
             [(7, "No asthma."), (8, None), (9, "Had a heart attack")], "n long, t string"
         )
         mentions = recipe["mentions_in"](notes, "n", "t", mini_db).orderBy("id").collect()
+        visits = spark.createDataFrame(
+            [(1, "Imp: asthma\nPlan: stop aspirin"), (2, None)], "n long, t string"
+        )
+        entries = recipe["lists_in"](visits, "n", "t", mini_db).orderBy("start").collect()
 
     expected = cterm.Normalizer(mini_db).normalize_batch(terms).select(list(found[0].cterm.asDict()))
     assert [tuple(row.cterm) for row in found] == expected.rows()
@@ -35,4 +39,8 @@ def test_the_recipe_agrees_with_the_batch_call(mini_db, tmp_path, monkeypatch):
     assert [(row.id, row.text, row.negated) for row in mentions] == [
         ("7", "asthma", True),
         ("9", "heart attack", False),
+    ]
+    assert [(row.id, row.list, row.state, row.concept_id) for row in entries] == [
+        ("1", "problem", "addressed", "C04"),
+        ("1", "medication", "stopped", "C16"),
     ]
