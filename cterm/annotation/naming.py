@@ -39,7 +39,8 @@ def named(batch: Notes, of_names: Engine, of_parts: Engine | None, *, nested: bo
         bare = [
             span
             for span in batch.spans
-            if span.way == "written out" or (span.way == "as written" and is_plain(span))
+            if span.way == "written out"
+            or (span.way == "as written" and span.term.isalpha() and is_plain(span))
         ]
         good += orders_and_results(batch, list(dict.fromkeys([*good, *bare])), of_parts)
     kept = outermost(longest_first(good), nested=nested)

@@ -140,20 +140,15 @@ def _with_progress(batches: given.Batches, *, quiet: bool) -> given.Batches:
 def _as_text(batches: given.Batches) -> Iterable[str]:
     def tables(notes: list[NoteText], rows: pl.DataFrame) -> Iterator[str]:
         codes = [name for name in rows.columns if name.startswith(CODE) and not name.startswith(CODE_NAME)]
-        is_listed = "state" in rows.columns
-        shown = rows.select(
-            "note",
-            *(("list", "state") if is_listed else ("start", "end")),
-            one_line(pl.col("text")),
-            *([] if is_listed else [pl.col("concept_ids").list.join("|").alias("concept_id")]),
-            "name",
-            *(pl.col(name).alias(name.removeprefix(CODE)) for name in codes),
-            pl.col("^rollup_ids$"),
-            *([] if is_listed else [two_decimals(pl.col("confidence"))]),
-            asserted=pl.concat_str(
-                *([] if is_listed else [ASSERTED]), attribute_text(", "), separator="; ", ignore_nulls=True
-            ),
-        )
+        coded = [*(pl.col(name).alias(name.removeprefix(CODE)) for name in codes), pl.col("^rollup_ids$")]
+        text, ids = one_line(pl.col("text")), pl.col("concept_ids").list.join("|").alias("concept_id")
+        if "state" in rows.columns:
+            said = attribute_text(", ", without=("context", "ingredients", "ingredient_ids"))
+            shown = rows.select("note", "list", "state", text, "name", *coded, asserted=said)
+        else:
+            said = pl.concat_str(ASSERTED, attribute_text(", "), separator="; ", ignore_nulls=True)
+            confidence = two_decimals(pl.col("confidence"))
+            shown = rows.select("note", "start", "end", text, ids, "name", *coded, confidence, asserted=said)
         for (number,), part in shown.partition_by("note", as_dict=True, include_key=False).items():
             if notes[number].file:
                 yield f"==> {notes[number].title} <==\n"

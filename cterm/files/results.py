@@ -75,9 +75,10 @@ def candidate_texts(*, reasons: bool = False) -> pl.Expr:
     return pl.col("candidates").list.eval(one_line(pl.concat_str(parts, ignore_nulls=True)))
 
 
-def attribute_text(separator: str) -> pl.Expr:
+def attribute_text(separator: str, without: tuple[str, ...] = ()) -> pl.Expr:
     """The attributes as "name=value" pairs; null if there are none."""
-    pairs = pl.col("attributes").map.entries().list.eval(_field("key") + "=" + _field("value"))
+    pair = (_field("key") + "=" + _field("value")).filter(~_field("key").is_in(list(without)))
+    pairs = pl.col("attributes").map.entries().list.eval(pair)
     return pairs.list.join(separator).replace("", None)
 
 

@@ -87,6 +87,9 @@ def follow_assertions(
             answer.coded = {
                 source: Coded(each.codes * (source != ICD10CM), None, None) for source, each in own.items()
             }
+            answer.attributes = {
+                name: value for name, value in (answer.attributes or {}).items() if name != "missing"
+            }
         codes = other.best_codes(ICD10CM)
         if len(codes) == 1 and (codes[0].startswith(_OF_HISTORY) or "context" in (other.attributes or ())):
             answer.coded = (answer.coded or {}) | (other.coded or {})
