@@ -4,7 +4,7 @@ from bisect import bisect_left
 from dataclasses import replace
 
 from cterm.annotation.spans import Notes, Span, ask, by_note
-from cterm.normalize.asserted import is_disease
+from cterm.normalize.asserted import is_disease, is_drug
 from cterm.normalize.engine import Engine
 from cterm.normalize.kinds import ANATOMY
 from cterm.settings import ICD10CM
@@ -22,6 +22,8 @@ def with_allergens(batch: Notes, mentions: list[Span], engine: Engine) -> list[S
         text, has_allergen = batch.notes[number].text, False
         for allergen in allergens_of(batch.notes[number]):
             inside = _overlapping(own, *allergen[:2])
+            if allergen.must_be_drug and not any(is_drug(each.answer) for each in inside):
+                continue
             if _is_disorder(allergen, inside):
                 # "Penicillin, hives" has a reaction, and "Allergies: hay fever" a problem.
                 _mark(inside * has_allergen, context="reaction")

@@ -12,6 +12,7 @@ from cterm.annotation.terms import Phrases
 from cterm.normalize.engine import Engine
 from cterm.normalize.kinds import PROCEDURE
 from cterm.settings import ICD10CM
+from cterm.text.clauses import CLAUSE_WORDS, SIGNS
 
 # Besides disorders, these types may have a code: a habit, and a state such as pregnancy.
 _STATES = {"T055": ("F1", "Z72.0"), "T039": ("Z33", "Z34", "O")}
@@ -22,56 +23,104 @@ _OPENING = re.compile(r"[\s#*•_-]*(?:\(?\d\d?[.)]?)?[\s*_]*")
 _CLOSED = re.compile(r"[ *_]*(?:[.,;(\n]|$|[-–—] |:(?=[ *_]*(?:\n|$)))")
 _FOLLOW_UP = re.compile(r"(?i)\bfollow")
 _ANY_PROCEDURE = "Z98.890"
-_LIKELY_DIAGNOSIS = 0.35
+_DISEASES = tuple("ABCDEFGHIJKLMNOPQRSTU")
+_UNAFFIRMED = frozenset(["negated", "not", "uncertain", "hypothetical", "history", "status"])
+_LIKELY_DIAGNOSIS, _LONGEST_TAIL = 0.35, 8
 
 
 def coded(batch: Notes, mentions: list[Span], phrases: Phrases, engine: Engine) -> list[Span]:
-    """The terms, in order of preference: complications, the items of lists, and then phrases."""
-    named = list(phrases.of_names.values())
-    owners = {(each.note, at): each for each in named for at in range(*each.ends)}
+    """The terms, in order of preference: long headings, complications, the items of lists, and phrases."""
+    own = [replace(each, names=()) for each in phrases.of_names.values()]
+    owners = {(each.note, at): each for each in own for at in range(*each.ends)}
     orders = {(each.note, each.start) for each in mentions if each.way.endswith(("order", "result"))}
-    items = [
-        each
-        for each in _items(batch)
-        if orders.isdisjoint((each.note, at) for at in range(*each.ends))
-        and not (
-            (owner := owners.get((each.note, each.start))) and owner.end >= each.end and each.way != "status"
-        )
-    ]
+    listed = [each for each in _items(batch) if orders.isdisjoint(_places(each))]
+    items = [each for each in listed if each.way == "status" or not _is_within(each, owners)]
+    headings = [longer for each in listed for longer in _longer_headings(each, batch)]
     states = [state for each in mentions if each not in phrases.of_names and (state := _state(batch, each))]
-    unnamed, own = phrases.unnamed(), [replace(each, names=()) for each in named]
-    pairs = [
-        (one, other, batch.term(one.note, one.start, other.end))
-        for one, other in pairwise(own)
-        if one.note == other.note
-        and _COMPLICATION.fullmatch(batch.notes[one.note].text, one.end, other.start)
+    unnamed, pairs = phrases.unnamed(), list(_pairs(own, batch))
+    ask(
+        [*headings, *items, *unnamed, *(each[0] for each in states), *own, *(each[2] for each in pairs)],
+        engine,
+    )
+    inner = {each: {owners[at] for at in _places(each) if at in owners} for each in [*items, *headings]}
+    doubtful = [each for each in items if not inner[each] and _is_doubtful(each, batch)]
+    return [
+        *(each for each in headings if _says_more(each, inner[each])),
+        *(both for one, other, both in pairs if _is_combination(one, other, both, batch)),
+        *(each for each in items if _is_whole(each, len(inner[each]), batch)),
+        *(each for each in unnamed if _has_one(each, tuple("EFMST"))),
+        *(
+            each
+            for each, starts in states
+            if _has_one(each, starts) and not _has_one(each, (_ANY_PROCEDURE,))
+        ),
+        *_best_readings(phrases, own, engine),
+        *(replace(each, is_problem=True) for each in doubtful),
     ]
-    ask([*items, *unnamed, *(each for each, _ in states), *own, *(both for _, _, both in pairs)], engine)
-    # An adjective that the coder does not know is left out, if that gives a code. A site never is.
+
+
+def _places(span: Span) -> Iterator[tuple[int, int]]:
+    return ((span.note, at) for at in range(*span.ends))
+
+
+def _is_within(item: Span, owners: dict[tuple[int, int], Span]) -> bool:
+    owner = owners.get((item.note, item.start))
+    return owner is not None and owner.end >= item.end
+
+
+def _best_readings(phrases: Phrases, own: list[Span], engine: Engine) -> Iterator[Span]:
+    """An adjective that the coder does not know is left out, if that gives a code. A site never is."""
     bare = {
         name: replace(name, names=())
         for (name, phrase), span in zip(phrases.of_names.items(), own, strict=True)
         if name is not phrase and not span.answer.best_codes(ICD10CM) and not phrases.adds_site(name)
     }
     ask(list(bare.values()), engine)
-    found = [both for one, other, both in pairs if _is_combination(one, other, both, batch)]
-    inner = {
-        each: {owners[place] for at in range(*each.ends) if (place := (each.note, at)) in owners}
-        for each in items
-    }
-    found += [each for each in items if _is_whole(each, len(inner[each]), batch)]
-    found += [each for each in unnamed if _has_one(each, tuple("EFMST"))]
-    found += [
-        each for each, starts in states if _has_one(each, starts) and not _has_one(each, (_ANY_PROCEDURE,))
-    ]
     is_bounded = any(root.codes for root in engine.restrictions.roots)
     for (name, phrase), span in zip(phrases.of_names.items(), own, strict=True):
-        if not span.answer.best_codes(ICD10CM) and name in bare and bare[name].answer.best_codes(ICD10CM):
-            found.append(bare[name])
+        if name in bare and bare[name].answer.best_codes(ICD10CM):
+            yield bare[name]
         elif span.answer.concept or not is_bounded:
-            found.append(span if span.answer.concept else phrase)
-    doubtful = [each for each in items if not inner[each] and _is_doubtful(each, batch)]
-    return found + [replace(each, is_problem=True) for each in doubtful]
+            yield span if span.answer.concept else phrase
+
+
+def _pairs(own: list[Span], batch: Notes) -> Iterator[tuple[Span, Span, Span]]:
+    """Each disorder with its complication or cause, and the two as one term."""
+    for one, other in pairwise(own):
+        if one.note == other.note and _COMPLICATION.fullmatch(
+            batch.notes[one.note].text, one.end, other.start
+        ):
+            yield one, other, batch.term(one.note, one.start, other.end)
+
+
+def _longer_headings(item: Span, batch: Notes) -> list[Span]:
+    """A heading of the assessment with its next pieces, the longest first: "osteoarthritis, left knee"."""
+    note = batch.notes[item.note]
+    if item.way == "status" or not _opens_line(item, batch):
+        return []
+    sentence = note.clause(*item.ends)
+    first, found = sentence.at(item.end), []
+    for place in range(first, min(first + _LONGEST_TAIL, len(sentence.tokens))):
+        token = sentence.tokens[place]
+        cues = [each.trigger for each in sentence.cues_in(place, place + 1)]
+        if (
+            token in CLAUSE_WORDS
+            or token in (":", ";", "(", "?")
+            or any(not _UNAFFIRMED.isdisjoint([*each.forward, *each.backward]) for each in cues)
+        ):
+            break
+        if token not in SIGNS and sentence.token(place + 1) in SIGNS | {""}:
+            found.append(batch.term(item.note, item.start, sentence.starts[place] + len(token)))
+    return found[::-1]
+
+
+def _says_more(heading: Span, inner: set[Span]) -> bool:
+    """Whether all its words go into one code, which none of its disorders has alone."""
+    own = {code for each in inner for code in each.answer.best_codes(ICD10CM)}
+    is_new = own.isdisjoint(heading.answer.best_codes(ICD10CM)) and all(
+        each.end <= heading.end for each in inner
+    )
+    return is_new and heading.answer.relation == "same" and _has_one(heading, _DISEASES)
 
 
 def _items(batch: Notes) -> Iterator[Span]:
@@ -111,18 +160,22 @@ def _is_whole(item: Span, disorders: int, batch: Notes) -> bool:
     is_same, is_heading = item.answer.relation == "same", _is_heading(item, batch)
     if _has_one(item, ("Z",)):  # nearly any word of a plan has such a code
         return disorders == 1 or (is_same and is_heading)
-    return _has_one(item, tuple("ABCDEFGHIJKLMNOPQRSTU")) and (
-        is_same or disorders == 1 or (is_heading and not disorders)
+    return _has_one(item, _DISEASES) and (is_same or disorders == 1 or (is_heading and not disorders))
+
+
+def _opens_line(item: Span, batch: Notes) -> bool:
+    """Whether an item opens a line of an assessment."""
+    note = batch.notes[item.note]
+    place = note.place(item.start)
+    return place.kind == "assessment" and bool(
+        _OPENING.fullmatch(note.text, max(place.start, place.body), item.start)
     )
 
 
 def _is_heading(item: Span, batch: Notes) -> bool:
-    """Whether an item opens a line of an assessment, and is neither a label nor a detail."""
-    note = batch.notes[item.note]
-    place = note.place(item.start)
-    before = note.text[max(place.start, place.body) : item.start]
-    is_closed = _CLOSED.match(note.text, item.end) and not _FOLLOW_UP.search(item.term)
-    return place.kind == "assessment" and bool(is_closed and _OPENING.fullmatch(before))
+    """Whether such an item is neither a label nor a detail."""
+    is_closed = _CLOSED.match(batch.notes[item.note].text, item.end) and not _FOLLOW_UP.search(item.term)
+    return bool(is_closed) and _opens_line(item, batch)
 
 
 def _is_doubtful(item: Span, batch: Notes) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from cterm.annotation.problems import Problem
+from cterm.annotation.symptoms import first_code
 from cterm.normalize.answer import Answer, Coded
 from cterm.normalize.coding.stage import LONGEST_CELL
 from cterm.normalize.engine import Engine
@@ -12,14 +13,15 @@ from cterm.normalize.terms import Question
 from cterm.settings import ICD10CM
 from cterm.text.spelling import shared_ends
 
+_PREGNANT = ("Z33", "Z34", "Z3A", "O09")
+
 
 def combine(visits: Sequence[list[Problem]], engine: Engine) -> None:
     """Give problems their combination codes. Those that then share a code become one."""
     cells = list(map(_cell, visits))
     asked = [Question("; ".join(each.span.term for each in cell) if cell[1:] else None) for cell in cells]
     for problems, cell, whole in zip(visits, cells, engine.in_batches(asked), strict=True):
-        coded = (whole.coded or {})[ICD10CM] if whole.best_codes(ICD10CM) else Coded([], "", "")
-        titles = dict(zip(whole.best_codes(ICD10CM), (coded.title or "").split("|"), strict=False))
+        titles = _titles(whole)
         before = {code for each in cell for code in each.span.answer.best_codes(ICD10CM)}
         lost = [each for each in cell if each.code not in titles]
         taken: dict[Problem, dict[str, str]] = {}
@@ -31,6 +33,29 @@ def combine(visits: Sequence[list[Problem]], engine: Engine) -> None:
         for problem, codes in taken.items():
             _recode(problem, codes, whole, parts)
         problems[:] = [each for each in problems if each not in parts]
+    _in_pregnancy(visits, engine)
+
+
+def _in_pregnancy(visits: Sequence[list[Problem]], engine: Engine) -> None:
+    """At a visit that addresses a pregnancy, chapter 15's codes come first (guidelines, I.C.15.a.1)."""
+    others = [
+        each
+        for problems in visits
+        if any(each.state == "addressed" and each.code.startswith(_PREGNANT) for each in problems)
+        for each in _cell(problems)
+        if each.code < "O"
+    ]
+    asked = [Question(f"{each.span.term} in pregnancy") for each in others]
+    for problem, whole in zip(others, engine.in_batches(asked), strict=True):
+        if whole.relation == "same" and first_code(whole).startswith("O"):
+            _recode(problem, _titles(whole), whole, [])
+
+
+def _titles(whole: Answer) -> dict[str, str]:
+    """By code."""
+    codes = whole.best_codes(ICD10CM)
+    titles = (whole.coded or {})[ICD10CM].title if codes else None
+    return dict(zip(codes, (titles or "").split("|"), strict=False))
 
 
 def _cell(problems: list[Problem]) -> list[Problem]:

@@ -24,6 +24,7 @@ _VERB_OR_ADJECTIVE = re.compile(r"(?:ic|al|[ao]ry|ed|ates?|ive|ous|ly|ent|ant)$"
 
 
 def is_plain(span: Span) -> bool:
+    """Whether a span is an ordinary word, or too short to be a name."""
     return span.term.lower() in plain_words() or (span.end - span.start < 3 and span.way != "written out")
 
 
@@ -48,7 +49,8 @@ def could_be(term: str, name: Name, concept: Concept | None) -> bool:
 def _is_short_form(spellings: list[str]) -> bool:
     """Capitals tell a short form from a word, so such a name is not found in another case."""
     return bool(spellings) and all(
-        len(each) <= 8 and " " not in each and _TWO_CAPITALS.search(each) for each in spellings
+        len(each) <= 8 and " " not in each.rstrip(" 0123456789") and _TWO_CAPITALS.search(each)
+        for each in spellings
     )
 
 

@@ -51,7 +51,7 @@ def medications_of(note: Note, mentions: Sequence[Span]) -> Iterator[tuple[Span,
 
 def _is_taken(note: Note, span: Span) -> bool:
     kind, concept = note.place(span.start).kind, span.answer.concept
-    if _EATEN.match(note.text, span.end):
+    if _EATEN.match(note.text, span.end) or span.kinds >= {"tolerated", "past"}:
         return False
     if _has_dose(span) or kind == "medications" or concept is None:
         return True

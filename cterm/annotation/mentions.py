@@ -22,6 +22,11 @@ from cterm.text.triggers import triggers_of
 # A span is near a name already, and its coordinations are split.
 _FAR = ("subconcept", "document", "composite", "code")
 _ORDERED = re.compile(r"(?i)\b(?:start|prescribed?|add|discontinue) (?=[a-z]{7})")
+_NEOPLASM = "T191"
+_UNDER = re.compile(
+    r"(?i),? \(?(?:currently |now )?(?:on|undergoing|receiving) (?:adjuvant |palliative )?"
+    r"(?P<therapy>chemo|radiation|treatment|\w+ ?therapy)?"
+)
 _DRUG_LIKE = re.compile(r"(?i)[a-z]{5,}(?<!ed)(?<!ly)(?<!ing)(?<!ble)(?<!ory)(?<!wise)(?<!rs)\b")
 
 
@@ -36,8 +41,9 @@ def find_mentions(texts: Sequence[str], engine: Engine, *, nested: bool) -> tupl
     # A coordination comes before the span that lends it words.
     spans = sorted([*terms, *others], key=lambda each: each.way != "coordinated")
     mentions = with_allergens(batch, outermost([*spans, *_unknown_drugs(batch)], nested=nested), engine)
+    drugs = {(each.note, each.start) for each in mentions if is_drug(each.answer)}
     for span in mentions:
-        _assert(span, notes[span.note], engine.codes_diagnoses)
+        _assert(span, notes[span.note], engine.codes_diagnoses, drugs)
     engine.complete([span.term for span in mentions], [span.answer for span in mentions])
     return notes, mentions
 
@@ -75,7 +81,15 @@ def _unknown_drugs(batch: Notes) -> Iterator[Span]:
                 yield Span(number, *word.span(), word[0], "medication")
 
 
-def _assert(span: Span, note: Note, is_coding: bool) -> None:
+def _is_treated_cancer(span: Span, note: Note, drugs: set[tuple[int, int]]) -> bool:
+    """A cancer is no history while it is treated (guidelines, I.C.2.m). `drugs` has where each starts."""
+    link = (
+        span.answer.concept and _NEOPLASM in span.answer.concept.types and _UNDER.match(note.text, span.end)
+    )
+    return bool(link and (link["therapy"] or (span.note, link.end()) in drugs))
+
+
+def _assert(span: Span, note: Note, is_coding: bool, drugs: set[tuple[int, int]]) -> None:
     """Give a mention an answer of its own, with what the note asserts and how the span was read."""
     answer = span.answer.copy()
     is_allergen = (answer.attributes or {}).get("context") == "allergy"
@@ -84,6 +98,8 @@ def _assert(span: Span, note: Note, is_coding: bool) -> None:
     )
     if span.way == "changed order" and said.change in (None, "taken"):
         said = said._replace(kinds=said.kinds - {"taken"} | {"changed"})
+    if "history" in said.kinds and _is_treated_cancer(span, note, drugs):
+        said = said._replace(kinds=said.kinds | {"treated"})
     if is_coding and ICD10CM not in (answer.coded or {}):  # only the coder speaks
         answer.coded = (answer.coded or {}) | {ICD10CM: Coded([], None, None)}
     if span.way in ("written out", "coordinated", "status", "changed order"):

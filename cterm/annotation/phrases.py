@@ -116,7 +116,7 @@ def _pieces(sentence: Sentence, start: int, end: int) -> Iterator[tuple[int, int
         for cue in sentence.cues_in(first, stop)
         if cue.trigger.forward.keys() - {"carries", "taken", "tells", "changed"}
         or cue.trigger.backward.keys() - {"carries", "tells", "changed"}
-        if cue.words != "new"
+        if cue.words not in ("new", "non")
         for place in range(cue.first, cue.stop)
     }
     opening = first

@@ -44,9 +44,14 @@ class Problem:
         return not (coded and coded.title) or bool(_OPEN.search(coded.title or ""))
 
     @cached_property
+    def all_stems(self) -> frozenset[str]:
+        """Those of its term."""
+        return frozenset(stems(fold(self.span.term)))
+
+    @cached_property
     def stems(self) -> frozenset[str]:
-        """Those of its term, without a severity or a course."""
-        return frozenset(stems(fold(self.span.term))) - (QUALIFIERS - {*SIDES, "acute", "chronic"})
+        """The same without a severity or a course."""
+        return self.all_stems - (QUALIFIERS - {*SIDES, "acute", "chronic"})
 
     @cached_property
     def is_symptom(self) -> bool:
@@ -122,7 +127,7 @@ def _is_same(one: Problem, other: Problem) -> bool:
 def _includes(wide: Problem, narrow: Problem) -> bool:
     """Whether one mention only says less of the same thing: by the codes' tree, or by concepts and words."""
     ours, theirs = wide.span.answer, narrow.span.answer
-    has_fewer_words = wide.stems < narrow.stems
+    has_fewer_words = wide.stems < narrow.stems or wide.all_stems < narrow.all_stems
     if not wide.code:
         is_kind = bool(ours.concept and theirs.concept and ours.concept.id in theirs.concept.ancestors)
         is_coded = bool(narrow.code) and ours.concept_ids == theirs.concept_ids

@@ -1,7 +1,7 @@
 """Expand the short forms of notes, and measure how well that is done."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
 import polars as pl
@@ -45,6 +45,10 @@ def numbered_notes(notes: str | Iterable[str | None]) -> list[NoteText]:
     """The notes that a Python caller passed."""
     if isinstance(notes, os.PathLike | bytes):
         raise CtermError("Pass the text of a note, or a list or column of texts, not a path or bytes.")
+    if isinstance(notes, Mapping):
+        raise CtermError(
+            "Pass a list or column of texts, not a dictionary: for example, list(notes.values())."
+        )
     texts = pl.Series([notes] if isinstance(notes, str) else notes, strict=False)
     texts = (texts.fill_nan(None) if texts.dtype.is_float() else texts).cast(pl.String).fill_null("")
     return [checked(NoteText(None, row, text)) for row, text in enumerate(texts, 1)]

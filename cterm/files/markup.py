@@ -16,6 +16,9 @@ _HTML = re.compile(
 _BLOCK = re.compile(r"(?i)<(?:html|body|br|p|div|table|ul|ol|h[1-6]|pre)\b")
 # Invisible characters that mark where a table's row starts, and where a cell ends.
 _ROW, _CELL = "\u2064", "\u2063"
+# What is struck out was withdrawn, and the libraries would show it as if it stood.
+_STRUCK_RTF = re.compile(r"(?s)\\strike(?:d?1)?(?![a-z\d])(?:[^\\{}]|\\(?!striked?0|plain).)*+")
+_STRUCK_HTML = "//s | //strike | //del | //body//*[contains(@style, 'line-through')]"
 _BARE_SIGN = re.compile(r"<(?![A-Za-z/!?])")
 
 
@@ -27,7 +30,7 @@ def plain_text(text: str, origin: object, *, is_html: bool = False) -> str:
         from striprtf.striprtf import rtf_to_text
 
         try:
-            shown: str = rtf_to_text(text.lstrip(), errors="replace")  # type: ignore[no-untyped-call]
+            shown: str = rtf_to_text(_STRUCK_RTF.sub(" ", text.lstrip()), errors="replace")  # type: ignore[no-untyped-call]
         except (ValueError, LookupError, TypeError, OverflowError) as error:
             raise CtermError(f"{origin} is damaged RTF. Export it again, or save it as text.") from error
         return shown.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # RTF writes surrogates
@@ -80,6 +83,8 @@ def _of_html(html: str, origin: object) -> str:
         tree = lxml.html.document_fromstring(_BARE_SIGN.sub("&lt;", html).encode(errors="replace"), parser)
         if parser.error_log.filter_from_fatals():  # it has stopped short
             raise RecursionError
+        for struck in tree.xpath(_STRUCK_HTML):
+            struck.drop_tree()
         first, *rows = Inscriptis(tree, config).get_text().split(_ROW)
     except lxml.etree.ParserError:  # it is empty
         return ""

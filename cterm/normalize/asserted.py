@@ -16,7 +16,7 @@ from cterm.text.words import fold
 _FAMILY, _HISTORY, _ALLERGY = "family history of {}", "history of {}", "allergy to {}"
 _MEDICINES = frozenset(MEDICINES)
 _DISORDER = re.compile("(?i)condition|diagnos|disease|disorder|finding|phenotyp|problem|symptom")
-_OF_HISTORY = ("Z8", "Z9", "I25.2")
+_OF_HISTORY = ("Z8", "Z9", "I25.2", "I69")
 _OF_FAMILY = ("Z80", "Z81", "Z82", "Z83", "Z84")
 
 
@@ -48,7 +48,7 @@ def _is_disorder(semantic_type: str) -> bool:
 def is_over(answer: Answer, tables: Tables) -> bool:
     """Whether the patient no longer has a disorder. A chronic one of the history goes on."""
     said = answer.assertion
-    if not said or said.temporality != "past":
+    if not said or said.temporality != "past" or "treated" in said.kinds:
         return False
     return (
         "past" in said.kinds
@@ -91,7 +91,7 @@ def follow_assertions(
                 name: value for name, value in (answer.attributes or {}).items() if name != "missing"
             }
         codes = other.best_codes(ICD10CM)
-        if len(codes) == 1 and (codes[0].startswith(_OF_HISTORY) or "context" in (other.attributes or ())):
+        if len(codes) == 1 and codes[0].startswith(_OF_HISTORY):
             answer.coded = (answer.coded or {}) | (other.coded or {})
             answer.evidence += f' So it is coded as "{text}": {codes[0]}.'
         elif own != answer.coded and any(each.code for each in own.values()):

@@ -79,9 +79,9 @@ def assertions(mentions: Sequence[Placed], are_drugs: Sequence[bool], db: Databa
         if not context or context not in notes:
             found.append(None)
             continue
-        # A context that lacks the term is read as the heading or lead-in over it.
+        # A context that lacks the term says something only if it is a heading or a lead-in.
         span = locate(term.strip(), context, start, end)
-        note = notes[context] if span else Note(f"{context[-1_000:].rstrip().rstrip(':')}:\n{term}", triggers)
+        note = notes[context] if span else Note(f"{context[-1_000:].rstrip()}\n\n{term}", triggers)
         span = span or (len(note.text) - len(term), len(note.text))
         found.append(note.assertion(*span, is_drug=is_drug))
     return found

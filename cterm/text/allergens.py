@@ -29,7 +29,12 @@ _GIVES = re.compile(
     r"(?i)(?<![\w-])(?P<name>[a-z][a-z-]{2,30})"
     r" (?:cause[sd]?|gives? h\w\w|gave h\w\w) (?P<said>hives|anaphylaxis)"
 )
-_HINTS = ("allerg", "anaphyla", "intoleran", "hypersens", "hives")
+_HAD = re.compile(
+    r"(?i)\b(?:had|gets|got|developed|develops|broke out in) (?:an? )?"
+    r"(?P<said>hives|urticaria|angioedema|anaphylaxis|rash(?= with| to))"
+    r" (?:with|to|from|on|after)(?: taking| starting)? (?P<name>[a-z][a-z-]{2,30})"
+)
+_HINTS = ("allerg", "anaphyla", "intoleran", "hypersens", "hives", "urticaria", "angioedema", "rash ")
 _CAUSES = r"(?:which |it |both )?(?:cause[sd]?|causing|gives?|gave)"
 _LINK = rf" (?:and|or|with|in|as|but|so|since|which|{_CAUSES})\b"
 _NAME = rf"[a-z](?:(?!{_LINK}| (?:is|are|was|were|for|-) )[\w /'-])*?[a-z\d]"
@@ -41,10 +46,11 @@ _ITEM = re.compile(
 )
 _NO_ALLERGEN = re.compile(
     r"(?i)\b(?:no|not|none|nil|nk[df]?a|unknown|known|reviewed|see|denies|allerg\w+|reactions?|severity"
-    r"|seasonal|environmental|medications?|start|avoid|any|other|an?|these|those|true|severe|mild"
+    r"|seasonal|environmental|medications?|start|avoid|any|other|an?|these|those|true|severe|mild|unable|tolerat\w+|carries|tak(?:es|ing)|uses"
     r"|the|and|of|with|for|could|might|both|in|at|on|as"
     rf"|{'|'.join(sorted(CLAUSE_WORDS))})\b|^(?:drugs?|foods?)$"
 )
+_CELL_END = re.compile(r" *[|\t]")
 _MOST_WORDS, _LONGEST = 4, 250
 
 
@@ -55,6 +61,7 @@ class Allergen(NamedTuple):
     end: int
     reaction: tuple[int, int] | None = None
     is_named: bool = False  # by "allergic to", so that it is no reaction or problem
+    must_be_drug: bool = False  # "developed hives on" may as well go on with a site
 
 
 def allergens_of(note: Note) -> list[Allergen]:
@@ -66,6 +73,9 @@ def allergens_of(note: Note) -> list[Allergen]:
             each.start(): _allergen(each)
             for each in [*_AFTER.finditer(text), *_GIVES.finditer(text)]
             if not _NO_ALLERGEN.search(each["name"])
+        }
+        found |= {
+            each.start("name"): _allergen(each)._replace(must_be_drug=True) for each in _HAD.finditer(text)
         }
         for cue in _BEFORE.finditer(text):
             clause = text[cue.end() : min(note.sentence(cue.end())[1], cue.end() + _LONGEST)].partition(";")[
@@ -88,8 +98,14 @@ def _allergen(item: re.Match[str]) -> Allergen:
 def _listed(text: str, start: int, end: int) -> Iterator[Allergen]:
     bullet = BULLET.match(text, start, end)
     place = bullet.end() if bullet else start
+    none = NONE_KNOWN.match(text, place, end)  # "NKDA; latex" has an allergy that is no drug's
+    place = none.end() if none else place
     while item := _ITEM.match(text, place, min(end, place + _LONGEST)):
-        if _NO_ALLERGEN.search(item["name"]) or len(item["name"].split()) > _MOST_WORDS:
+        allergen = _allergen(item)
+        is_remark = none and not allergen.reaction and "." in text[none.end() : allergen.start]
+        if is_remark or _NO_ALLERGEN.search(item["name"]) or len(item["name"].split()) > _MOST_WORDS:
             return
-        yield _allergen(item)
+        yield allergen
         place = item.end()
+        if _CELL_END.match(text, place, end):  # the row goes on with a severity or a date
+            return

@@ -26,13 +26,14 @@ _DATED = re.compile(
 _ONGOING = re.compile(
     r"(?i) (?:(?:x ?|for (?:the )?(?:past |last )?)\w{1,7} ?(?:h|d|hours?|days?|w(?:ee)?ks?)|since [a-z]+)\b"
 )
+_FINAL = re.compile(r"(?i)(?:discharge|final) (?:diagnos|dx)")
 _LONGEST_ROW = 200
 _WORDING = (
     dict.fromkeys(PERSONS, "someone else's") | dict.fromkeys(EARLIER, "past") | {"allergy": "an allergy"}
 )
-_UNSAID = ("taken", "assessed", "concluded", "earlier")
+_UNSAID = ("taken", "assessed", "concluded", "earlier", "tolerated")
 _OF_DRUG = (*CHANGES, "weighed", "allergy")
-_OF_ALLERGEN = ("allergy", "negated", "uncertain", *PERSONS)
+_OF_ALLERGEN = ("allergy", "tolerated", "negated", "uncertain", *PERSONS)
 
 
 class Assertion(NamedTuple):
@@ -116,16 +117,17 @@ class Note(Layout):
         before = Forward(sentence, self._given(place, start), lambda: self._before(sentence)).at(opening)
         after = self._dated(sentence, opening, end) | backward(sentence, closing) | self._in_cells(place, end)
         for cue in sentence.cues_in(opening, closing):  # "old MI" has its trigger inside
-            kinds = cue.trigger.forward.keys() & (
-                EARLIER if cue.first == opening and cue.stop < closing else {"history"}
-            )
-            after |= dict.fromkeys(kinds, cue)
-        if place.kind == "assessment" and "history" in after and "status" in after["history"].trigger.forward:
-            del after["history"]  # "hip fracture s/p repair" is what is being treated
+            opens = cue.first == opening and cue.stop < closing
+            after |= dict.fromkeys(cue.trigger.forward.keys() & (EARLIER if opens else {"history"}), cue)
+            if opens and "now" in cue.trigger.forward:
+                before = {kind: each for kind, each in before.items() if kind not in EARLIER}
         if "history" in before and before["history"].first >= 0 and _ONGOING.match(self.text, end):
             del before["history"]
         if after.pop("confirmed", None):
             before.pop("uncertain", None)
+        before, after = (
+            {kind: cue for kind, cue in side.items() if _holds(kind, cue, place)} for side in (before, after)
+        )
         found = after | before
         if is_allergen:  # it lasts, and is not what is stopped or avoided
             found = {"allergy": Cue.outside("its list")} | {
@@ -133,6 +135,9 @@ class Note(Layout):
             }
         elif is_drug:
             found = of_drug(before, after, sentence, opening, closing)
+        if "allergy" in found and "tolerated" in found:
+            del found["allergy"]
+            found["past"] = found["tolerated"]
         reasons = {
             kind: cue.reason for kind, cue in found.items() if is_drug or is_allergen or kind not in _OF_DRUG
         }
@@ -193,6 +198,16 @@ class Note(Layout):
                 }
                 found |= dict.fromkeys(sorted(kinds), Cue.outside(f'"{cell.strip()}"'))
         return found
+
+
+def _holds(kind: str, cue: Cue, place: Place) -> bool:
+    """Whether a trigger keeps its usual meaning in a section."""
+    if place.kind != "assessment":
+        return True
+    if cue.words == "resolved":  # what a stay treated is among its diagnoses (guidelines, III)
+        return not _FINAL.search(place.title or "")
+    # "Hip fracture s/p repair" is what is being treated.
+    return kind != "history" or "status" not in cue.trigger.forward
 
 
 def _asserted(reasons: dict[str, str]) -> Assertion:

@@ -40,10 +40,12 @@ _NO_VERBS = (
     "on",
     "home",
 )
+# A trigger before one of these spoke of the drug before it: "metoprolol, hold for bradycardia".
+_AFTER_OBJECT = (",", ";", ")", "for", "if", "when")
 _ONSET = frozenset(["began", "started", "starting", "onset", "since", "developed", "noticed", "appeared"])
 _DURATION = re.compile(r"\d{1,2}[dwh]?")
 # The kinds that have a scope. The others only shape the scopes of these.
-_SCOPED = frozenset([*ASSERTED, *CHANGES, "assessed", "concluded", "confirmed", "weighed"])
+_SCOPED = frozenset([*ASSERTED, *CHANGES, "assessed", "concluded", "confirmed", "weighed", "tolerated"])
 _CLOSING = (SIGNS | PREPOSITIONS | {"", "today", "and", "but", "as"}) - {":", "for", "of", "to"}
 _FARTHEST_BACK = 12
 
@@ -67,8 +69,9 @@ class Forward:
                 self._at_sign(cue)
                 continue
             self._end_by(cue)
+            is_label = cue.first == 0 and sentence.token(cue.stop) == ":"
             for kind, reach in cue.trigger.forward.items():
-                if opening - cue.stop < reach and self._reaches(kind, cue, opening):
+                if (is_label or opening - cue.stop < reach) and self._reaches(kind, cue, opening):
                     self._add("negated" if kind == "not" else kind, cue)
         for place in range(max(opening - 2, 1), opening):  # "about his asthma" takes it for granted
             if sentence.tokens[place] in OWNERS and sentence.tokens[place - 1] in _BEFORE_GRANTED:
@@ -104,12 +107,10 @@ class Forward:
             self._end(PERSONS)
         if "patient" in kinds:
             self._end(PERSONS if is_carried else (*PERSONS, "negated"))
-        if (
-            self._sentence.token(cue.first - 1) in _BEFORE_ORDER
-            and not kinds.keys().isdisjoint(CHANGES)
-            and cue.words not in _NO_VERBS
-        ):
-            self._end(["negated", "uncertain", "weighed"])  # "no angina, hold clopidogrel"
+        if not kinds.keys().isdisjoint(CHANGES) and cue.words not in _NO_VERBS:
+            self._end(["allergy"])
+            if self._sentence.token(cue.first - 1) in _BEFORE_ORDER:
+                self._end(["negated", "uncertain", "weighed"])  # "no angina, hold clopidogrel"
         if "now" in kinds:
             for kind in EARLIER:
                 found.pop(kind, None)
@@ -123,6 +124,8 @@ class Forward:
 
     def _at_sign(self, cue: Cue) -> None:
         sentence, found = self._sentence, self._found
+        if cue.words == "," and "status" in found and found["status"].first >= 0:
+            found["history"] = found.pop("status")  # in "s/p CABG, gout", nothing was done to the gout
         if cue.words in PRONOUNS:
             person = self._antecedent(cue)
             is_new_clause = sentence.token(cue.first - 1) in (",", "and", "so", "as")
@@ -168,9 +171,9 @@ class Forward:
         if kind == "history":  # "3/7 hx of" tells how long the present complaint has lasted
             is_heading = cue.words in ("history", "hx") and sentence.token(cue.stop) == ":"
             return not is_heading and not _DURATION.fullmatch(sentence.token(cue.first - 1))
-        if kind in CHANGES and sentence.token(cue.stop) in (",", ";", ")"):  # it spoke of the drug before it
+        if kind in (*CHANGES, "allergy") and sentence.token(cue.stop) in _AFTER_OBJECT:
             return False
-        if kind in ("stopped", "held", "changed") or cue.words == "deny":  # "do not stop"
+        if kind in ("stopped", "held", "changed", "tolerated") or cue.words == "deny":  # "do not stop"
             return not sentence.has("not", cue.first - 2, cue.first)
         return kind in _SCOPED
 
@@ -211,6 +214,7 @@ def backward(sentence: Sentence, closing: int) -> Found:
                 break
             is_listed = True
             continue
+        is_listed &= cue.words != "which"
         if cue.words == "who" and sentence.has("now", cue.stop, cue.stop + 2):  # "with COPD who presents"
             found["history"] = cue._replace(words=f"who {sentence.token(cue.stop)}")
         if "end" in kinds and cue.words not in ("which", "continue"):
@@ -252,7 +256,7 @@ def _tag(sentence: Sentence, sign: Cue) -> Found:
         is_alone |= sign.words == ":" and "past" in cue.trigger.backward  # "tobacco: quit smoking"
         is_dated = following[:1].isdigit() or following in _CLOSING or following in ("age", "for")
         if is_alone or (is_dated and (cue.trigger.backward or (is_person and sign.words != ","))):
-            kinds = cue.trigger.backward.keys() | (cue.trigger.forward.keys() - {"allergy"})
+            kinds = _SCOPED.intersection(cue.trigger.backward) or cue.trigger.forward.keys() - {"allergy"}
             return dict.fromkeys(sorted(_SCOPED.intersection(kinds)), cue)
     return {}
 

@@ -7,7 +7,10 @@ import pytest
 
 import cterm
 
-NOTE = "PMH: asthma, pneumonia\nMeds: aspirin 81 mg\nAllergies: penicillin (fever)\nAssessment: Anemia\nHemolytic anemia"
+NOTE = (
+    "PMH: asthma, pneumonia\nMeds: aspirin 81 mg\nAllergies: penicillin (fever)\n"
+    "Assessment: Anemia\nHemolytic anemia"
+)
 LISTS = [
     ("problem", "addressed", "C02"),
     ("problem", "current", "C04"),

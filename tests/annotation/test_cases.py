@@ -75,6 +75,7 @@ def test_a_mention_gets_the_code_that_its_words_get_in_a_column(mentions):
         ("Her mother had breast cancer.", "Z80.3"),
         ("Her friend had breast cancer.", None),
         ("Family history", "Z80.3"),
+        ("No fever today", "C50.919"),
     ],
 )
 def test_the_code_of_a_query_follows_its_context(context, code):

@@ -6,8 +6,8 @@ DIR holds vocab/, corpora/ and notes/; tools/ and cases/ are looked for beside i
 
 import argparse
 import json
-import os
 import logging
+import os
 import shutil
 import statistics
 import subprocess
@@ -34,7 +34,8 @@ def seconds(call, given):
     call(given)
     return time.perf_counter() - started
 nlp(first)
-print(seconds(lambda texts: list(nlp.pipe(texts)), notes), statistics.median(seconds(nlp, each) for each in short))
+print(seconds(lambda texts: list(nlp.pipe(texts)), notes))
+print(statistics.median(seconds(nlp, each) for each in short))
 """
 CTERM = """
 import json, statistics, sys, time, cterm

@@ -11,7 +11,10 @@ import pytest
 import cterm
 from cterm.files.notes import read_notes
 
-RTF = r"{\rtf1\ansi\ansicpg1252{\fonttbl{\f0 Fever;}}\f0 {\b Denies:}\par asthma\par\par Sj\'f6gren's syndrome \u-10179?\u-8704?}"
+RTF = (
+    r"{\rtf1\ansi\ansicpg1252{\fonttbl{\f0 Fever;}}\f0 {\b Denies:}\par asthma\par\par "
+    r"Sj\'f6gren's syndrome \u-10179?\u-8704?}"
+)
 HTML = (
     "<html><head><title>Fever</title><script>fever()</script></head><body><p>Denies:</p>"
     "<ul><li><b>asth</b>ma</li></ul><p>BP <120 &amp; Sj&ouml;gren's syndrome</p></body></html>"
@@ -48,11 +51,31 @@ def test_documents_in_a_folder_and_in_cells_give_their_text(mini_db, tmp_path):
 
 def test_the_boxes_and_tables_of_html_are_read(mini_db):
     html = (
-        "<input type=checkbox> Asthma <input type=checkbox checked> Fever<table><tr><th></th><th>Yes</th><th>No</th>"
-        "</tr><tr><td><p>Anemia</p></td><td></td><td>X</td></tr><tr><td>Pneumonia</td><td>X</td><td></td></tr></table>"
+        "<input type=checkbox> Asthma <input type=checkbox checked> Fever"
+        "<table><tr><th></th><th>Yes</th><th>No</th></tr><tr><td><p>Anemia</p></td><td></td><td>X</td></tr>"
+        "<tr><td>Pneumonia</td><td>X</td><td></td></tr></table>"
     )
     rows = cterm.annotate(html, db=mini_db).select("text", "negated").rows()
     assert rows == [("Asthma", True), ("Fever", False), ("Anemia", True), ("Pneumonia", False)]
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        "<p>Has <s>asthma</s> fever.</p>",
+        "<p>Has <del>asthma</del> <span style='text-decoration: line-through'>anemia</span> fever.</p>",
+        r"{\rtf1 Has {\strike\b asthma} fever.}",
+        r"{\rtf1 Has \strike asthma \strike0 fever.}",
+        r"{\rtf1\strike0 Has \striked1 asthma \plain fever.}",
+    ],
+)
+def test_what_is_struck_out_is_not_read(mini_db, note):
+    assert cterm.annotate(note, db=mini_db)["text"].to_list() == ["fever"]
+
+
+def test_a_dictionary_of_notes_is_refused(mini_db):
+    with pytest.raises(cterm.CtermError, match="not a dictionary"):
+        cterm.abstract({"first": "Has asthma."}, db=mini_db)
 
 
 def test_angle_brackets_in_plain_text_are_kept(tmp_path):

@@ -62,4 +62,4 @@ def test_a_site_teaches_its_headings():
 )
 def test_allergens_with_their_reactions(text, expected):
     found = allergens_of(Note(text, TRIGGERS))
-    assert [(text[start:end], told and text[slice(*told)]) for start, end, told, _ in found] == expected
+    assert [(text[start:end], told and text[slice(*told)]) for start, end, told, *_ in found] == expected
