@@ -47,7 +47,7 @@ def seconds(given):
 seconds(first)
 print(*([seconds(notes), seconds(notes)] if notes else [statistics.median(map(seconds, short))]))
 """
-RUNS = 5
+RUNS = 9
 
 
 def database(options, vocabulary):
@@ -149,29 +149,21 @@ def speed(options, _):
     )
 
     def timed(python, program, given):
-        """The medians of some runs, each in a new process."""
-        runs = [
-            subprocess.run(
-                [python, "-c", program, db],
-                input=json.dumps(given),
-                text=True,
-                capture_output=True,
-                check=True,
-            )
-            for _ in range(RUNS)
-        ]
-        return [
-            statistics.median(map(float, each))
-            for each in zip(*(run.stdout.split() for run in runs), strict=True)
-        ]
+        """The times that a new process prints."""
+        run = [python, "-c", program, db]
+        printed = subprocess.run(run, input=json.dumps(given), text=True, capture_output=True, check=True)
+        return list(map(float, printed.stdout.split()))
 
     def seconds(texts):
         started = time.perf_counter()
         cterm.annotate(texts, db=db)
         return time.perf_counter() - started
 
-    once, again = timed(sys.executable, CTERM, [first, notes, []])
-    (call,) = timed(sys.executable, CTERM, [first, [], short])
+    # They take turns, so that a busy spell of the machine falls on all.
+    programs = [(sys.executable, CTERM, [first, notes, []]), (sys.executable, CTERM, [first, [], short])]
+    programs += [(options.medspacy, MEDSPACY, [first, notes, short])] * bool(options.medspacy)
+    runs = [[each for program in programs for each in timed(*program)] for _ in range(RUNS)]
+    once, again, call, *reference = map(statistics.median, zip(*runs, strict=True))
     size, show = sum(len(note.encode()) for note in notes) / 1e3, "{:,.0f} kB/s".format
     works = (
         f"{len(notes)} notes",
@@ -179,7 +171,7 @@ def speed(options, _):
         "A warm call on a new 300-word note",
     )
     if options.medspacy:
-        theirs, their_call = timed(options.medspacy, MEDSPACY, [first, notes, short])
+        theirs, their_call = reference
         yield compared(works[0], size / once, size / theirs, "medspaCy", at_least=5, show=show)
         yield compared(works[1], size / again, size / theirs, "medspaCy", at_least=5, show=show)
         yield compared(works[2], call, their_call, "medspaCy", at_most=1)
