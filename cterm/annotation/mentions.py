@@ -22,6 +22,8 @@ from cterm.text.triggers import triggers_of
 # A span is near a name already, and its coordinations are split.
 _FAR = ("subconcept", "document", "composite", "code")
 _ORDERED = re.compile(r"(?i)\b(?:start|prescribed?|add|discontinue) (?=[a-z]{7})")
+# After a plural, these are verbs and no injuries: "her eyes burn".
+_CLAUSE = re.compile(r"(?i)(?:feet|[^s\W]s) (?:burn|sting)\b")
 _NEOPLASM = "T191"
 _UNDER = re.compile(
     r"(?i),? \(?(?:currently |now )?(?:on|undergoing|receiving) (?:adjuvant |palliative )?"
@@ -39,7 +41,10 @@ def find_mentions(texts: Sequence[str], engine: Engine, *, nested: bool) -> tupl
     terms = coded(batch, names, phrases, engine) if engine.codes_diagnoses else [*phrases.of_names.values()]
     others = [each for each in names if each not in phrases.of_names and _is_allowed(each, engine)]
     # A coordination comes before the span that lends it words.
-    spans = sorted([*terms, *others], key=lambda each: each.way != "coordinated")
+    spans = sorted(
+        [*(each for each in terms if not _CLAUSE.search(each.term)), *others],
+        key=lambda each: each.way != "coordinated",
+    )
     mentions = with_allergens(batch, outermost([*spans, *_unknown_drugs(batch)], nested=nested), engine)
     drugs = {(each.note, each.start) for each in mentions if is_drug(each.answer)}
     for span in mentions:

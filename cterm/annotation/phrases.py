@@ -35,7 +35,9 @@ _IDLE = frozenset(
     ["known", "new", "recent", "several", "initial", "small", "large", "minimal", "significant"]
 )
 _LONGEST = 5
-_ITEM_ENDS = frozenset([",", ";", ":", "(", ")", "-", "–", "—", "?", "with", "and", "or", "for", "after"])
+_ITEM_ENDS = frozenset(
+    [",", ";", ":", "(", ")", "-", "–", "—", "?", "with", "and", "or", "for", "after", "also"]
+)
 _LONGEST_ITEM = 12
 
 

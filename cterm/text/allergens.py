@@ -19,7 +19,7 @@ NONE_KNOWN = re.compile(
 )
 _BEFORE = re.compile(
     r"(?i)\b(?:(?:allerg\w+(?: reaction)?|anaphyla\w+|intoleran\w+|hypersensitivity) (?:to|of)"
-    r"|allergies (?:include|are))\b:?"
+    r"|allergies (?:include|are)|allergy is to)\b:?"
 )
 _AFTER = re.compile(
     r"(?i)(?<![\w-])(?P<name>[a-z][a-z-]{2,30})[ -](?:allerg(?:y|ic)|hypersensitivity)\b(?! to)"
@@ -46,7 +46,7 @@ _ITEM = re.compile(
 )
 _NO_ALLERGEN = re.compile(
     r"(?i)\b(?:no|not|none|nil|nk[df]?a|unknown|known|reviewed|see|denies|allerg\w+|reactions?|severity"
-    r"|seasonal|environmental|medications?|start|avoid|any|other|an?|these|those|true|severe|mild|unable|tolerat\w+|carries|tak(?:es|ing)|uses"
+    r"|seasonal|environmental|medications?|start|avoid|any|only|other|an?|these|those|true|severe|mild|unable|tolerat\w+|carries|tak(?:es|ing)|uses"
     r"|the|and|of|with|for|could|might|both|in|at|on|as"
     rf"|{'|'.join(sorted(CLAUSE_WORDS))})\b|^(?:drugs?|foods?)$"
 )

@@ -171,7 +171,9 @@ class Forward:
         if kind == "history":  # "3/7 hx of" tells how long the present complaint has lasted
             is_heading = cue.words in ("history", "hx") and sentence.token(cue.stop) == ":"
             return not is_heading and not _DURATION.fullmatch(sentence.token(cue.first - 1))
-        if kind in (*CHANGES, "allergy") and sentence.token(cue.stop) in _AFTER_OBJECT:
+        if kind == "allergy" and sentence.token(cue.stop) in (*_AFTER_OBJECT, "(", "so"):
+            return False
+        if kind in CHANGES and sentence.token(cue.stop) in _AFTER_OBJECT:
             return False
         if kind in ("stopped", "held", "changed", "tolerated") or cue.words == "deny":  # "do not stop"
             return not sentence.has("not", cue.first - 2, cue.first)

@@ -12,7 +12,7 @@ _HEADING = re.compile(
     r"[ \t#*_=\[<-]*(?:[IVX\d]{1,3}[.)] +)?(?P<title>[A-Za-z][\w /&,'’-]{0,60}?)(?: ?\([^()\n]{0,40}\))?"
     r"[ \t*_=\]>-]*(?:(?P<colon>:| [-–] |(?<=\b[SOAP])[.)] )[ \t*_]*|$)"
 )
-_CAPITAL, _PLAIN = re.compile(r"(?<![^\s.;|\]])[A-Z]"), re.compile(r"[A-Za-z /&-]+")
+_CAPITAL, _PLAIN = re.compile(r"(?<![^\s.;|\]])[A-Z]"), re.compile(r"[A-Za-z /&'’-]+")
 _PARTED = re.compile(r"(?:[.;|\] ] |\t)\Z")
 _HASHED, _PROBLEM = re.compile(r"(?m)^#+.{0,80}"), re.compile(r"#\d*\.? ?[A-Za-z]")
 _SENTENCE = re.compile(r"(?i)\W*(?:the patient|patient|pt|he|she|they|i|we|you)\b")
@@ -132,7 +132,7 @@ def _heading(line: str, triggers: Triggers) -> tuple[str, str, int]:
     if not found:
         return "", "", 0
     title, colon, opening = found["title"].strip(), found["colon"], line.lstrip()[0]
-    words = tokens_of(title)
+    words = tokens_of(title.rstrip(" 0123456789") if colon == ":" and " " in title else title)  # "Dx 2:"
     is_marked = colon == ":" or (not colon and (title.isupper() or opening in "#*=["))
     is_item = not colon and BULLET.match(line) and opening not in "#*" and not title.isupper()
     # "All" and "A" are words too.

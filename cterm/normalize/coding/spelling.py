@@ -84,12 +84,14 @@ def _contracted(written: str, stems: list[str], book: CodeBook) -> dict[str, Lin
     found = []
     for letters in dict.fromkeys([written, written.removesuffix("s")]):
         pattern = re.compile("(.*?)".join(letters))
+        # Who keeps the vowels has kept the consonants: "holter" is not short for hypoaldosteronism.
+        most = 2 if len(re.findall("[aeiou]", letters[1:])) > 1 else len(letters)
         for other, _, _ in extract(
             letters, stems, scorer=LCSseq.similarity, score_cutoff=len(letters), limit=None
         ):
             if fit := pattern.match(other):
                 skipped = len(re.sub("[aeiouy]", "", "".join(fit.groups())))
-                if skipped <= len(letters) // 2:
+                if skipped <= min(most, len(letters) // 2):
                     found.append((skipped, book.weights[other], other))
     likeness = 0.9 if written[3:] else 0.8
     return {
