@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from cterm.annotation.problems import Problem
-from cterm.annotation.symptoms import first_code
 from cterm.normalize.answer import Answer, Coded
+from cterm.normalize.asserted import first_code
 from cterm.normalize.coding.stage import LONGEST_CELL
 from cterm.normalize.engine import Engine
 from cterm.normalize.terms import Question

@@ -7,8 +7,8 @@ from functools import cached_property
 
 from cterm.annotation.addressed import ASSESSING, CAUSE, addressed
 from cterm.annotation.spans import Span
-from cterm.annotation.symptoms import comes_with, first_code, is_symptom
-from cterm.normalize.asserted import is_over
+from cterm.annotation.symptoms import comes_with, is_symptom
+from cterm.normalize.asserted import first_code, is_over
 from cterm.normalize.tables import Tables
 from cterm.settings import ICD10CM
 from cterm.text.assertion import Note

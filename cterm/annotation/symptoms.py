@@ -3,15 +3,10 @@
 from functools import cache
 
 from cterm.normalize.answer import Answer
-from cterm.resources import resource
-from cterm.settings import ICD10CM
+from cterm.normalize.asserted import first_code
+from cterm.resources import data_rows
 
 _TYPES = frozenset(["T184", "T033"])
-
-
-def first_code(answer: Answer) -> str:
-    """An answer's first code in ICD-10-CM, or nothing."""
-    return "".join(answer.best_codes(ICD10CM)[:1])
 
 
 def is_symptom(answer: Answer) -> bool:
@@ -30,7 +25,4 @@ def comes_with(symptom: Answer, diagnosis: Answer) -> bool:
 
 @cache
 def _rows() -> list[tuple[tuple[str, ...], tuple[str, ...]]]:
-    lines = resource("data", "notes", "symptoms.tsv").read_text(encoding="utf-8").splitlines()
-    return [
-        (tuple(one.split()), tuple(other.split())) for one, other in (line.split("\t") for line in lines[1:])
-    ]
+    return [(tuple(one.split()), tuple(other.split())) for one, other in data_rows("notes", "symptoms")]

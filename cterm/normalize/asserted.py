@@ -7,7 +7,7 @@ from functools import cache
 from cterm.normalize.answer import Answer, Coded
 from cterm.normalize.kinds import DISORDERS, MEDICINES
 from cterm.normalize.tables import Tables
-from cterm.resources import resource
+from cterm.resources import data_rows
 from cterm.settings import ICD10CM
 from cterm.text.assertion import Assertion
 from cterm.text.words import fold
@@ -18,6 +18,11 @@ _MEDICINES = frozenset(MEDICINES)
 _DISORDER = re.compile("(?i)condition|diagnos|disease|disorder|finding|phenotyp|problem|symptom")
 _OF_HISTORY = ("Z8", "Z9", "I25.2", "I69")
 _OF_FAMILY = ("Z80", "Z81", "Z82", "Z83", "Z84")
+
+
+def first_code(answer: Answer) -> str:
+    """An answer's first code in ICD-10-CM, or nothing."""
+    return "".join(answer.best_codes(ICD10CM)[:1])
 
 
 def is_drug(answer: Answer) -> bool:
@@ -52,7 +57,7 @@ def is_over(answer: Answer, tables: Tables) -> bool:
         return False
     return (
         "past" in said.kinds
-        or ("status" in said.kinds and answer.best_codes(ICD10CM)[:1] < ["Z"])
+        or ("status" in said.kinds and first_code(answer) < "Z")
         or not _lasts(answer, tables)
     )
 
@@ -100,7 +105,7 @@ def follow_assertions(
 
 def _wording(answer: Answer, said: Assertion, tables: Tables) -> str | None:
     """How to code an answer in its context. None if its own code stands."""
-    code = "".join(answer.best_codes(ICD10CM)[:1])
+    code = first_code(answer)
     is_own = said.is_affirmed and said.experiencer == "patient"
     if not is_disease(answer):
         return _ALLERGY if "allergy" in said.kinds and is_own and answer.concept else None
@@ -115,7 +120,5 @@ def _wording(answer: Answer, said: Assertion, tables: Tables) -> str | None:
 
 @cache
 def _lasting() -> tuple[tuple[str, ...], list[str]]:
-    lines = resource("data", "notes", "lasting.tsv").read_text(encoding="utf-8").splitlines()
-    rows = [line.split("\t") for line in lines[1:]]
-    codes, words = zip(*rows, strict=True)
+    codes, words = zip(*data_rows("notes", "lasting"), strict=True)
     return tuple(" ".join(codes).split()), "|".join(words).split("|")

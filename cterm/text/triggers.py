@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from cterm.db.session import Database
-from cterm.resources import resource
+from cterm.resources import data_rows
 from cterm.text.tokens import tokenizer
 
 PERSONS = ("family", "other")
@@ -78,8 +78,7 @@ def tokens_of(text: str) -> Words:
 
 @cache
 def _defaults() -> tuple[dict[Words, Trigger], dict[Words, str]]:
-    lines = resource("data", "notes", "triggers.tsv").read_text(encoding="utf-8").splitlines()
-    return _parsed(line.split("\t") for line in lines[1:])
+    return _parsed(data_rows("notes", "triggers"))
 
 
 def _parsed(rows: Iterable[Sequence[str]]) -> tuple[dict[Words, Trigger], dict[Words, str]]:

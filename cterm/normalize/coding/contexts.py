@@ -6,8 +6,8 @@ from functools import cache
 
 from cterm.normalize.coding.assignment import Assignment, first_of
 from cterm.normalize.coding.ranking import Ranked
-from cterm.normalize.coding.word_lists import read_rows
 from cterm.normalize.rules import WRONG
+from cterm.resources import data_rows
 
 Codings = Mapping[str, list[Ranked]]
 
@@ -61,5 +61,5 @@ def _code_for(context: str, code: str) -> str | None:
 
 @cache
 def _codes() -> dict[tuple[str, str], str]:
-    rows = read_rows("history")
+    rows = data_rows("coding", "history")
     return {(context, start): code for context, code, starts in rows for start in starts.split()}

@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from cterm.normalize.coding.diagnosis import Diagnosis
-from cterm.normalize.coding.word_lists import read_rows
+from cterm.resources import data_rows
 
 
 class Rule(NamedTuple):
@@ -32,7 +32,7 @@ class Guidelines:
 
     def __init__(self) -> None:
         self._rules: dict[str, list[Rule]] = defaultdict(list)
-        for rule in map(Rule._make, read_rows("guidelines")):
+        for rule in map(Rule._make, data_rows("coding", "guidelines")):
             self._rules[rule.kind].append(rule)
         self.siteless = frozenset(code for rule in self.of("siteless") for code in rule.codes.split())
 

@@ -3,18 +3,12 @@
 from collections import defaultdict
 from functools import cache
 
-from cterm.resources import resource
+from cterm.resources import data_rows
 from cterm.text.words import fold, split_words, stem
 
 Stems = tuple[str, ...]
 
 CONTEXTS = ("history", "family history", "status", "allergy")
-
-
-def read_rows(name: str) -> list[list[str]]:
-    """The rows of one of the tables, without its header."""
-    lines = resource("data", "coding", f"{name}.tsv").read_text(encoding="utf-8").splitlines()
-    return [line.split("\t") for line in lines[1:]]
 
 
 def phrase(text: str) -> Stems:
@@ -33,7 +27,7 @@ class WordLists:
         self.classes: dict[str, tuple[str, ...]] = {}  # of substances, with the starts of their codes
         self.chapter_codes: dict[str, tuple[str, ...]] = {}  # the starts of the codes that a word is for
         self.means: dict[Stems, list[Stems]] = defaultdict(list)
-        for role, words, others in read_rows("words"):
+        for role, words, others in data_rows("coding", "words"):
             value, spellings = phrase(words), [phrase(each) for each in others.split("|") if each]
             if role in ("link", "kind", "minor", "default", "cause", "injury", "procedure", "literal"):
                 plain[role].update(value, *spellings)
