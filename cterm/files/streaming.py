@@ -49,7 +49,9 @@ def _texts(path: Path, encoding: str | None, longest: int, *, is_quoted: bool) -
     """Whole lines, cut where no cell's quotes are open."""
     with opened(path) as file:
         start = file.read(_PART)
-    name = encoding_of(start[: start.rfind(b"\n") // 2 * 2] if len(start) == _PART else start, path, encoding)
+    if len(start) == _PART:  # cut it at a line's end, and evenly for UTF-16, so that no character is split
+        start = start[: (start.rfind(b"\n") + 1) // 2 * 2]
+    name = encoding_of(start, path, encoding)
     with opened(path) as file:
         lines: list[str] = []
         size, quotes, is_first = 0, 0, True

@@ -114,3 +114,13 @@ def test_a_small_file_of_two_gigabytes_is_refused_under_a_cap_on_memory(mini_db,
     threads = dict.fromkeys(["OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS"], "1")
     run = subprocess.run(command, capture_output=True, text=True, env=os.environ | threads)
     assert (run.returncode, "000,000 characters" in run.stderr) == (1, True)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("part", range(40, 60))
+def test_the_encoding_of_a_long_table_does_not_depend_on_where_it_is_cut(
+    tmp_path, monkeypatch, encoding, part
+):
+    monkeypatch.setattr("cterm.files.streaming._PART", part)
+    (tmp_path / "n.csv").write_bytes(("note\n" + "acné\nanémié\n" * 20).encode(encoding))
+    assert [note.text for note in read_notes([tmp_path / "n.csv"], None, None)] == ["acné", "anémié"] * 20
