@@ -7,7 +7,7 @@ import sys
 from dataclasses import dataclass
 
 import pytest
-from support import ICD_NAMES, LINKS, MINI, write_rrf
+from support import ICD_NAMES, LINKS, MINI, MIXED, write_rrf
 
 import cterm
 from cterm.cli import main
@@ -48,6 +48,14 @@ def tree_db(tmp_path_factory):
     folder = write_rrf(tmp_path_factory.mktemp("tree"), MINI, LINKS, ICD_NAMES)
     cterm.build([folder], db=folder / "tree.duckdb")
     return folder / "tree.duckdb"
+
+
+@pytest.fixture(scope="session")
+def mixed_db(tmp_path_factory):
+    """Drugs, tests and diagnoses with OMOP's ids. Do not change it."""
+    folder = tmp_path_factory.mktemp("mixed")
+    (folder / "CONCEPT.csv").write_text(MIXED.replace(",", "\t"))
+    return cterm.build([folder], db=folder / "mixed.duckdb").path
 
 
 @pytest.fixture

@@ -42,6 +42,17 @@ ICD_NAMES = [
     ("C04", "ICD10CM", "PT", "J45.909", "Unspecified asthma, uncomplicated"),
     ("C05", "ICD10CM", "PT", "I10", "Essential (primary) hypertension"),
 ]
+# As Athena's CONCEPT.csv: one word for a drug and a test, one test in two specimens, and two senses of "RA".
+MIXED = """concept_id,concept_name,domain_id,vocabulary_id,concept_class_id,\
+standard_concept,concept_code,invalid_reason
+1,calcium,Drug,RxNorm,Ingredient,S,1895,
+2,Calcium,Measurement,LOINC,Lab Test,S,100-8,
+3,Asthma,Condition,SNOMED,Disorder,S,9001,
+4,Glucose [Mass/volume] in Urine,Measurement,LOINC,Lab Test,S,102-4,
+5,Glucose [Mass/volume] in Serum or Plasma,Measurement,LOINC,Lab Test,S,103-2,
+6,Rheumatoid arthritis,Condition,SNOMED,Disorder,S,9002,
+7,Right atrium,Spec Anatomic Site,SNOMED,Body Structure,S,9003,
+"""
 
 
 def cases_in(test_file, name):

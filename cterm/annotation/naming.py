@@ -6,7 +6,7 @@ from cterm.annotation.overlaps import longest_first, outermost, without_lists, w
 from cterm.annotation.spans import Notes, Span, ask
 from cterm.annotation.tails import orders_and_results
 from cterm.normalize.engine import Engine
-from cterm.normalize.stages.reviewed import decided_keys
+from cterm.normalize.reviewed import decided_keys
 
 # A span that a site's documents mark less often than this is no mention there.
 _LEAST_MARKED = 0.4

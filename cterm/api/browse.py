@@ -14,7 +14,10 @@ from cterm.db.session import Database
 from cterm.derive.running import stale_steps
 from cterm.derive.steps import STEPS
 from cterm.errors import CtermError, NotFoundError
+from cterm.normalize.codes.titles import titles_of
 from cterm.normalize.search import search as find_concepts
+from cterm.normalize.tables import tables_of
+from cterm.normalize.targets import concept_codes
 
 # The other keys of `meta` are cterm's own notes.
 _FACTS = ("release", "format", "options", "build_id", "built_at", "cterm_version")
@@ -40,7 +43,9 @@ def info(path: StrPath | None) -> dict[str, Any]:
     with reading(file) as db:
         (kept, learned), stale, meta = contents(db), stale_steps(db), db.meta()
         notes = (
-            ["A given table was changed by hand. Run the stale steps with: cterm migrate"] if stale else []
+            ["Some decisions, or changes made by hand, are not learned from yet. Run: cterm train"]
+            if stale
+            else []
         )
         if "upgraded_from" in meta and meta.get("release") == STARTER_RELEASE:
             notes.append(OLD_STARTER.format(path=file))
@@ -119,7 +124,8 @@ def search(
     within: str | Iterable[str] | None = None,
     limit: int = 20,
 ) -> pl.DataFrame:
-    """The concepts with a name in which each word of the text starts a word, the best first.
+    """What the text means as a term, if that is sure; then the concepts with a name in which each word of the
+    text starts a word, the best first.
 
     The columns are `concept_id`, `name`, `semantic_types` and `matched_name`. The arguments are
     `Normalizer`'s.
@@ -130,8 +136,34 @@ def search(
 
 def search_with(normalizer: Normalizer, text: str, limit: int) -> pl.DataFrame:
     """The same on a database that is open."""
+    return found_with_codes(normalizer, text, limit).drop("codes")
+
+
+def found_with_codes(normalizer: Normalizer, text: str, limit: int) -> pl.DataFrame:
+    """The same with `codes`: the best in each target, as SOURCE:code."""
+    to = normalizer.settings.to
     with normalizer.db.reused() as db:
-        return find_concepts(db, text, normalizer.settings, limit)
+        found = find_concepts(db, text, normalizer.settings, limit)
+        found = found.with_columns(codes=concept_codes(db, found, to) if to else pl.lit(None, pl.String))
+    match = normalizer.normalize(text)
+    if match.relation != "same" or len(match.concept_ids) != 1:
+        return found
+    codes = "|".join(
+        f"{source}:{code}" for source in to for code in (match.code[source] or "").split("|") if code
+    )
+    first = (match.concept_id, match.name, match.semantic_types, match.matched_name, codes or None)
+    others = found.filter(pl.col("concept_id") != match.concept_id)
+    return pl.concat([pl.DataFrame([first], found.schema, orient="row"), others]).head(limit)
+
+
+def titled(normalizer: Normalizer, codes: Iterable[str], concept_ids: list[str]) -> dict[str, str]:
+    """Each SOURCE:code of some concepts with its title."""
+    return titles_of(codes, concept_ids, tables_of(normalizer.db))
+
+
+def concept_names(normalizer: Normalizer, ids: list[str]) -> dict[str, str]:
+    """The name of each concept. An unknown id is its own."""
+    return {id: each.name if each else id for id, each in tables_of(normalizer.db).concepts(ids).items()}
 
 
 def sql(path: StrPath | None, query: str) -> Iterator[pl.DataFrame]:

@@ -15,7 +15,7 @@ _KEPT = {
     "retired ids": "retired_ids",
     "lay terms": "lay_terms",
     "training corpora": "corpora",
-    "reviewed terms": "reviews",
+    "reviewed terms": "(SELECT DISTINCT key FROM reviews)",
 }
 # These are reported only where there are some: a database without its own borrows the starter's.
 _KEPT_IF_ANY = {"index terms": "index_terms", "notes on codes": "code_notes"}

@@ -1,7 +1,6 @@
 """The mapping job: a file of terms in, a file of concepts and codes out."""
 
 import json
-import logging
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
@@ -14,13 +13,12 @@ from cterm.api.job import Job, MappingSummary
 from cterm.api.locate import StrPath
 from cterm.api.normalizer import Normalizer
 from cterm.errors import CtermError
+from cterm.files.header import Layout
 from cterm.files.output import TABLE_FORMATS, format_of, replacing, write_batches
 from cterm.files.results import as_json, beside, explanation, flattened, json_lines
 from cterm.files.terms import from_file
 from cterm.records import CODE, CODE_NAME, CODES, LATER_COLUMNS
 from cterm.settings import ICD10CM
-
-log = logging.getLogger("cterm")
 
 FORMATS = (*TABLE_FORMATS, "sssom", "omop", "n2c2")
 # What an analyst looks at first stands nearest to the input.
@@ -65,6 +63,8 @@ def map_file(
     source_vocabulary: str | None = None,
     detail_columns: str | Iterable[str] = (),
     to_column: str | None = None,
+    separator: str | None = None,
+    header_row: int | None = None,
 ) -> MappingSummary:
     """Map the terms of a file, and write its rows with the results beside them.
 
@@ -83,6 +83,8 @@ def map_file(
         source_vocabulary: For omop, the source_vocabulary_id. By default it names the build.
         detail_columns: Columns with the specimen, unit, strength or the like of each term.
         to_column: A column with the source to map each term to. An empty cell means the normalizer's `to`.
+        separator: That of a text file: one character, "tab", or "none" for one cell a line.
+        header_row: The number of the header's row, or 0 if there is none. By default both are worked out.
     """
     target = Path(output).expanduser()
     export = Export(format or output_format(target), explain, source_vocabulary, code_column)
@@ -95,7 +97,9 @@ def map_file(
         "code": code_column,
         "to": to_column,
     }
-    terms = from_file(Path(source).expanduser(), columns, encoding, sheet, detail_columns)
+    terms = from_file(
+        Path(source).expanduser(), columns, Layout(encoding, sheet, separator, header_row), detail_columns
+    )
     with nullcontext(normalizer) if normalizer else Normalizer() as opened:
         job = Job(opened, terms)
         with output_file(job, export, target) as file:
@@ -169,7 +173,11 @@ def _write_mappings(job: Job, export: Export, file: IO[bytes]) -> None:
     from cterm.files.omop import MAX_VOCABULARY_LENGTH, write_omop
     from cterm.files.sssom import write_sssom
 
-    is_omop = _is_omop_id(job, required=export.format == "omop")
+    if export.format == "omop" and not has_omop_ids(job.normalizer):
+        raise CtermError(
+            "An OMOP table needs OMOP concept ids, and this database has none. "
+            "Build one from an Athena download, or write another format."
+        )
     kept = [
         "term",
         "concept_id",
@@ -190,34 +198,28 @@ def _write_mappings(job: Job, export: Export, file: IO[bytes]) -> None:
         results = pl.concat([results, part] if results.width else [part]).unique(maintain_order=True)
     with job.db.scratch() as db:
         db.put("exported", results.select(concept_id=pl.col("concept_ids").explode()))
-        targets, is_obo = db.run("export/targets"), "obo" in db.meta()["format"].split(",")
-    about = job.about()
+        targets, formats = db.run("export/targets"), db.meta()["format"].split(",")
+    about, is_omop = job.about(), _is_omop_id(formats)
     if export.format == "omop":
         vocabulary = export.source_vocabulary or f"cterm_{about['build_id']}"[:MAX_VOCABULARY_LENGTH]
         write_omop(results, targets.filter(is_omop), vocabulary, file)
     else:
         targets = targets.with_columns(id_source=pl.when(is_omop).then(pl.lit("OMOP")).otherwise("id_source"))
-        write_sssom(results, targets, about, file, explain=export.explain, is_obo=is_obo)
+        write_sssom(results, targets, about, file, explain=export.explain, is_obo="obo" in formats)
 
 
-def _is_omop_id(job: Job, *, required: bool) -> pl.Expr:
-    """Which targets have OMOP's ids. If `required`, a vocabulary whose ids cannot be those is refused."""
-    with job.db.scratch() as db:
-        formats = db.meta()["format"].split(",")
-        if formats == ["omop"]:
-            return pl.lit(True)
-        if "omop" in formats:
-            # The other vocabularies list their ids among their codes. An OMOP id is no source's code.
-            is_number = pl.col("concept_id").str.contains("^[0-9]+$")
-            return is_number & (pl.col("id_source").fill_null("OMOP") == "OMOP")
-        if required:
-            other = db.value(
-                "SELECT min(concept_id) FROM concepts WHERE NOT regexp_full_match(concept_id, '[0-9]{1,10}')"
-            )
-            if other is not None:
-                raise CtermError(
-                    f"An OMOP table needs OMOP concept ids, and this vocabulary has ids such as {other}. "
-                    "Build a database from an Athena download, or write another format."
-                )
-            log.warning("The vocabulary is not an Athena download: check that its ids are OMOP concept ids.")
-    return pl.lit(required)
+def has_omop_ids(normalizer: Normalizer) -> bool:
+    """Whether the database was built from an Athena download.
+
+    Other ids may be numbers too, as RxNorm's are.
+    """
+    with normalizer.db.reused() as db:
+        return "omop" in db.meta()["format"].split(",")
+
+
+def _is_omop_id(formats: list[str]) -> pl.Expr:
+    """Which targets have OMOP's ids, in a database that was built from some formats."""
+    if "omop" not in formats or formats == ["omop"]:
+        return pl.lit("omop" in formats)
+    # The other vocabularies list their ids among their codes. An OMOP id is no source's code.
+    return pl.col("concept_id").str.contains("^[0-9]+$") & (pl.col("id_source").fill_null("OMOP") == "OMOP")

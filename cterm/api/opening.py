@@ -12,6 +12,7 @@ import platformdirs
 import cterm
 from cterm.api.finishing import finish
 from cterm.api.locate import STARTER_RELEASE, StrPath, database_to_build, named_database
+from cterm.db.journal import HAS_JOURNAL
 from cterm.db.reading import FORMATS, open_any_format, open_database
 from cterm.db.session import Database
 from cterm.derive.running import is_current, stale_steps
@@ -66,7 +67,7 @@ def migrate(db: StrPath | None = None) -> bool:
     path = database_to_build(db)
     if _is_current(path):
         with reading(path) as opened:
-            if not stale_steps(opened):
+            if not stale_steps(opened) and HAS_JOURNAL not in opened.meta():
                 return False
     with changing(path, source=path):
         return True

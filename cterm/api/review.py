@@ -1,7 +1,8 @@
 """Review doubtful terms in a workbook, and keep the decisions."""
 
-from collections.abc import Iterable
-from contextlib import nullcontext
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,15 +10,21 @@ import polars as pl
 
 from cterm.api.distinct import distinct_terms, with_candidate_codes
 from cterm.api.job import Job
+from cterm.api.live import IN_THE_JOURNAL, LiveDatabase
 from cterm.api.locate import StrPath
 from cterm.api.normalizer import Normalizer
 from cterm.api.opening import changing, reading
-from cterm.db import journal
+from cterm.db.session import Database
 from cterm.errors import CtermError
+from cterm.files.header import Layout
 from cterm.files.output import replacing
 from cterm.files.terms import from_file
-from cterm.review.decisions import checked_decisions, report_clashes
+from cterm.normalize.reviewed import events_on
+from cterm.normalize.scope import PARTS
+from cterm.review.changes import report_replaced
+from cterm.review.decisions import checked_decisions, mark
 from cterm.review.workbook import CANDIDATES, read_workbook, write_workbook
+from cterm.text.words import fold
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,6 +58,9 @@ def export_review(
     limit: int | None = None,
     replace: bool = False,
     detail_columns: str | Iterable[str] = (),
+    to_column: str | None = None,
+    separator: str | None = None,
+    header_row: int | None = None,
 ) -> int:
     """Write a workbook of a file's distinct broader, doubtful and unmatched terms, and say how many it has.
 
@@ -64,9 +74,8 @@ def export_review(
         raise CtermError(f"The limit must be 1 or more, not {limit}.")
     terms = from_file(
         Path(source).expanduser(),
-        {"term": column, "context": context_column, "types": type_column},
-        encoding,
-        sheet,
+        {"term": column, "context": context_column, "types": type_column, "to": to_column},
+        Layout(encoding, sheet, separator, header_row),
         detail_columns,
     )
     with (
@@ -97,22 +106,24 @@ def import_review(
     `reviewer` is recorded where the file names none. By default it is the user's login name.
     """
     cells, place = read_workbook(Path(source).expanduser(), encoding)
-    with changing(db) as database:
-        rows = checked_decisions(database, cells, place)
-        if rows.is_empty():
+    changed: list[int] = []
+    with LiveDatabase(db) as live:
+        rows = checked_decisions(live.normalizer().db, cells.to_dicts(), place, reviewer)
+        if not rows:
             raise CtermError(
                 f"There is no decision in {place}. Fill in the decision column, and save the file."
             )
-        decided = rows.unique("key", keep="first", maintain_order=True)
-        changed = report_clashes(database, decided)
-        journal.record(database, journal.as_events(decided, reviewer))
-    accepted, another, none = (decided.filter(decision=kind).height for kind in ("accept", "another", "none"))
+        decided = list({(each["key"], each["scope"]): each for each in reversed(rows)}.values())[::-1]
+        # Through the journal, so that a page sees them at once, and cannot overrule them unseen.
+        live.save(decided, lambda database: changed.append(report_replaced(database, decided)))
+    with _learning(db):
+        kinds = Counter(each["decision"] for each in decided)
     return ReviewSummary(
-        accepted=accepted,
-        another=another,
-        no_concept=none,
-        changed=changed,
-        undecided=cells.height - rows.height,
+        accepted=kinds["accept"],
+        another=kinds["another"],
+        no_concept=kinds["none"],
+        changed=changed[0],
+        undecided=cells.height - len(rows),
     )
 
 
@@ -126,19 +137,34 @@ def list_reviews(*, db: StrPath | None = None, history: bool = False) -> pl.Data
 
 
 def forget_reviews(terms: Iterable[str], *, db: StrPath | None = None, purge: bool = False) -> None:
-    """Remove the decisions on these terms, and what was learned from them.
+    """Remove the decisions and flags on these terms, for all their rows, and what was learned from them.
 
     With `purge`, their history too.
     """
-    forgotten = pl.Series("term", [terms] if isinstance(terms, str) else list(terms), pl.String).to_frame()
-    with changing(db) as database:
-        database.put("forgotten", forgotten)
-        known = "review_history" if purge else "reviews"
-        unknown = database.value(
-            f"SELECT min(term) FROM forgotten ANTI JOIN {known} ON key = fold(forgotten.term)"
-        )
-        if unknown is not None:
-            raise CtermError(f'There is no decision on "{unknown}". See them all with: cterm review list')
-        journal.record(database, journal.as_events(forgotten.with_columns(decision=pl.lit("forget")), None))
-        if purge:
-            database.query("DELETE FROM review_history WHERE key IN (SELECT fold(term) FROM forgotten)")
+    keys = {fold(term): term for term in ([terms] if isinstance(terms, str) else terms)}
+    with LiveDatabase(db) as live:
+        withdrawn = []
+        for key, events in events_on(keys, live.normalizer().db).items():
+            last = {each.scope: each for each in events}.values()
+            standing = [each for each in last if each.decision != "forget"]
+            if not (events if purge else standing):
+                raise CtermError(
+                    f'There is no decision on "{keys[key]}". See them all with: cterm review list'
+                )
+            cells = [dict(zip(PARTS, each.cells, strict=True), term=keys[key]) for each in standing]
+            withdrawn += [mark(each, "forget", None) for each in cells]
+        if withdrawn:
+            live.save(withdrawn, lambda _: None)
+    with _learning(db) as database:
+        if purge and keys:
+            database.query("DELETE FROM review_history WHERE list_contains($keys, key)", keys=list(keys))
+
+
+@contextmanager
+def _learning(db: StrPath | None) -> Iterator[Database]:
+    """Fold the journal into the file, and learn from its decisions."""
+    try:
+        with changing(db) as database:
+            yield database
+    except CtermError as error:
+        raise CtermError(f"{error} {IN_THE_JOURNAL}") from error

@@ -29,6 +29,16 @@ Sheet = Annotated[
 Encoding = Annotated[
     str | None, typer.Option(metavar="NAME", help="For text that is not UTF-8, UTF-16 or Windows-1252.")
 ]
+Separator = Annotated[
+    str | None, typer.Option(metavar="SIGN", help="That of a text file, tab or none. Default: what fits.")
+]
+HeaderRow = Annotated[
+    int | None, typer.Option(metavar="N", min=0, help="The header's row, or 0 for none. Default: what fits.")
+]
+ToColumn = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="A column with each row's own --to. An empty cell means --to."),
+]
 Stages = Annotated[
     list[str] | None, typer.Option(metavar="LIST", help=f"Run only some of: {', '.join(STAGES)}.")
 ]

@@ -19,6 +19,7 @@ from cterm.cli.job_options import joined, progress_bar, standard_output
 from cterm.cli.query_table import write_table
 from cterm.collector import own_process
 from cterm.errors import CtermError
+from cterm.files.header import Layout
 from cterm.files.terms import OPTIONS, QUESTION, Batch, Terms, from_batch, from_file, from_lines
 from cterm.files.text import decode
 from cterm.settings import Settings
@@ -41,6 +42,8 @@ def query(
     detail_columns: options.DetailColumns = None,
     sheet: options.Sheet = None,
     encoding: options.Encoding = None,
+    separator: options.Separator = None,
+    header_row: options.HeaderRow = None,
     corpus: Annotated[
         Path | None, typer.Option(metavar="PATH", help="Map a corpus's mentions, each in its document.")
     ] = None,
@@ -50,10 +53,7 @@ def query(
     stages: options.Stages = None,
     types: options.Types = None,
     to: options.To = None,
-    to_column: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="A column with each row's own --to. An empty cell means --to."),
-    ] = None,
+    to_column: options.ToColumn = None,
     from_source: options.FromSource = None,
     within: options.Within = None,
     rollup: options.Rollup = None,
@@ -99,6 +99,8 @@ def query(
     for name, value in {
         **{OPTIONS[role]: name for role, name in columns.items()},
         "--sheet": sheet,
+        "--separator": separator,
+        "--header-row": header_row,
         "--detail-column": detail_columns or None,
     }.items():
         _refuse(value is not None and not input, f"{name} is for a table. Pass one with --input.")
@@ -126,7 +128,9 @@ def query(
     )
 
     if input:
-        source = from_file(input, columns, encoding, sheet, detail_columns or ())
+        source = from_file(
+            input, columns, Layout(encoding, sheet, separator, header_row), detail_columns or ()
+        )
     else:
         source = _from_corpus(corpus, encoding) if corpus else _typed(terms, encoding)
     with (

@@ -34,10 +34,13 @@ def export(
     type_column: options.TypeColumn = None,
     sheet: options.Sheet = None,
     encoding: options.Encoding = None,
+    separator: options.Separator = None,
+    header_row: options.HeaderRow = None,
     stages: options.Stages = None,
     types: options.Types = None,
     detail_columns: options.DetailColumns = None,
     to: options.To = None,
+    to_column: options.ToColumn = None,
     from_source: options.FromSource = None,
     within: options.Within = None,
     min_confidence: options.MinConfidence = None,
@@ -71,6 +74,9 @@ def export(
             limit=limit,
             replace=replace,
             detail_columns=detail_columns or (),
+            to_column=to_column,
+            separator=separator,
+            header_row=header_row,
         )
     log.info("Terms to review in %s: %s.", output, f"{count:,}")
     if count:
@@ -121,6 +127,6 @@ def forget(
     db: DbOption = None,
     purge: Annotated[bool, typer.Option("--purge", help="Erase the terms from the history too.")] = False,
 ) -> None:
-    """Remove the decisions on some terms."""
+    """Remove the decisions and flags on some terms, for all their rows."""
     forget_reviews(terms, db=db, purge=purge)
     log.info("Removed the decisions on these terms.")

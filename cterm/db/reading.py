@@ -99,7 +99,9 @@ def open_any_format(path: Path) -> tuple[Database, str]:
 def open_database(path: Path) -> Database:
     """Open a cterm database read-only, with its journal applied. It keeps showing this moment's contents."""
     events = journal.read(path)  # first: a writer publishes the file before it shortens the journal
-    return _open(Snapshot(path, stamp(path), events))
+    db = _open(Snapshot(path, stamp(path), events))
+    journal.report_mismatch(db, path, events)
+    return db
 
 
 def open_again(snapshot: Snapshot) -> Database | None:

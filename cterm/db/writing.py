@@ -7,11 +7,12 @@ file, and renames it over the file on success. A lock makes writers take turns.
 import logging
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import duckdb
+import polars as pl
 from filelock import FileLock, Timeout
 
 import cterm
@@ -21,6 +22,7 @@ from cterm.db.reading import close_left_open, connect, open_any_format
 from cterm.db.schema import given_tables, metadata
 from cterm.db.session import CATALOG, Database, literal
 from cterm.errors import CtermError
+from cterm.renaming import rename_over
 
 log = logging.getLogger("cterm")
 
@@ -32,7 +34,7 @@ DEFAULT_MEMORY_LIMIT = "4GB"
 
 
 @contextmanager
-def writer_lock(path: Path) -> Iterator[None]:
+def writer_lock(path: Path, *, wait: bool = True) -> Iterator[None]:
     """Wait until no other process writes this database. One thread may hold the lock twice."""
     close_left_open()
     path = path.resolve()
@@ -40,7 +42,9 @@ def writer_lock(path: Path) -> Iterator[None]:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         lock.acquire(timeout=0)
-    except Timeout:
+    except Timeout as error:
+        if not wait:
+            raise CtermError(f"Another cterm is writing {path}.") from error
         log.warning("Waiting for another cterm to finish writing %s", path)
         lock.acquire()
     except OSError as error:
@@ -63,9 +67,9 @@ def creating(path: Path, *, replace: bool, memory_limit: str | None = None) -> I
         with _drafting(draft, memory_limit) as db:
             if path.exists():
                 _carry_over(db, path, draft.with_name("old.duckdb"))
-            journal.record(db, journal.read(path))
-            yield db
-        _publish(draft, path)
+            with _folding(db, path, path) as folded:
+                yield db
+        _publish(draft, path, folded)
 
 
 @contextmanager
@@ -73,15 +77,17 @@ def updating(path: Path, *, source: Path | None = None) -> Iterator[Database]:
     """Change a database, migrating it first. With `source`, start from a copy of that one instead."""
     with _workshop(path) as draft:
         _migrated_copy(source or path, draft)
+        if source and source.resolve() != path.resolve():
+            journal.set_aside(path)
         compact = draft.with_name("compact.duckdb")
         with _drafting(draft, None) as db:
-            journal.record(db, journal.read(source or path))
-            yield db
+            with _folding(db, source or path, path) as folded:
+                yield db
             # Deleted rows, which may be patient text, linger in a file's free blocks. A copy has none.
             db.connection.execute(f"ATTACH {literal(compact)} AS compact ({_ATTACH_OPTIONS})")
             db.connection.execute(f"COPY FROM DATABASE {CATALOG} TO compact")
             db.connection.execute("CHECKPOINT compact")
-        _publish(compact, path)
+        _publish(compact, path, folded)
 
 
 def copy_database(source: Path, path: Path) -> None:
@@ -90,6 +96,34 @@ def copy_database(source: Path, path: Path) -> None:
         if not path.exists():
             with _workshop(path) as draft:
                 _publish(Path(shutil.copyfile(source, draft)), path)
+
+
+def note_journal(path: Path, let_go: Callable[[], None]) -> None:
+    """Record in a file that it has a journal. This waits for no other writer, which records that itself."""
+    with writer_lock(path, wait=False):
+        db = open_any_format(path)[0]
+        with db.connection:
+            if journal.HAS_JOURNAL in db.meta() or not journal.journal_of(path).exists():
+                return
+        with _workshop(path) as draft:
+            with connect(draft.with_name("spill")) as connection:
+                connection.execute(
+                    f"ATTACH {literal(shutil.copyfile(path, draft))} AS {CATALOG} (TYPE duckdb)"
+                )
+                Database(connection).set_meta(**{journal.HAS_JOURNAL: "yes"})
+                connection.execute(f"CHECKPOINT {CATALOG}")
+            _publish(draft, path, let_go=let_go)
+
+
+@contextmanager
+def _folding(db: Database, source: Path, path: Path) -> Iterator[pl.DataFrame]:
+    """Record a journal's events in a draft and, once it is ready, whether more have come since."""
+    folded = journal.own(db, journal.read(source))
+    journal.record(db, folded)
+    yield folded
+    db.query(f"DELETE FROM meta WHERE key = '{journal.HAS_JOURNAL}'")
+    if journal.own(db, journal.read(path)).join(folded, on="event_id", how="anti").height:
+        db.set_meta(**{journal.HAS_JOURNAL: "yes"})
 
 
 @contextmanager
@@ -101,9 +135,9 @@ def _workshop(path: Path) -> Iterator[Path]:
         shutil.rmtree(folder, ignore_errors=True)  # left by a writer that was killed
         try:
             folder.mkdir(mode=0o700)
-            folded = journal.read(path)
+            if not path.exists():
+                journal.set_aside(path)
             yield folder / "draft.duckdb"
-            journal.drop(path, folded)
         except duckdb.OutOfMemoryException as error:
             raise CtermError(
                 f"Memory or disk ran out while writing {path}; nothing was changed. "
@@ -151,6 +185,7 @@ def _carry_over(db: Database, path: Path, copy: Path) -> None:
     db.connection.execute(f"ATTACH {literal(copy)} AS old (READ_ONLY)")
     for table in given_tables("user"):
         db.connection.execute(f"INSERT INTO {table.name} BY NAME FROM old.{table.name}")
+    db.set_meta(database_id=db.value("SELECT value FROM old.meta WHERE key = 'database_id'"))
     db.connection.execute("DETACH old")
     copy.unlink()
 
@@ -167,7 +202,9 @@ def _refuse_stale_log(path: Path) -> None:
         )
 
 
-def _publish(draft: Path, path: Path) -> None:
+def _publish(
+    draft: Path, path: Path, folded: pl.DataFrame | None = None, let_go: Callable[[], None] = close_left_open
+) -> None:
     _refuse_stale_log(path)
     if draft.with_name("private").exists():
         draft.chmod(0o600)
@@ -175,4 +212,13 @@ def _publish(draft: Path, path: Path) -> None:
         shutil.copymode(path, draft)
     with draft.open("rb+") as file:
         os.fsync(file.fileno())
-    draft.replace(path.resolve())
+    try:
+        rename_over(draft, path.resolve(), let_go)
+    except PermissionError as error:
+        raise CtermError(
+            f"Could not replace {path}; nothing was changed. Windows replaces no file that is open: "
+            "stop cterm serve, close any Normalizer or DuckDB client that has it, and try again."
+        ) from error
+    if folded is not None and journal.journal_of(path).exists():
+        with suppress(OSError):  # the events are in the file, and applying them again does nothing
+            journal.drop(path, folded)

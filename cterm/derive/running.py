@@ -19,7 +19,7 @@ SHIPPED = resource("data", "starter", "learned")
 _GIVEN = {
     "names": "SELECT * EXCLUDE (key) FROM names",
     "concepts": "SELECT * EXCLUDE (synonyms) FROM concepts WHERE origin = 'vocabulary'",
-    "reviews": "SELECT term, concept_ids, relation FROM reviews",
+    "reviews": "SELECT term, concept_ids, relation FROM reviews WHERE NOT is_narrowed(scope)",
     "options": "SELECT value::JSON->>'threshold', value::JSON->>'borrow' FROM meta WHERE key = 'options'",
 }
 

@@ -153,7 +153,7 @@ STEPS = (
         is_slow=True,
         progress="Linking the senses of short forms to concepts",
     ),
-    Step(name="interface", version=4, run="vocabulary.derive_interface", reads="keys"),
+    Step(name="interface", version=5, run="vocabulary.derive_interface", reads="keys"),
 )
 
 

@@ -10,7 +10,8 @@ from itertools import islice, zip_longest
 import polars as pl
 
 from cterm.errors import CtermError
-from cterm.files.header import HEAD_ROWS, find_header, has_columns, under_header
+from cterm.files.header import HEAD_ROWS, Grid, Layout, find_header, has_columns, header_row_of
+from cterm.files.text import split_lines
 
 log = logging.getLogger("cterm")
 
@@ -19,28 +20,35 @@ MAX_COLUMNS = 16_384
 csv.field_size_limit(2**31 - 1)  # a cell may hold a whole note
 
 
-def read_delimited(text: str, origin: object, columns: Collection[str], separators: str) -> pl.DataFrame:
-    """The table in a text, under whichever of the separators fits it best (the first, on a tie)."""
+def delimited_grid(
+    text: str, origin: object, columns: Collection[str], separators: str, layout: Layout
+) -> Grid:
+    """The cells of a text, under its layout's separator or whichever fits it best (the first, on a tie)."""
     text = text.removesuffix("\x1a")  # some Windows programs end a file so
     if not text.strip():
         raise CtermError(f"{origin} is empty. It needs a header row, then the data.")
-    start = text[:1_000_000]
-    separator = max(separators, key=lambda each: _fit(_head(start, each), columns))
+    if layout.separator == "none":
+        lines = split_lines(text).replace("", None).to_frame()
+        return Grid(
+            lines,
+            layout._replace(
+                header_row=header_row_of(lines.head(HEAD_ROWS).rows(), columns, layout.header_row)
+            ),
+        )
+    given, start = "\t" if layout.separator == "tab" else layout.separator, text[:1_000_000]
+    if given is not None and (len(given) != 1 or given.isalnum() or given in '"\r\n\\^[]'):
+        raise CtermError(
+            f'"{given}" is not a separator. Name one sign, such as a semicolon, or tab, or none.'
+        )
+    separator = max(given or separators, key=lambda each: _fit(_head(start, each), columns))
     head = _head(start, separator)
     # A header typed as "id, term" shows that the blank belongs to the separator.
     spaced = {cell[:1] for cell in head[find_header(head, columns)][1:]} == {" "}
-    grid = _grid(text, separator, origin, spaced=spaced)
-    header = find_header(grid.head(HEAD_ROWS).rows(), columns)
-    width = len(head[header]) if header < len(head) else grid.width
-    if 0 < width < grid.width:
-        beyond = grid.select(pl.any_horizontal(pl.col(grid.columns[width:]).is_not_null())).to_series()
-        if long := beyond.slice(header + 1).arg_true().head(1).to_list():
-            raise CtermError(
-                f"{origin}, row {header + 2 + long[0]} has more cells than the header in row {header + 1}. "
-                f"Put double quotes around a cell that holds {separator!r}."
-            )
-    _warn_of_joined_rows(grid, separator, origin)
-    return under_header(grid, header, columns, origin)
+    cells = _grid(text, separator, origin, spaced=spaced)
+    header = header_row_of(cells.head(HEAD_ROWS).rows(), columns, layout.header_row)
+    _warn_of_joined_rows(cells, separator, origin)
+    layout = layout._replace(separator="tab" if separator == "\t" else separator, header_row=header)
+    return Grid(cells, layout, len(head[header - 1]) if 0 < header <= len(head) else None)
 
 
 def _warn_of_joined_rows(grid: pl.DataFrame, separator: str, origin: object) -> None:

@@ -17,7 +17,7 @@ import fastexcel
 import polars as pl
 
 from cterm.errors import CtermError
-from cterm.files.header import HEAD_ROWS, find_header, has_columns, listing, under_header
+from cterm.files.header import HEAD_ROWS, Grid, Layout, has_columns, header_row_of, listing
 from cterm.files.sheet_xml import SheetFacts, sheet_facts
 from cterm.files.text import read_bytes
 
@@ -72,8 +72,15 @@ def _load(
     return book.load_sheet(name, header_row=None, skip_rows=0, dtypes=kind, n_rows=rows)
 
 
-def read_sheet(path: Path, columns: Collection[str], sheet: str | None) -> pl.DataFrame:
-    """The table on the named sheet, else on the first sheet that has the columns."""
+def sheets_of(path: Path) -> dict[str, bool]:
+    """The names of a workbook's sheets, each with whether it is hidden."""
+    with opened(path) as (book, _):
+        return {name: _load(book, name, "string", 0).visible != "visible" for name in book.sheet_names}
+
+
+def sheet_grid(path: Path, columns: Collection[str], layout: Layout) -> Grid:
+    """The cells of the layout's sheet, else of the first visible one that has the columns."""
+    sheet = layout.sheet
     with opened(path) as (book, facts):
         names = [name for name in book.sheet_names if sheet is None or name.casefold() == sheet.casefold()]
         if not names:
@@ -81,15 +88,21 @@ def read_sheet(path: Path, columns: Collection[str], sheet: str | None) -> pl.Da
                 f'{path} has no sheet "{sheet}". Its sheets: {listing(book.sheet_names)}. '
                 "Pass one with --sheet."
             )
-        sheets = sorted(
-            (_load(book, name, "string", HEAD_ROWS) for name in names),
-            key=lambda each: each.visible != "visible",
-        )
-        heads = {each.name: each.to_polars().rows() for each in sheets if each.height and each.width}
+        sheets = [
+            each for name in names if (each := _load(book, name, "string", HEAD_ROWS)).height and each.width
+        ]
+        heads = {each.name: each.to_polars().rows() for each in sheets if sheet or each.visible == "visible"}
+        if sheets and not heads:
+            hidden = listing([each.name for each in sheets])
+            raise CtermError(f"Only hidden sheets of {path} have cells: {hidden}. Name one with --sheet.")
         if not heads:
             raise CtermError(f"{path} is empty. It needs a header row, then the data.")
-        headers = {name: find_header(rows, columns) for name, rows in heads.items()}
-        fitting = [name for name, place in headers.items() if has_columns(heads[name][place], columns)]
+        headers = {name: header_row_of(rows, columns, layout.header_row) for name, rows in heads.items()}
+        fitting = [
+            name
+            for name, row in headers.items()
+            if has_columns([*heads[name][row - 1 : row], ()][0], columns)
+        ]
         if not columns:  # a sheet of one column, before one of several, is a cover
             fitting.sort(key=lambda name: len(heads[name][0]) == 1)
         # With none that fits, the message about the columns should list those of the data, not of a cover.
@@ -109,9 +122,8 @@ def read_sheet(path: Path, columns: Collection[str], sheet: str | None) -> pl.Da
                 "Open the file in a spreadsheet and save it.",
                 *(path, len(bare), bare[0]),
             )
-        return under_header(
-            _unmerged(read_grid(book, first), merged, headers[first]), headers[first], columns, path
-        )
+        cells = _unmerged(read_grid(book, first), merged, headers[first] - 1)
+        return Grid(cells, layout._replace(sheet=first, header_row=headers[first]))
 
 
 def _unmerged(grid: pl.DataFrame, merged: list[tuple[int, int, int]], header: int) -> pl.DataFrame:

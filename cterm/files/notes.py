@@ -8,6 +8,7 @@ from typing import IO, NamedTuple
 import polars as pl
 
 from cterm.errors import CtermError
+from cterm.files.header import Layout
 from cterm.files.markup import docx_text, pdf_refused, plain_text
 from cterm.files.streaming import table_parts
 from cterm.files.tables import check_options, find_column, table_format
@@ -50,7 +51,7 @@ def read_notes(
 ) -> Iterator[NoteText]:
     """Each file is a note; a folder gives its documents; a table gives one for each row."""
     for path in paths:
-        check_options(path, encoding, sheet)
+        check_options(path, Layout(encoding, sheet))
         if path.is_dir():
             if not (files := notes_in(path)):
                 raise CtermError(

@@ -14,6 +14,7 @@ import polars as pl
 from filelock import FileLock, Timeout
 
 from cterm.errors import CtermError
+from cterm.renaming import rename_over
 
 TABLE_FORMATS = ("csv", "tsv", "xlsx", "parquet", "jsonl")
 
@@ -44,7 +45,7 @@ def replacing(path: Path, *, inputs: Iterable[Path] = (), private: bool = False)
             with draft.open("rb+") as file:
                 os.fsync(file.fileno())
             draft.chmod(mode | 0o200)
-            draft.replace(target)
+            rename_over(draft, target)
     except OSError as error:
         raise CtermError(
             f"Cannot write {path}: {error.strerror or error}. Nothing was changed. "

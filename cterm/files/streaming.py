@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from cterm.errors import CtermError
-from cterm.files.header import ROW
+from cterm.files.header import ROW, Layout
 from cterm.files.tables import check_options, numbered_table, parse_table, reading_parquet, table_format
 from cterm.files.text import encoding_of, opened
 
@@ -19,12 +19,12 @@ def table_parts(
     path: Path, columns: Collection[str], encoding: str | None, sheet: str | None, longest: int
 ) -> Iterator[pl.DataFrame]:
     """At least one part. A line of more than `longest` characters is refused before it is read whole."""
-    check_options(path, encoding, sheet)
+    check_options(path, layout := Layout(encoding, sheet))
     kind = table_format(path)
     if kind == "parquet":
         yield from _of_parquet(path)
     elif kind == "xlsx":
-        yield numbered_table(path, columns, encoding, sheet).drop(ROW)
+        yield numbered_table(path, columns, layout).drop(ROW)
     else:
         header, done = "", 0
         for text in _texts(path, encoding, longest, is_quoted=kind != "jsonl"):

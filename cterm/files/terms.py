@@ -8,7 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from cterm.errors import CtermError
-from cterm.files.header import ROW, find_column
+from cterm.files.header import ROW, Layout, find_column
 from cterm.files.json_lines import read_json_lines
 from cterm.files.tables import check_options, numbered_table, reading_parquet, table_format
 from cterm.files.text import read_text, split_lines
@@ -77,8 +77,7 @@ def from_lines(text: str, files: tuple[Path, ...] = ()) -> Terms:
 def from_file(
     path: Path,
     named: dict[str, str | None],
-    encoding: str | None,
-    sheet: str | None,
+    layout: Layout,
     details: Iterable[str] = (),
 ) -> Terms:
     """The terms of a table, or of a text file. `named` gives the column for each role in OPTIONS."""
@@ -87,16 +86,16 @@ def from_file(
         f"details {place}": name
         for place, name in enumerate([details] if isinstance(details, str) else details)
     }
-    check_options(path, encoding, sheet)
+    check_options(path, layout)
     kind, json = table_format(path), None
-    if kind is None and not columns:
-        return from_lines(read_text(path, encoding), (path,))
+    if kind is None and not columns and (layout.separator, layout.header_row) == (None, None):
+        return from_lines(read_text(path, layout.encoding), (path,))
     if kind == "parquet":
         return _from_parquet(path, columns)
     if kind == "jsonl":
-        table, json = read_json_lines(read_text(path, encoding), path)
+        table, json = read_json_lines(read_text(path, layout.encoding), path)
     else:
-        table = numbered_table(path, list(({"term": "term"} | columns).values()), encoding, sheet)
+        table = numbered_table(path, list(({"term": "term"} | columns).values()), layout)
     numbers, table = table[ROW], table.drop(ROW)
     found = _find_roles(table, columns, path)
     if (
@@ -128,7 +127,7 @@ def _find_roles(table: pl.DataFrame, columns: dict[str, str], path: Path) -> dic
         columns = columns | {"term": table.columns[0]}
         if columns["term"].lower() != "term":
             log.warning(
-                'Reading "%s" as the header of %s. For terms with no header, use a .txt file.',
+                'Reading "%s" as the header of %s. For terms with no header, pass --header-row 0.',
                 columns["term"],
                 path,
             )

@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +15,12 @@ from cterm.errors import CtermError
 
 # Nothing is judged by how it looks: clinical text is too full of symbols, and detectors misread it.
 _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
+_NOT_TEXT = {
+    "a PDF": re.compile(rb"%PDF-"),
+    "a picture": re.compile(
+        rb"(?s)\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|BM.{4}\0{4}|RIFF.{4}WEBP|\0{3}.ftyp"
+    ),
+}
 _UNMARKED = ("utf-8", "cp1252")
 
 
@@ -45,7 +52,18 @@ def encoding_of(data: bytes, origin: object, encoding: str | None = None) -> str
     return _decoded(data, origin, encoding)[1]
 
 
+def refuse_pdf_or_picture(data: bytes, origin: object) -> None:
+    """By its first bytes, since Windows-1252 would read nearly any as text."""
+    for kind, start in _NOT_TEXT.items():
+        if start.match(data):
+            raise CtermError(
+                f"{origin} is {kind}, which cterm does not read. "
+                "Export what it shows as a spreadsheet, a document or text."
+            )
+
+
 def _decoded(data: bytes, origin: object, encoding: str | None) -> tuple[str, str]:
+    refuse_pdf_or_picture(data, origin)
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise CtermError(
             f"{origin} is a workbook or another Office or zip file, not text. "

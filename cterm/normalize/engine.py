@@ -16,8 +16,8 @@ from cterm.normalize.context import assertions
 from cterm.normalize.lab_results import with_results
 from cterm.normalize.matching import Matcher
 from cterm.normalize.restrictions import Restrictions, Root, checked
+from cterm.normalize.reviewed import decided_keys, with_decisions
 from cterm.normalize.stages.code import coded_answers
-from cterm.normalize.stages.reviewed import decided_keys, reviewed_answers
 from cterm.normalize.targets import add_codes, add_mapped_concepts
 from cterm.normalize.terms import Question
 from cterm.settings import ICD10CM, MAX_NOTE_LENGTH, MAX_TERM_LENGTH, Settings
@@ -123,32 +123,36 @@ class Engine:
     def _best(
         self, placed: list[Placed], types: list[frozenset[str] | None], asked: list[Question]
     ) -> list[Answer]:
-        """First the stages that only look a term up, then the others on what those leave."""
+        """First the codes, then the other stages on what those leave, and last the decisions."""
         stages, tables, terms = self.settings.stages, self.tables, [each.term for each in placed]
         coded = coded_answers(terms, tables, self._matcher.settings, self._read) if "code" in stages else {}
-        keys = decided_keys(terms, tables) if "reviewed" in stages else {}
-        reviewed = reviewed_answers(keys, tables, self._to) if keys else {}
         found: dict[int, Answer] = {}
-        for place, term in enumerate(terms if coded or reviewed else ()):
-            if term in reviewed:
-                found[place] = reviewed[term].copy()
-            elif (answer := coded.get(term)) and self._allows(answer, types[place]):
+        for place, term in enumerate(terms if coded else ()):
+            if (answer := coded.get(term)) and self._allows(answer, types[place]):
                 found[place] = answer.copy()
         left = [place for place in range(len(placed)) if place not in found]
         if found:
             placed, terms = [placed[place] for place in left], [terms[place] for place in left]
-            types, asked = [types[place] for place in left], [asked[place] for place in left]
-        details = [each.details for each in asked]
-        answers = self._matcher.match(placed, types, [each.names for each in asked])
+            types = [types[place] for place in left]
+        details = [asked[place].details for place in left]
+        answers = self._matcher.match(placed, types, [asked[place].names for place in left])
         if "parts" in stages:
             with_parts(placed, details, types, answers, self._matcher)
             with_results(terms, details, types, answers, self._matcher)
             with_codes(terms, details, types, answers, self._matcher)
         found.update(zip(left, answers, strict=True))
         answers = [found[place] for place in range(len(found))]
+        if "reviewed" in stages:
+            with_decisions(asked, answers, self._matcher, self.settings.to, self._untrained)
         if "parts" in stages:
             add_ingredients(answers, self.db)
         return answers
+
+    def _untrained(self, question: Question) -> Answer:
+        """Its best answer, however doubtful, with no decision and nothing learned from one."""
+        stages = tuple(each for each in self.settings.stages if each != "reviewed") or ("exact",)
+        plain = replace(self.settings, stages=stages, use_training=False, min_confidence=0)
+        return engine_of(self.db, plain).answer(question)
 
     def _read(self, texts: list[str], to: tuple[str, ...]) -> list[Answer]:
         """The answers that some texts have alone, with no restriction."""

@@ -3,10 +3,9 @@
 import logging
 
 from cterm.db.session import Database
+from cterm.review.decisions import first_few
 
 log = logging.getLogger("cterm")
-
-_SHOWN = 20
 
 
 def follow_retired_ids(db: Database) -> None:
@@ -19,9 +18,7 @@ def report_lost_concepts(db: Database) -> None:
     """Name the decisions whose concept the vocabulary lacks. They are kept, and apply again if it returns."""
     lost = db.run("review/lost")
     if lost.height:
-        lines = [f'  "{term[:80]}": {ids}' for term, ids in lost.head(_SHOWN).iter_rows()]
-        if lost.height > _SHOWN:
-            lines.append(f"  and {lost.height - _SHOWN:,} more, which cterm review list shows")
+        lines = first_few([f'  "{term[:80]}": {ids}' for term, ids in lost.iter_rows()])
         log.warning(
             "Reviewed decisions whose concept is gone: %s. They are kept, but not applied.\n%s",
             f"{lost.height:,}",

@@ -10,20 +10,21 @@ from cterm.files.excel import MAX_CELL_LENGTH, add_rows, add_sheet, new_workbook
 from cterm.files.header import ROW, find_column, has_columns
 from cterm.files.results import two_decimals
 from cterm.files.tables import read_table, table_format
+from cterm.normalize.scope import PARTS
 
-VERSION = 2
+VERSION = 3
 SHEET = "Review"
 _ABOUT = "About"
 _VERSION_LABEL = "cterm review format"
 CANDIDATES = 5
-# Between a candidate's id and its name: sql/review/check.sql splits there.
+# Between a candidate's id and its name: a decision is read up to there.
 SEPARATOR = " | "
 OTHER_CANDIDATES = [f"candidate_{number}" for number in range(2, CANDIDATES + 1)]
 DECISIONS = ["accept", *(name.replace("_", " ") for name in OTHER_CANDIDATES), "another", "none"]
 RELATIONS = ["same", "broader", "narrower", "related"]
 CELLS = (
     *("term", "suggested_id", "suggested_relation", "decision", "concept_id", "relation", *OTHER_CANDIDATES),
-    *("suggested_codes", "codes", "comment", "reviewer", "decided_at"),
+    *("suggested_codes", "codes", "comment", "reviewer", "decided_at", *PARTS),
 )
 
 _HELP = {
@@ -35,6 +36,9 @@ _HELP = {
     "(empty)": "Not decided yet. The term comes up again.",
     "relation": (
         "broader if the concept says less than the term, narrower if more, or related. Empty: as suggested."
+    ),
+    "details, target, long_form": (
+        "The decision is for the rows that have these. To widen it to every row, type (any) in their place."
     ),
     "comment": "It is kept with the decision.",
     "Privacy": "The terms may be patient text. Keep this file as you keep their source.",
@@ -73,6 +77,7 @@ def write_workbook(terms: pl.DataFrame, about: dict[str, str], file: IO[bytes]) 
         **({"context": pl.col("context")} if "context" in terms.columns else {}),
         suggested_codes="codes",
         comment=blank,
+        **{name: pl.col(name) for name in PARTS},
     )
     with new_workbook(file) as book:
         sheet = add_sheet(book, SHEET, cells)
@@ -80,7 +85,7 @@ def write_workbook(terms: pl.DataFrame, about: dict[str, str], file: IO[bytes]) 
         sheet.autofilter(0, 0, cells.height, cells.width - 1)
         to_fill = book.add_format({"num_format": "@", "bg_color": "#FFF8DC"})
         sheet.set_column(cells.get_column_index("decision"), cells.get_column_index("relation"), 14, to_fill)
-        sheet.set_column(cells.width - 1, cells.width - 1, 40, to_fill)
+        sheet.set_column(*[cells.get_column_index("comment")] * 2, 40, to_fill)
         for name, choices in [("decision", DECISIONS), ("relation", RELATIONS)]:
             place = cells.get_column_index(name)
             sheet.data_validation(
@@ -101,7 +106,8 @@ def read_workbook(path: Path, encoding: str | None) -> tuple[pl.DataFrame, str]:
         with opened(path) as (book, _):
             sheet = SHEET if SHEET in book.sheet_names else None
             rows = read_grid(book, _ABOUT).rows() if _ABOUT in book.sheet_names else []
-        if any(row[0] == _VERSION_LABEL and row[1:2] not in (("1",), (str(VERSION),)) for row in rows):
+        known = [(str(each),) for each in range(1, VERSION + 1)]
+        if any(row[0] == _VERSION_LABEL and row[1:2] not in known for row in rows):
             raise CtermError(f"{path} was written by a newer version of cterm. Upgrade cterm to import it.")
     table = read_table(path, columns=["term", "decision"], sheet=sheet, encoding=encoding, row_numbers=ROW)
     cells = {"row": table[ROW]}

@@ -4,14 +4,15 @@ from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import quote, unquote
 
-from fastapi import Depends, Request
+from fastapi import Depends, Request, Response
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader
 
 from cterm.annotation.rendering import asserted, pieces
 from cterm.api.live import LiveDatabase
-from cterm.db.journal import login_name
+from cterm.normalize.scope import described
 from cterm.resources import resource
+from cterm.review.decisions import login_name
 
 MAX_BODY_BYTES = 10_000_000
 MAX_UPLOAD_BYTES = 200_000_000
@@ -26,7 +27,7 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     finalize=lambda value: "" if value is None else value,
 )
-_TEMPLATES.globals |= {"pieces": pieces, "asserted": asserted}
+_TEMPLATES.globals |= {"pieces": pieces, "asserted": asserted, "described": described}
 _TEMPLATES.filters |= {"thousands": "{:,}".format, "segment": lambda text: quote(text, safe=":")}
 
 
@@ -39,8 +40,15 @@ Live = Annotated[LiveDatabase, Depends(_live)]
 
 
 def reviewer_of(request: Request) -> str | None:
-    """The name that this browser gave, or else that of the server's user."""
+    """The name that this browser last gave, or else that of the server's user."""
     return unquote(request.cookies.get("cterm_reviewer", ""))[:100] or login_name()
+
+
+def signed(response: Response, reviewer: str | None) -> Response:
+    """A response after which the pages show a reviewer's name."""
+    name = quote((reviewer or "").strip())
+    response.set_cookie("cterm_reviewer", name, max_age=365 * 86_400, httponly=True, samesite="lax")
+    return response
 
 
 def page(request: Request, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:

@@ -1,62 +1,74 @@
 """The pages that look into the database: try a term or a note, search, a concept, the patterns."""
 
-from typing import Annotated
-from urllib.parse import quote
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
 from cterm.api.annotate import abstract_in_batches, annotate_in_batches, gathered, semantic_groups
-from cterm.api.browse import code_sources, concept_in, patterns_in, search_with
+from cterm.api.browse import code_sources, concept_in, patterns_in, search_with, titled
 from cterm.api.expand import numbered_notes
-from cterm.server.common import Live, page
-from cterm.settings import MAX_TERM_LENGTH, listed
+from cterm.api.normalizer import Normalizer
+from cterm.normalize.kinds import DISORDERS
+from cterm.server.common import Live, page, signed
+from cterm.server.remembered import recall, remember
+from cterm.settings import ICD10CM, MAX_TERM_LENGTH, listed
 
 router = APIRouter(include_in_schema=False)
 
 Text = Annotated[str, Query(max_length=MAX_TERM_LENGTH)]
-_MAX_PASTED = 100_000
+Typed = Annotated[str, Form(max_length=MAX_TERM_LENGTH)]
+Pasted = Annotated[str, Form(max_length=100_000)]
 
 
 @router.get("/")
-def start(request: Request, live: Live) -> Response:
-    return page(request, "try", sources=code_sources(live.normalizer()))
+def start(request: Request, live: Live, asked: Text = "") -> Response:
+    form = dict.fromkeys(["term", "context", "note", "to", "from_source"], "") | recall(asked)
+    normalizer = live.normalizer(to=listed(form["to"]), from_source=form["from_source"] or None)
+    sources = code_sources(normalizer)
+    coder = normalizer.varied(to=(ICD10CM,)) if ICD10CM in sources and not form["to"] else normalizer
+    values: dict[str, Any] = {}
+    if form["term"].strip():
+        values = {"answer": _answer(form["term"], form["context"] or None, normalizer, coder)}
+    elif form["note"].strip():
+        notes = numbered_notes(form["note"])
+        values = {
+            "shown": notes[0].text,
+            "mentions": gathered(annotate_in_batches(notes, coder, nested=False)).to_dicts(),
+            "entries": gathered(abstract_in_batches(notes, normalizer)).to_dicts(),
+            "groups": semantic_groups(normalizer),
+        }
+    return page(request, "try", sources=sources, asked=form, **values)
 
 
 @router.post("/")
 def attempt(
-    request: Request,
-    live: Live,
-    term: Annotated[str, Form(max_length=MAX_TERM_LENGTH)] = "",
-    context: Annotated[str, Form(max_length=_MAX_PASTED)] = "",
-    note: Annotated[str, Form(max_length=_MAX_PASTED)] = "",
-    to: Annotated[str, Form()] = "",
-    from_source: Annotated[str, Form()] = "",
+    term: Typed = "", context: Pasted = "", note: Pasted = "", to: Typed = "", from_source: Typed = ""
 ) -> Response:
-    normalizer = live.normalizer(to=listed(to), from_source=from_source or None)
-    notes = numbered_notes(note) if note.strip() else []
-    return page(
-        request,
-        "try",
-        sources=code_sources(normalizer),
-        asked={"term": term, "context": context, "note": note, "to": to, "from_source": from_source},
-        answer=normalizer.answer_row(term, context or None, None) if term.strip() else None,
-        shown=notes[0].text if notes else None,
-        mentions=gathered(annotate_in_batches(notes, normalizer, nested=False)).to_dicts() if notes else None,
-        entries=gathered(abstract_in_batches(notes, normalizer)).to_dicts() if notes else None,
-        groups=semantic_groups(normalizer),
-    )
+    asked = remember(term=term, context=context, note=note, to=to, from_source=from_source)
+    return RedirectResponse(f"/?asked={asked}", 303)
 
 
 @router.get("/search")
-def search(request: Request, live: Live, q: Text = "") -> Response:
+def search(request: Request, live: Live, q: Text = "", asked: Text = "") -> Response:
+    q = recall(asked).get("q", q)
     return page(request, "search", q=q, found=search_with(live.normalizer(), q, 30).to_dicts())
+
+
+@router.post("/search")
+def ask_search(q: Typed = "") -> Response:
+    return RedirectResponse(f"/search?asked={remember(q=q)}", 303)
 
 
 @router.get("/concepts/{id:path}")
 def concept(request: Request, live: Live, id: str) -> Response:
-    with live.normalizer().db.reused() as db:
-        return page(request, "concept", concepts=concept_in(db, id).to_dicts())
+    normalizer = live.normalizer()
+    with normalizer.db.reused() as db:
+        concepts = concept_in(db, id).head(20).to_dicts()
+    for each in concepts:
+        codes = [f"{code['source']}:{code['code']}" for code in each["codes"]]
+        each["titles"] = titled(normalizer, codes, [each["concept_id"]])
+    return page(request, "concept", concepts=concepts)
 
 
 @router.get("/patterns")
@@ -69,8 +81,20 @@ def patterns(request: Request, live: Live, q: Text = "", unit: Text = "", refuse
 @router.post("/reviewer")
 def name_reviewer(request: Request, name: Annotated[str, Form(max_length=100)] = "") -> Response:
     referer = request.headers.get("referer", "")
-    response = RedirectResponse(referer if referer.startswith(str(request.base_url)) else "/", 303)
-    response.set_cookie(
-        "cterm_reviewer", quote(name.strip()), max_age=365 * 86_400, httponly=True, samesite="lax"
+    return signed(RedirectResponse(referer if referer.startswith(str(request.base_url)) else "/", 303), name)
+
+
+def _answer(term: str, context: str | None, normalizer: Normalizer, coder: Normalizer) -> dict[str, Any]:
+    """With no target, a term that may be a diagnosis is coded as one.
+
+    A drug or a test keeps its own answer.
+    """
+    plain, coded = (each.answer_row(term, context, None) for each in (normalizer, coder))
+    is_other = plain["status"] == "matched" and set(DISORDERS).isdisjoint(
+        plain["semantic_types"] or DISORDERS
     )
-    return response
+    if coded["stage"] == "reviewed" or (
+        coded.get(f"code_{ICD10CM}") and (not is_other or plain["stage"] == "code")
+    ):
+        return coded
+    return plain if plain["concept_id"] else coded

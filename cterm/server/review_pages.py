@@ -1,69 +1,51 @@
 """The pages on which a person decides terms, and audits the confident matches."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 from urllib.parse import urlencode
 
-import polars as pl
-from fastapi import APIRouter, Depends, Form, Query, Request, Response
+from fastapi import APIRouter, Depends, Form, Request, Response
 from fastapi.responses import RedirectResponse
 from pydantic import BaseModel, Field
 
-from cterm.errors import CtermError, NotFoundError
-from cterm.server.common import MAX_PAGE, page, reviewer_of
+from cterm.api.browse import concept_names
+from cterm.errors import CtermError
+from cterm.server import audit
+from cterm.server.common import MAX_PAGE, page, reviewer_of, signed
+from cterm.server.decision_form import DecisionForm
 from cterm.server.faults import status_of
 from cterm.server.job_pages import Mapped
-from cterm.server.upload_review import FILTERS, PAGE_ROWS, Review, Row, wilson_interval
+from cterm.server.remembered import recall, remember
+from cterm.server.upload_review import FILTERS, Review, Row
 from cterm.settings import MAX_TERM_LENGTH
 
 router = APIRouter(prefix="/jobs/{id}", include_in_schema=False)
 
-_CELLS = (
-    "term",
-    "decision",
-    "suggested_id",
-    "suggested_relation",
-    "suggested_codes",
-    "concept_id",
-    "codes",
-    "relation",
-    "comment",
-    "seen",
-)
+Text = Annotated[str, Form(max_length=MAX_TERM_LENGTH)]
 
 
 class _View(BaseModel):
-    """Where the reviewer is. It travels in the address."""
+    """Where the reviewer is. It travels in the address, but for the text that filters the terms."""
 
     show: str = Field("open", pattern=f"^({'|'.join(FILTERS)}|audit)$")
     q: str = Field("", max_length=MAX_TERM_LENGTH)
     page: int = Field(1, ge=1, le=10**7)
     place: int | None = Field(None, ge=0, le=10**9)
-    find: str = Field("", max_length=MAX_TERM_LENGTH)
     done: str = Field("", max_length=40)  # the last action, which can be undone
+    last: int = Field(0, ge=0, le=10**9)  # the place of its term
 
     def link(self, **changes: Any) -> str:
-        kept = self.model_dump(include={"show", "q", "page"}, exclude_defaults=True) | changes
+        kept = self.model_dump(include={"show", "page"}, exclude_defaults=True)
+        kept |= {"asked": remember(q=self.q) if self.q else None} | changes
         return "?" + urlencode({name: value for name, value in kept.items() if value is not None})
-
-
-class _Decision(BaseModel):
-    """`action` is accept, none, flag, chosen, many, undo, right or wrong; or a candidate, as IDS, a tab
-    and CODES.
-    """
-
-    action: str = Field(max_length=2_000)
-    place: int = Field(0, ge=0, le=10**9)
-    then: int | None = None  # the term to show next
-    seen: str = ""
-    ticked: list[str] = Field([], max_length=MAX_PAGE)  # candidates; for `many`, PLACE:SEEN
-    typed: str = Field("", max_length=500)
-    relation: Literal["", "same", "broader", "narrower", "related"] = ""
-    comment: str = Field("", max_length=2_000)
 
 
 def _view(request: Request) -> _View:
     try:
-        return _View.model_validate(dict(request.query_params))
+        asked = recall(request.query_params.get("asked", ""))
+    except CtermError:  # a decision is not refused for the sake of a filter
+        asked = {}
+    try:
+        return _View.model_validate({**request.query_params, **asked})
     except ValueError as error:
         raise CtermError(
             "This address names no page of the review. Start again from the file's page."
@@ -78,82 +60,59 @@ def review_page(request: Request, review: Mapped, view: View) -> Response:
     return _shown(request, review, view)
 
 
-@router.get("/found")
+@router.post("/filter")
+def filter_terms(view: View, q: Text = "") -> Response:
+    return RedirectResponse("review" + view.model_copy(update={"q": q}).link(page=None), 303)
+
+
+@router.post("/found")
 def found(
-    request: Request, review: Mapped, find: Annotated[str, Query(max_length=MAX_TERM_LENGTH)] = ""
+    request: Request, review: Mapped, find: Text = "", place: Annotated[int, Form(ge=0, le=10**9)] = 0
 ) -> Response:
-    return page(request, "found", find=find, found=review.search(find))
+    concepts = [each for term in review.terms([place]) for each in review.search(find, term)]
+    return page(request, "found", find=find, found=concepts, titles=review.titles)
 
 
 @router.post("/audit")
 def draw(review: Mapped, size: Annotated[int, Form(ge=1, le=MAX_PAGE)] = 30) -> Response:
-    review.draw(size)
+    audit.draw(review.upload, review.queue, size)
     return RedirectResponse("review?show=audit", 303)
 
 
 @router.post("/review")
-def decide(request: Request, review: Mapped, view: View, form: Annotated[_Decision, Form()]) -> Response:
-    live, reviewer, done = review.live, reviewer_of(request), None
+def decide(request: Request, review: Mapped, view: View, form: Annotated[DecisionForm, Form()]) -> Response:
+    live, reviewer = review.live, form.reviewer.strip() or reviewer_of(request)
+    here = view.model_copy(update={"place": form.place, "done": ""})
     try:
+        if form.action == "find":
+            return _shown(request, review, here, form=form, seen=form.seen)
         if form.action == "undo":
-            if view.done != "right":
-                live.undo(view.done, reviewer)
-            review.judge(form.place, None)
-            return RedirectResponse(view.link(place=form.place), 303)
-        if form.action != "right":
-            rows = _many(review, form) if form.action == "many" else [_one(review, form)]
-            done = live.decide(pl.DataFrame(rows, dict.fromkeys(_CELLS, pl.String)), reviewer)
-        if view.show == "audit":
-            review.judge(form.place, form.action == "right")
+            live.undo(view.done, reviewer)
+            address = view.link(place=form.place)
+        else:
+            address = view.link(
+                place=form.then, done=live.decide(form.rows(review), reviewer), last=form.place
+            )
     except CtermError as error:
-        at = view.model_copy(update={"place": form.place, "done": ""})
-        return _shown(request, review, at, status_of(error), problem=str(error), form=form)
-    return RedirectResponse(view.link(place=form.then, done=done or "right", last=form.place), 303)
-
-
-def _one(review: Review, form: _Decision) -> Row:
-    for term in review.terms([form.place]):
-        cells = {
-            "term": term["term"],
-            "relation": form.relation,
-            "comment": form.comment,
-            "seen": form.seen or None,
-        }
-        if form.action in ("accept", "none", "flag", "wrong"):
-            return cells | _suggested(term) | {"decision": form.action.replace("wrong", "flag")}
-        picks = [each.partition("\t") for each in (form.ticked if form.action == "chosen" else [form.action])]
-        typed = [form.typed] if form.action == "chosen" and form.typed.strip() else []
-        if not picks and not typed:
-            raise CtermError("Nothing was saved: tick a concept, or type an id or a code.")
-        ids, codes = "|".join([*(each[0] for each in picks), *typed]), "|".join(each[2] for each in picks)
-        return cells | {"decision": "another", "concept_id": ids, "codes": codes}
-    raise NotFoundError("The file has no such term.")
-
-
-def _many(review: Review, form: _Decision) -> list[Row]:
-    parts = (each.partition(":") for each in form.ticked)
-    seen = {int(place): event or None for place, _, event in parts if place.isdecimal() and len(place) < 10}
-    return [
-        {"term": term["term"], "decision": "accept", "seen": seen[term["place"]], **_suggested(term)}
-        for term in review.terms(list(seen))
-    ]
-
-
-def _suggested(term: Row) -> Row:
-    ids = "|".join(term["concept_ids"] or ())
-    return {"suggested_id": ids, "suggested_relation": term["relation"], "suggested_codes": term["codes"]}
+        # Only a clash that was shown may be overruled.
+        seen = {} if status_of(error) == 409 or form.action in ("many", "undo") else {"seen": form.seen}
+        fresh = Review(live, review.upload)
+        return _shown(request, fresh, here, status_of(error), problem=str(error), form=form, **seen)
+    return signed(RedirectResponse(address, 303), reviewer)
 
 
 def _shown(request: Request, review: Review, view: _View, status: int = 200, **values: Any) -> Response:
-    verdicts = review.verdicts() if view.show == "audit" else {}
     if view.show == "audit":
-        terms, total = review.terms(list(verdicts)), 0
-        waiting = [each for each in terms if verdicts[each["place"]] is None]
-        judged = [each for each in verdicts.values() if each is not None]
-        values["audit"] = {"judged": len(judged), "right": sum(judged), "verdicts": verdicts}
-        values["interval"] = wilson_interval(sum(judged), len(judged)) if judged else None
+        sample = audit.sample_of(review.upload, review.queue)
+        terms, has_more = sample.to_dicts(), False
+        waiting = [each for each in terms if each["verdict"] is None]
+        values["audit"] = {
+            "judged": len(terms) - len(waiting),
+            "right": sample["verdict"].sum(),
+            "precision": audit.precision(sample, review.queue),
+        }
     else:
-        terms, total = review.page(view.show, view.q, view.page)
+        terms, has_more = review.page(view.show, view.q, view.page)
         waiting = terms
     term = next(iter(waiting if view.place is None else review.terms([view.place])), None)
     if term:
@@ -162,11 +121,9 @@ def _shown(request: Request, review: Review, view: _View, status: int = 200, **v
         values |= {
             "before": places[at - 1] if at > 0 else None,
             "after": places[at + 1] if at + 1 < len(places) else None,
-            "candidates": review.candidates(term),
-            "history": review.history(term),
-            "found": review.search(view.find) if view.find else [],
+            "history": review.history(term)[:20],
+            **_choices(review, term, values.get("form")),
         }
-    last = request.query_params.get("last", "")
     return page(
         request,
         "review",
@@ -175,9 +132,25 @@ def _shown(request: Request, review: Review, view: _View, status: int = 200, **v
         view=view,
         filters=FILTERS,
         totals=review.totals(),
+        titles=review.titles,
         terms=terms,
         term=term,
-        has_more=total > view.page * PAGE_ROWS,
-        last=review.terms([int(last)]) if view.done and last.isdecimal() and len(last) < 10 else [],
+        has_more=has_more,
         **values,
     )
+
+
+def _choices(review: Review, term: Row, form: DecisionForm | None) -> dict[str, list[Row]]:
+    """The candidates, and what a search finds after the other concepts that are ticked."""
+    candidates = review.candidates(term)
+    if form is None or form.action == "many":
+        return {"candidates": candidates}
+    shown = {f"{each['concept_id']}\t{each['codes'] or ''}" for each in candidates}
+    found = review.search(form.find, term) if form.find else []
+    shown |= {f"{each['concept_id']}\t{each['codes'] or ''}" for each in found}
+    others = [each.partition("\t") for each in form.ticked if each not in shown]
+    names = concept_names(review.normalizer, [ids.partition("|")[0] for ids, _, _ in others])
+    ticked = [
+        {"concept_id": ids, "codes": codes, "name": names[ids.partition("|")[0]]} for ids, _, codes in others
+    ]
+    return {"candidates": candidates, "found": ticked + found}

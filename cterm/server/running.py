@@ -3,14 +3,15 @@
 import errno
 import ipaddress
 import logging
+import signal
 import socket
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import ExitStack
 from pathlib import Path
 
 import uvicorn
 
-from cterm.api.live import LiveDatabase
+from cterm.api.live import IN_THE_JOURNAL, LiveDatabase
 from cterm.errors import CtermError
 from cterm.server.app import make_app
 
@@ -32,9 +33,6 @@ def run(db: Path | None, host: str, port: int, token: str | None, hosts: Iterabl
             f"http://{f'[{shown}]' if ':' in shown else shown}:{port}/{'?token=YOUR_TOKEN' if token else ''}"
         )
         print(f"cterm is at {url}  (Ctrl-C stops it)", flush=True)
-        # A warning about a file or a request may quote a term, and an address may hold one.
-        level = log.level
-        log.setLevel(logging.ERROR)
         config = uvicorn.Config(
             app,
             log_level="error",
@@ -43,12 +41,28 @@ def run(db: Path | None, host: str, port: int, token: str | None, hosts: Iterabl
             proxy_headers=False,
             timeout_graceful_shutdown=5,
         )
-        with suppress(KeyboardInterrupt):
-            uvicorn.Server(config).run([listener])
+        _serve(uvicorn.Server(config), listener)
     if live.has_journal():
         print(f"Writing the decisions into {live.path}. They are safe if you stop this.", flush=True)
-        live.fold()
-    log.setLevel(level)
+        try:
+            live.fold()
+        except CtermError as error:
+            raise CtermError(f"{error} {IN_THE_JOURNAL}") from error
+
+
+def _serve(server: uvicorn.Server, listener: socket.socket) -> None:
+    """Return when told to stop: that is no failure, and what follows may yet be one."""
+
+    def is_error(record: logging.LogRecord) -> bool:  # a warning about a file or a request may quote a term
+        return record.levelno >= logging.ERROR
+
+    with ExitStack() as stack:
+        for handler in log.handlers:
+            handler.addFilter(is_error)
+            stack.callback(handler.removeFilter, is_error)
+        for number in signal.SIGINT, signal.SIGTERM:
+            stack.callback(signal.signal, number, signal.signal(number, server.handle_exit))
+        server.run([listener])
 
 
 def _bound(host: str, port: int, token: str | None) -> socket.socket:

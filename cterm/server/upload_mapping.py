@@ -1,17 +1,15 @@
-"""Map an upload, in a process of its own so that the server stays quick, and write its results.
+"""Map an upload, and write its results.
 
-The answers are kept. A download asks again only for the terms that have since been decided.
+The answers are kept, without the decisions. A download asks again only for the terms that have one.
 """
 
 import logging
 import os
-import queue
-import shutil
-import subprocess
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import suppress
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from logging.handlers import BufferingHandler
 from pathlib import Path
@@ -26,71 +24,26 @@ from cterm.api.job import Job
 from cterm.api.mapping import Export, write_results
 from cterm.api.normalizer import Normalizer
 from cterm.errors import CtermError
-from cterm.files.terms import QUESTION, Batch
+from cterm.files.output import replacing
+from cterm.files.terms import QUESTION
 from cterm.normalize.pool import Pending
+from cterm.normalize.reviewed import decided_keys
+from cterm.normalize.tables import tables_of
+from cterm.server.audit import converting_first_sample
 from cterm.server.uploads import Upload
 
-# Small enough that progress shows, large enough that little time is lost.
-_ROWS_AT_ONCE = 8_000
-
-
-class Mapper:
-    """Maps uploads, one at a time."""
-
-    def __init__(self) -> None:
-        self._waiting: queue.Queue[tuple[Upload, Path] | None] = queue.Queue()
-        self._running: dict[str, subprocess.Popen[bytes]] = {}
-        self._lock, self._is_stopped = threading.Lock(), False
-        threading.Thread(target=self._work, daemon=True).start()
-
-    def submit(self, upload: Upload, database: Path) -> None:
-        """Put an upload in line."""
-        self._waiting.put((upload.saved(state="waiting", done=0, notes=[]), database))
-
-    def delete(self, upload: Upload) -> None:
-        """Stop its mapping, and erase it."""
-        with self._lock:
-            if process := self._running.get(upload.id):
-                process.kill()
-                process.wait()
-            shutil.rmtree(upload.folder)
-
-    def stop(self) -> None:
-        """What is unfinished is taken up by the next server."""
-        with self._lock:
-            self._is_stopped = True
-            self._waiting.put(None)
-            for process in self._running.values():
-                process.kill()
-
-    def _work(self) -> None:
-        while task := self._waiting.get():
-            upload, database = task
-            with self._lock:
-                if self._is_stopped or not upload.folder.exists():
-                    continue
-                command = [sys.executable, "-P", "-m", __name__, str(upload.folder), str(database)]
-                # What it would print could hold terms.
-                process = subprocess.Popen(
-                    command, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL, start_new_session=True
-                )
-                self._running = {upload.id: process}
-            has_failed = process.wait()
-            with self._lock, suppress(CtermError):
-                if has_failed and not self._is_stopped and upload.folder.exists():
-                    upload.saved(
-                        state="failed",
-                        notes=["The mapping stopped. Check the free memory and disk, and map again."],
-                    )
+# Questions are asked in parts that take about a second, so that progress shows and little time is lost.
+_FIRST_PART, _LARGEST_PART = 50, 8_000
+_LEARNING = "SELECT md5(string_agg(fingerprint ORDER BY step)) FROM steps"
 
 
 @dataclass
 class _KeptJob(Job):
     """A job that takes the answers it is given, and keeps those that it works out."""
 
-    known: pl.DataFrame | None = None  # `question`, a struct, and a result's columns
-    found: list[pl.DataFrame] = field(default_factory=list)
-    upload: Upload | None = None
+    known: list[pl.DataFrame] = field(default_factory=list)  # `question`, a struct, and a result's columns
+    answered: Callable[[int], object] = int
+    _size: int = _FIRST_PART
 
     def submit(self, questions: pl.DataFrame) -> Pending:
         return lambda: self._results(questions)
@@ -98,66 +51,81 @@ class _KeptJob(Job):
     def _results(self, questions: pl.DataFrame) -> pl.DataFrame:
         asked = questions.select(question=pl.struct(name for name in QUESTION if name in questions.columns))
         new = asked.unique(maintain_order=True)
-        parts = [] if self.known is None else [self.known]
-        for known in parts:
-            new = new.join(known, on="question", how="anti", nulls_equal=True, maintain_order="left")
-        for start in range(0, max(new.height, 1), _ROWS_AT_ONCE):
-            some = new.slice(start, _ROWS_AT_ONCE)
-            parts.append(super().submit(some.unnest("question"))().hstack(some))
-            if self.upload:
-                self.found.append(parts[-1])
-                self.upload.saved(
-                    done=self.upload.done + asked.height * (start + some.height) // max(new.height, 1)
-                )
+        if self.known:
+            new = new.join(
+                pl.concat(self.known), on="question", how="anti", nulls_equal=True, maintain_order="left"
+            )
+        while new.height or not self.known:
+            started, some, new = time.monotonic(), new.head(self._size), new.slice(self._size)
+            self.known.append(super().submit(some.unnest("question"))().hstack(some))
+            self.answered(some.height)
+            if time.monotonic() - started < 0.7:
+                self._size = min(2 * self._size, _LARGEST_PART)
         joined = asked.join(
-            pl.concat(parts), on="question", how="left", nulls_equal=True, maintain_order="left"
+            pl.concat(self.known), on="question", how="left", nulls_equal=True, maintain_order="left"
         )
         return joined.drop("question")
 
 
-def map_upload(upload: Upload, normalizer: Normalizer) -> None:
-    """Write the upload's answers and its distinct terms into its folder."""
-    warnings = BufferingHandler(100)
-    logging.getLogger("cterm").addHandler(warnings)
-    try:
-        terms = upload.terms()
-        upload = upload.saved(state="running", rows=terms.rows, done=0)
-        job = _KeptJob(normalizer.varied(**upload.restrictions), terms, upload=upload)
-
-        def answers() -> Iterator[tuple[Batch, pl.DataFrame]]:
-            for batch, results in job.answers(lambda results: results):
-                job.upload = job.upload and job.upload.saved(done=job.upload.done + results.height)
-                yield batch, results
-
-        distinct = distinct_terms(job, answers()).drop("candidates", "evidence", "unmatched_words")
-        blank = {
-            name: pl.lit(None, pl.String) for name in ("context", "details") if name not in distinct.columns
+def edition_of(normalizer: Normalizer) -> dict[str, str]:
+    """What an answer depends on, but for the decisions, as fields of `Upload`."""
+    with normalizer.db.reused() as db:
+        return {
+            "build_id": db.meta().get("build_id", ""),
+            "cterm_version": cterm.__version__,
+            "learning": db.value(_LEARNING),
         }
-        distinct.with_columns(**blank).write_parquet(upload.folder / "terms.parquet")
-        pl.concat(job.found).unique("question").write_parquet(upload.folder / "answers.parquet")
-        (upload.folder / "audit.json").unlink(missing_ok=True)
-        notes = [upload.in_own_words(each.getMessage()) for each in warnings.buffer]
-        upload.saved(
-            state="done",
-            done=terms.rows,
-            build_id=job.about()["build_id"],
-            cterm_version=cterm.__version__,
-            notes=notes,
-        )
+
+
+def map_upload(upload: Upload, database: Path) -> None:
+    """Write the upload's answers and its distinct terms into its folder."""
+
+    def answered(count: int) -> None:
+        nonlocal upload
+        upload = upload.saved(done=upload.done + count)
+
+    try:
+        with _warnings(upload) as notes:
+            normalizer = Normalizer(database).varied(**upload.restrictions)
+            terms = upload.terms()
+            upload = upload.saved(
+                state="running", rows=terms.rows, questions=terms.hashes().n_unique(), done=0
+            )
+            stages = normalizer.settings.without(("reviewed",)).stages
+            job = _KeptJob(normalizer.varied(stages=stages), terms, answered=answered)
+            distinct = distinct_terms(job, job.answers(lambda results: results))
+        with converting_first_sample(upload), replacing(upload.folder / "terms.parquet") as draft:
+            distinct.drop("candidates", "evidence", "unmatched_words").write_parquet(draft)
+        pl.concat(job.known).write_parquet(upload.folder / "answers.parquet")
+        upload.saved(state="done", notes=notes, **edition_of(normalizer))
     except CtermError as error:
         upload.saved(state="failed", notes=[upload.in_own_words(error)])
 
 
-def write_upload(upload: Upload, normalizer: Normalizer, export: Export, file: IO[bytes]) -> None:
-    """Write the upload's rows with their results, and today's decisions applied."""
-    job = _KeptJob(normalizer, upload.terms(export.code_column))
-    if upload.is_current(job.about()["build_id"]):
+def write_upload(upload: Upload, normalizer: Normalizer, export: Export, file: IO[bytes]) -> list[str]:
+    """Write the upload's rows with their results and today's decisions, and return what that warns of."""
+    job = _KeptJob(normalizer, upload.terms())
+    if upload.is_current(edition_of(normalizer)):
         known = pl.read_parquet(upload.folder / "answers.parquet", glob=False)
-        with job.db.scratch() as db:
-            db.put("mapped", known.select("term").unique())
-            decided = db.query("SELECT term FROM mapped WHERE fold(term) IN (SELECT key FROM review_history)")
-        job.known = known.join(decided, on="term", how="anti")
-    write_results(job, export, file)
+        decided = decided_keys(known["term"].drop_nulls().unique().to_list(), tables_of(job.db))
+        job.known.append(known.filter(~pl.col("term").is_in(list(decided)).fill_null(False)))
+    with _warnings(upload) as notes:
+        write_results(job, export, file)
+    return notes
+
+
+@contextmanager
+def _warnings(upload: Upload) -> Iterator[list[str]]:
+    """Those of this thread, once it is through."""
+    log, handler, thread = logging.getLogger("cterm"), BufferingHandler(10**6), threading.get_ident()
+    handler.addFilter(lambda record: record.thread == thread and record.levelno >= logging.WARNING)
+    notes: list[str] = []
+    log.addHandler(handler)
+    try:
+        yield notes
+    finally:
+        log.removeHandler(handler)
+    notes += dict.fromkeys(upload.in_own_words(each.getMessage()) for each in handler.buffer[:100])
 
 
 if __name__ == "__main__":
@@ -166,4 +134,4 @@ if __name__ == "__main__":
         os.nice(15)
     with FileLock(Path(sys.argv[1], "mapping.lock")):  # that of a killed server may still be at work
         if (waiting := Upload.load(Path(sys.argv[1]))).state != "done":
-            map_upload(waiting, Normalizer(sys.argv[2]))
+            map_upload(waiting, Path(sys.argv[2]))

@@ -1,28 +1,30 @@
 """Files that were uploaded to be mapped. Each is a private folder, and so outlives the server."""
 
+import filecmp
 import hashlib
 import json
 import os
 import re
 import secrets
 import shutil
+import threading
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO, Any, Literal, Self
 
 import platformdirs
-import polars as pl
 
-import cterm
 from cterm.errors import CtermError
-from cterm.files.excel import opened
+from cterm.files.header import Layout
 from cterm.files.output import replacing
-from cterm.files.tables import read_table, reading_parquet, table_format
-from cterm.files.terms import Terms, from_file, from_lines
-from cterm.files.text import read_text
+from cterm.files.tables import table_format
+from cterm.files.terms import Terms, from_file
+from cterm.files.text import opened, refuse_pdf_or_picture
+from cterm.server.preview import Preview, preview_of
 
-_SHOWN_ROWS = 5
+# Held while an upload is added or changes its state, so that a double click does neither twice.
+CHANGING = threading.RLock()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,15 +36,23 @@ class Upload:
     suffix: str
     created_at: str
     state: Literal["new", "waiting", "running", "done", "failed"] = "new"
+    # The fields of `Layout`.
+    encoding: str | None = None
     sheet: str | None = None
+    separator: str | None = None
+    header_row: int | None = None
     columns: dict[str, str | None] = field(default_factory=dict)  # by role
     details: list[str] = field(default_factory=list)
-    settings: dict[str, Any] = field(default_factory=dict)  # to, from_source, types and within
+    settings: dict[str, Any] = field(default_factory=dict)  # fields of `Settings`
     rows: int = 0
-    done: int = 0
+    questions: int = 0  # the distinct ones
+    done: int = 0  # of those
+    # What mapped it.
     build_id: str = ""
-    cterm_version: str = ""  # that which mapped it
+    cterm_version: str = ""
+    learning: str = ""
     notes: list[str] = field(default_factory=list)  # warnings, or why it failed
+    export_notes: list[str] = field(default_factory=list)  # the warnings of its last download
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -60,13 +70,18 @@ class Upload:
         return self.folder / f"input{self.suffix}"
 
     @property
+    def layout(self) -> Layout:
+        """How the file is read."""
+        return Layout(self.encoding, self.sheet, self.separator, self.header_row)
+
+    @property
     def restrictions(self) -> dict[str, Any]:
         """Its settings, as a normalizer takes them."""
         return {name: tuple(each) if isinstance(each, list) else each for name, each in self.settings.items()}
 
-    def is_current(self, build_id: str | None) -> bool:
-        """Whether its answers are those of a build, and of this version of cterm."""
-        return (self.build_id, self.cterm_version) == (build_id, cterm.__version__)
+    def is_current(self, edition: dict[str, str]) -> bool:
+        """Whether its answers are those of what `Normalizer` now has."""
+        return all(getattr(self, name) == value for name, value in edition.items())
 
     def saved(self, **changes: Any) -> Self:
         """Itself with changes, which are on the disk."""
@@ -76,27 +91,15 @@ class Upload:
             draft.write_text(json.dumps(facts), encoding="utf-8")
         return changed
 
-    def sheets(self) -> list[str]:
-        """A workbook's sheets."""
-        if table_format(self.source) != "xlsx":
-            return []
-        with opened(self.source) as (book, _):
-            return book.sheet_names
+    def preview(self, layout: Layout, column: str | None = None) -> Preview:
+        """Its first rows in a layout. A column's name helps to work out what that leaves open."""
+        preview = preview_of(self.source, layout, column)
+        return replace(preview, problem=preview.problem and self.in_own_words(preview.problem))
 
-    def preview(self, sheet: str | None) -> pl.DataFrame:
-        """The first rows."""
-        kind = table_format(self.source)
-        if kind is None:
-            return next(from_lines(read_text(self.source, None)).batches).mentions.head(_SHOWN_ROWS)
-        if kind == "parquet":
-            with reading_parquet(self.source):
-                return pl.read_parquet(self.source, n_rows=_SHOWN_ROWS, glob=False)
-        return read_table(self.source, sheet=sheet).head(_SHOWN_ROWS)
-
-    def terms(self, code_column: str | None = None) -> Terms:
+    def terms(self) -> Terms:
         """The chosen columns."""
-        columns = self.columns | {"code": code_column} if table_format(self.source) else {}
-        return from_file(self.source, columns, None, self.sheet, self.details)
+        is_table = table_format(self.source) or self.separator
+        return from_file(self.source, self.columns if is_table else {}, self.layout, self.details)
 
     def in_own_words(self, message: object) -> str:
         """A message that calls the file by the name that its user knows."""
@@ -121,7 +124,10 @@ class Uploads:
         return Upload.load(self.folder / id) if is_known else None
 
     def add(self, name: str, file: IO[bytes]) -> Upload:
-        """Keep a file. One that cannot be read is refused, and not kept."""
+        """Keep a file, unless it is here already and waits for its columns.
+
+        One that no layout reads is refused.
+        """
         name = re.split(r"[/\\]", name)[-1][-200:] or "terms.txt"
         suffix = re.search(r"(\.[a-z]{1,8})?(\.gz)?\Z", name.lower())
         self.folder.mkdir(0o700, parents=True, exist_ok=True)
@@ -137,11 +143,24 @@ class Uploads:
             upload.source.touch(0o600)
             with upload.source.open("wb") as copy:
                 shutil.copyfileobj(file, copy)
-            if upload.preview(None).is_empty() and len(upload.sheets()) < 2:
-                raise CtermError(f"{name} has no rows. Choose a file with terms in it.")
-            return upload.saved()
-        except BaseException as error:
-            shutil.rmtree(folder)
-            if isinstance(error, CtermError):
-                raise CtermError(upload.in_own_words(error)) from error
-            raise
+            _check(upload)
+            with CHANGING:
+                twins = (each for each in self.all() if (each.name, each.state) == (name, "new"))
+                twin = next((each for each in twins if filecmp.cmp(each.source, upload.source, False)), None)
+                return twin or upload.saved()
+        except CtermError as error:
+            raise CtermError(upload.in_own_words(error)) from error
+        finally:
+            if not (folder / "upload.json").exists():
+                shutil.rmtree(folder)
+
+
+def _check(upload: Upload) -> None:
+    with opened(upload.source) as file:
+        refuse_pdf_or_picture(start := file.read(1_000), upload.name)
+    preview = upload.preview(Layout())
+    is_mendable = preview.sheets or (preview.has_separator and start.strip())
+    if preview.problem and not is_mendable:
+        raise CtermError(preview.problem)
+    if not (preview.problem or preview.count or len(preview.sheets) > 1):
+        raise CtermError(f"{upload.name} has no rows under its header. Choose a file with terms in it.")

@@ -1,6 +1,7 @@
-"""Add ICD-10-CM's index and notes, and record which derived tables and macros are cterm's.
+"""Add ICD-10-CM's index and notes, the scopes of decisions, and two records in `meta`.
 
-With that record, one which a release gives up can be dropped.
+One says which derived tables and macros are cterm's, so that those which a release gives up can be dropped.
+The other is the id by which a journal knows its database.
 """
 
 from typing import Any
@@ -43,6 +44,11 @@ def upgrade() -> None:
                 f"name; nothing was changed. In a DuckDB client, run: ALTER TABLE {name} RENAME TO my_{name}"
             )
         op.create_table(name, *(Column(column, kind) for column, kind in columns.items()))
+    for name in "reviews", "review_history":
+        for column in "details", "target", "long_form", "scope":
+            op.add_column(name, Column(column, Text))
+        op.execute(f"UPDATE {name} SET scope = ''")
+    op.execute("INSERT INTO meta VALUES ('database_id', uuid())")
     # A file has derived tables only if steps ran in it, and a version unless it is new.
     op.execute(f"INSERT INTO meta SELECT 'derived_tables', '{TABLES}' WHERE EXISTS (FROM steps)")
     op.execute(f"INSERT INTO meta SELECT 'macros', '{MACROS}' FROM meta WHERE key = 'cterm_version'")

@@ -12,7 +12,8 @@ entries AS NOT MATERIALIZED (
     SELECT key, label, NULL, false, 'same' FROM trained_names
 ),
 forms AS NOT MATERIALIZED (SELECT unnest([key, key || 's']) AS form FROM senses),
-plain AS MATERIALIZED (FROM asked ANTI JOIN reviews USING (key) WHERE replace(key, '.', '') NOT IN (FROM forms)),
+decided AS (SELECT key FROM reviews UNION SELECT key FROM review_history GROUP BY key, scope HAVING arg_max(decision, sequence) = 'flag'),
+plain AS MATERIALIZED (FROM asked ANTI JOIN decided USING (key) WHERE replace(key, '.', '') NOT IN (FROM forms)),
 exact_hits AS MATERIALIZED (FROM plain JOIN entries USING (key)),
 worded AS MATERIALIZED (
     SELECT *, chr(2) || key || chr(3) AS marked, list_transform(regexp_extract_all(key, '[^ -]+'), lambda word: stem(word)) AS stems
@@ -41,6 +42,7 @@ chosen AS (
     ) = 1 AND is_safe AND relation = 'same' AND count(DISTINCT label) OVER (PARTITION BY term) = 1
     UNION ALL
     SELECT asked.term, concept_ids[1], 'reviewed', reviews.term, NULL, 1 FROM asked JOIN reviews USING (key)
+    QUALIFY count(*) OVER (PARTITION BY asked.term) = 1 AND NOT is_narrowed(scope)
 )
 SELECT term, concept_id, name, stage, matched_name, pattern, score
 FROM asked LEFT JOIN (FROM chosen JOIN concepts ON concept_id = split_part(label, chr(31), 1)) USING (term)

@@ -1,4 +1,4 @@
--- Label the mentions with concept ids, and add the reviewed terms that mean just their concept, or none.
+-- Label the mentions with concept ids, and add the reviewed terms that mean just their concept, or none, in every row.
 -- Reads mentions, resolved, reviews. Writes examples, trained_names, concepts.
 CREATE OR REPLACE TEMP TABLE examples AS
 WITH labels AS (
@@ -14,9 +14,10 @@ WITH labels AS (
 labelled AS (
     SELECT mentions.*, coalesce(ids, []) AS gold FROM mentions LEFT JOIN labels USING (corpus, position)
     UNION ALL BY NAME
-    SELECT '' AS corpus, row_number() OVER (ORDER BY key) AS position, position AS document, term, concept_ids AS gold
+    SELECT '' AS corpus, row_number() OVER (ORDER BY key, scope) AS position, position AS document, term, concept_ids AS gold
     FROM reviews
-    WHERE coalesce(relation, 'same') = 'same' AND (concept_ids = [] OR concept_ids[1] IN (SELECT concept_id FROM concepts))
+    WHERE NOT is_narrowed(scope) AND coalesce(relation, 'same') = 'same'
+        AND (concept_ids = [] OR concept_ids[1] IN (SELECT concept_id FROM concepts))
 )
 SELECT
     row_number() OVER (ORDER BY corpus, position) AS term_id,

@@ -28,6 +28,9 @@ END;
 COMMENT ON MACRO spell_out IS 'Lower-case text with its Greek letters and ligatures spelled out.';
 COMMENT ON MACRO fold IS 'The key of a name or term: no case, accents, Greek letters, curly quotes, long dashes or extra blanks.';
 
+CREATE OR REPLACE MACRO is_narrowed(scope) AS contains(replace(coalesce(scope, ''), '=(any)', ''), '=');
+COMMENT ON MACRO is_narrowed IS 'Whether the scope of a decision holds it to some details, target or long form.';
+
 -- One to thirteen, three times. V and X are letters more often than numerals.
 CREATE OR REPLACE MACRO numerals() AS [
     'i', 'ii', 'iii', 'iv', '5', 'vi', 'vii', 'viii', 'ix', '10', 'xi', 'xii', 'xiii',

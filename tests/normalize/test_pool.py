@@ -6,7 +6,6 @@ import signal
 import subprocess
 import sys
 
-import polars as pl
 import pytest
 
 import cterm
@@ -25,7 +24,7 @@ def small_chunks(monkeypatch):
 
 def decide(live, term, concept_id):
     cells = {"term": term, "decision": "another", "concept_id": concept_id, "comment": "", "seen": None}
-    live.decide(pl.DataFrame([cells], dict.fromkeys(cells, pl.String)), "someone")
+    live.decide([cells], "someone")
 
 
 def test_a_small_job_starts_no_worker_and_closing_stops_them(mini_db):

@@ -15,14 +15,6 @@ from cterm.files.tables import read_table
 from cterm.normalize import pool
 from cterm.server.app import make_app
 
-CONCEPTS = """concept_id,concept_name,domain_id,vocabulary_id,concept_class_id,\
-standard_concept,concept_code,invalid_reason
-1,calcium,Drug,RxNorm,Ingredient,S,1895,
-2,Calcium,Measurement,LOINC,Lab Test,S,100-8,
-3,Asthma,Condition,SNOMED,Disorder,S,9001,
-4,Glucose [Mass/volume] in Urine,Measurement,LOINC,Lab Test,S,102-4,
-5,Glucose [Mass/volume] in Serum or Plasma,Measurement,LOINC,Lab Test,S,103-2,
-"""
 # A term, its detail, its cell, and the source that the cell means.
 ROWS = [
     ("calcium", None, "rxnorm", "RxNorm"),
@@ -40,10 +32,8 @@ TABLE = pl.DataFrame([row[:3] for row in ROWS], ["term", "detail", "kind"], orie
 
 
 @pytest.fixture(scope="module")
-def db(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("targets")
-    (folder / "CONCEPT.csv").write_text(CONCEPTS.replace(",", "\t"))
-    return cterm.build([folder], db=folder / "targets.duckdb").path
+def db(mixed_db):
+    return mixed_db
 
 
 @pytest.fixture

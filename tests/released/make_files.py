@@ -13,7 +13,6 @@ from pathlib import Path
 
 import duckdb
 import openpyxl
-import polars as pl
 from typer.main import get_command
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
@@ -74,11 +73,10 @@ def fully_trained(work):
 
 def decide_on_the_page(db):
     from cterm.api.live import LiveDatabase
-    from cterm.review.workbook import CELLS
 
     live = LiveDatabase(db)
     for cells in ON_THE_PAGE:
-        live.decide(pl.DataFrame([cells], dict.fromkeys([*CELLS, "seen"], pl.String)), "Bo")
+        live.decide([cells], "Bo")
 
 
 def decided_workbook(db, path):

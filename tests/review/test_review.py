@@ -107,7 +107,9 @@ def test_decisions_win_and_can_be_changed_listed_and_forgotten(cli, own_db, work
     assert "no decision on" in cli("review", "forget", "asthma", "--db", own_db).err
     assert cli("review", "forget", "COLD", "ra", "--db", own_db).code == 0
     (listed,) = cli("review", "list", "--db", own_db).out.splitlines()[1:]
-    assert listed.startswith("zzxxyy\tanother\tC04|C10\tAsthma|Fever\tsame\tapplied\tTEST:code-C04\t")
+    assert listed.startswith(
+        "zzxxyy\tanother\tC04|C10\tAsthma|Fever\tsame\tapplied\tTEST:code-C04|TEST:code-C10\t"
+    )
     history = cterm.list_reviews(db=own_db, history=True).filter(pl.col("term").str.to_lowercase() == "cold")
     assert history.select("decision", "replaced").rows() == [
         ("accept", None),
@@ -146,8 +148,8 @@ def test_an_untouched_or_newer_workbook_is_refused(own_db, workbook):
     with pytest.raises(cterm.CtermError, match="There is no decision"):
         cterm.import_review(workbook, db=own_db)
     book = openpyxl.load_workbook(workbook)
-    assert [cell.value for cell in book["About"][1]] == ["cterm review format", "2"]
-    book["About"]["B1"] = "3"
+    assert [cell.value for cell in book["About"][1]] == ["cterm review format", "3"]
+    book["About"]["B1"] = "4"
     book.save(workbook)
     with pytest.raises(cterm.CtermError, match="newer version"):
         cterm.import_review(workbook, db=own_db)

@@ -1,10 +1,10 @@
 """A server, in this process, on a small vocabulary with a hierarchy and two sources."""
 
 import shutil
-import time
 
 import pytest
 from fastapi.testclient import TestClient
+from server.driving import Job
 
 from cterm.api.live import LiveDatabase
 from cterm.server.app import make_app
@@ -35,11 +35,5 @@ def client(connect):
 
 @pytest.fixture
 def job(client):
-    """The address of a file that is mapped."""
-    address = client.post("/jobs", files={"file": ("<i>visits.csv", VISITS)}).url.path
-    client.post(f"{address}/map", data={"column": "dx", "to": "ICD10CM"})
-    for _ in range(600):
-        if "data-watch" not in client.get(address).text:
-            break
-        time.sleep(0.1)
-    return address
+    """A file that is mapped."""
+    return Job(client, VISITS, "<i>visits.csv").mapped(column="dx", to="ICD10CM")

@@ -15,13 +15,25 @@ _DECISION = {
     "decided_at": (Text, "When, in UTC."),
     "comment": (Text, "The reviewer's comment."),
 }
+_SCOPE = {
+    "details": (
+        Text,
+        "Only for rows with these details, joined by |. Null: for those that do not contradict it.",
+    ),
+    "target": (Text, "The same for the source that the row is mapped to."),
+    "long_form": (
+        Text,
+        "The same for what a short form stands for. Each of the three may be (none) or (any).",
+    ),
+    "scope": (Text, "Those three, folded and sorted. Empty if all are null."),
+}
 
 table(
     "reviews",
-    "One decision for each reviewed key. It wins over every other stage.",
+    "One decision for each reviewed key and scope. It wins over every other stage.",
     given="user",
     private=True,
-    **_DECISION,  # type: ignore[arg-type]
+    **_DECISION | _SCOPE,  # type: ignore[arg-type]
 )
 
 table(
@@ -36,4 +48,5 @@ table(
         Text,
         "The decision that held before: its concept ids joined by |, or none. Null if none held.",
     ),
+    **_SCOPE,
 )
