@@ -19,6 +19,8 @@ from cterm.server.faults import fault
 
 log = logging.getLogger("cterm")
 
+_Host = str | ipaddress.IPv4Address | ipaddress.IPv6Address
+
 _LOCAL_ORIGIN = re.compile(r"https?://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?")
 _POLICY = (
     "default-src 'self'; style-src 'self' 'unsafe-inline'; base-uri 'none'; "
@@ -35,7 +37,7 @@ class Guard:
     """ASGI middleware."""
 
     def __init__(self, app: ASGIApp, token: str | None, hosts: Iterable[str]) -> None:
-        self._app, self._token, self._hosts = app, token, {"localhost", *map(str.lower, hosts)}
+        self._app, self._token, self._hosts = app, token, {"localhost", *map(_host, hosts)}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -88,7 +90,7 @@ class Guard:
 
     def _refusal(self, request: Request, is_friend: bool) -> Response | None:
         host, origin = request.headers.get("host", ""), request.headers.get("origin")
-        if not self._is_own(re.sub(r":\d+$", "", host).strip("[]").lower()):
+        if not self._is_own(_host(host), request.scope):
             return fault(
                 request, 403, "This server does not answer to that host name. Add it with --allow-host."
             )
@@ -116,8 +118,20 @@ class Guard:
             return signed_in
         return None
 
-    def _is_own(self, name: str) -> bool:
-        """A name that another site controls can be made to point here. An address cannot."""
-        with suppress(ValueError):
-            return self._token is not None or ipaddress.ip_address(name).is_loopback
-        return name in self._hosts
+    def _is_own(self, host: _Host, scope: Scope) -> bool:
+        """Whether it was given, is loopback, or is the address on which the request arrived."""
+        if host in self._hosts:
+            return True
+        arrival, _ = scope.get("server") or ("", None)
+        return not isinstance(host, str) and (host.is_loopback or host == _host(arrival))
+
+
+def _host(text: str) -> _Host:
+    """A name in small letters or an address, without its port."""
+    with_port = re.fullmatch(r"(?:\[(.*)\]|([^:]*))(?::\d+)?", text)
+    name = (with_port[1] or with_port[2] or "") if with_port else text
+    with suppress(ValueError):
+        address = ipaddress.ip_address(name.partition("%")[0] if ":" in name else name)
+        # A server that listens on :: sees an IPv4 address as ::ffff:ADDRESS.
+        return getattr(address, "ipv4_mapped", None) or address
+    return name.lower()

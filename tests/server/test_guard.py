@@ -1,6 +1,7 @@
 import socket
 
 import pytest
+from fastapi.testclient import TestClient
 
 TOKEN = "0123456789abcdef"
 
@@ -21,6 +22,30 @@ TOKEN = "0123456789abcdef"
 )
 def test_other_hosts_and_sites_are_refused(client, headers, status):
     assert client.post("/api/normalize", json={"terms": []}, headers=headers).status_code == status
+
+
+@pytest.mark.parametrize(
+    ("arrival", "own", "others"),
+    [
+        ("192.0.2.7", ["192.0.2.7:8642", "localhost", "127.0.0.1", "[::1]:8642"], ["192.0.2.8", "0.0.0.0"]),
+        ("192.0.2.7", ["PROXY.example:443", "198.51.100.1"], ["clinic.example", "a.proxy.example", ""]),
+        ("::ffff:192.0.2.7", ["192.0.2.7"], ["192.0.2.7.clinic.example", "192.0.2.7%clinic.example"]),
+        ("2001:db8::7", ["[2001:DB8:0::7]:8642"], ["[2001:db8::8]", "[2001:db8::]:7"]),
+    ],
+)
+def test_a_token_does_not_admit_other_hosts(connect, arrival, own, others):
+    app = connect(token=TOKEN, hosts=["Proxy.example:443", "198.51.100.1"]).app
+
+    async def arriving(scope, receive, send):
+        await app(scope | {"server": (arrival, 8642)}, receive, send)
+
+    client = TestClient(arriving, headers={"authorization": f"Bearer {TOKEN}"})
+    found = {host: client.get("/api/health", headers={"host": host}).status_code for host in own + others}
+    assert found == dict.fromkeys(own, 200) | dict.fromkeys(others, 403)
+
+
+def test_a_given_address_is_admitted_without_a_token(connect):
+    assert connect(hosts=["192.0.2.7"]).get("/api/health", headers={"host": "192.0.2.7"}).status_code == 200
 
 
 def test_only_local_pages_may_read_reconciliation(client):
