@@ -101,7 +101,7 @@ def write_sssom(
         *(f"{key}: {json.dumps(value)}" for key, value in facts.items()),  # JSON text is YAML text
     ]
     file.write("".join(f"# {line}\n" for line in lines).encode())
-    write_batches([rows], file, "tsv", keys=["subject_label"])
+    write_batches([rows], file, "tsv")
 
 
 def _codes(source: str) -> pl.Expr:

@@ -64,6 +64,17 @@ def test_sssom(cli, athena, tmp_path):
         assert needed in text.split("subject_type")[0]
 
 
+def test_sssom_has_no_formula(cli, tmp_path):
+    (tmp_path / "v.csv").write_text("id,name\n=1,=Glow\n")
+    cterm.build(tmp_path / "v.csv", db=tmp_path / "v.duckdb", borrow=False)
+    terms = ['=HYPERLINK("a")', "+glow", "@SUM(A1)", "a\t=1", "=Glow"]
+    text = cli("query", *terms, "--db", tmp_path / "v.duckdb", "--format", "sssom", "--explain").out
+    rows = pl.read_csv(io.StringIO(text), separator="\t", comment_prefix="#", infer_schema=False)
+    assert rows["subject_label"].to_list() == ['\'=HYPERLINK("a")', "'+glow", "'@SUM(A1)", "a =1", "'=Glow"]
+    assert rows["object_label"][-1] == "'=Glow" and rows["comment"][-1]
+    assert not any(column.str.contains("^[-=+@]").any() for column in rows)
+
+
 @pytest.mark.parametrize(
     ("code", "source", "expected"),
     [
