@@ -13,9 +13,8 @@ from cterm.api.opening import database_to_read
 from cterm.db.reading import open_database
 from cterm.db.session import Database
 from cterm.errors import CtermError
-from cterm.files.results import STATUS
+from cterm.files.results import row_status
 from cterm.normalize import sql_function
-from cterm.normalize.answer import as_frame
 from cterm.normalize.engine import Engine, engine_of
 from cterm.normalize.pool import Pending, Pool, Work, usable_cores
 from cterm.normalize.row_targets import RowTargets
@@ -93,8 +92,8 @@ class Normalizer:
     def answer_row(self, term: str, context: str | None, details: str | None) -> dict[str, Any]:
         """The same as a row of a batch, with its `status`."""
         question = _question(term, context, details)
-        rows = as_frame([question.term], [self._engine.answer(question)], self.settings)
-        return rows.with_columns(STATUS).row(0, named=True)
+        row = self._engine.answer(question).as_row(question.term, self.settings)
+        return row | {"status": row_status(row)}
 
     def varied(self, **changes: Any) -> Self:
         """One with other settings on the same open database. Closing either closes both."""

@@ -1,6 +1,8 @@
 """Results as people read them: a status, an explanation, and columns beside the input's."""
 
 import json
+import re
+from typing import Any
 
 import polars as pl
 
@@ -46,6 +48,19 @@ ASSERTED = pl.concat_str(
     separator=", ",
     ignore_nulls=True,
 ).replace("", None)
+
+
+def row_status(row: dict[str, Any]) -> str:
+    """STATUS for one row, without the cost of a frame."""
+    relation, stage = row["relation"], row["stage"]
+    if row["concept_id"] is not None:
+        is_inexact = relation in ("narrower", "related") or (relation == "broader" and stage != "reviewed")
+        return str(relation) if is_inexact else "matched"
+    if stage is not None:
+        return "no_concept"
+    if row["candidates"] and row["candidates"][0]["confidence"] >= PLAUSIBLE:
+        return "doubtful"
+    return "unmatched" if re.search(r"[\S\x1c-\x1f]", row["term"] or "") else "empty"  # Polars's \S
 
 
 def two_decimals(number: pl.Expr) -> pl.Expr:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from itertools import chain
 from operator import attrgetter
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import polars as pl
@@ -124,6 +124,17 @@ class Answer:
             attributes={**(self.attributes or {})},
             **dict(zip(ASSERTION, self.assertion or (), strict=False)),  # type: ignore[arg-type]
         )
+
+    def as_row(self, term: str | None, settings: Settings) -> dict[str, Any]:
+        """The row that `as_frame` would give, many times sooner. It shares no list with the answer."""
+        match = self.as_match(term)
+        row = {name: getattr(match, name) for name in RESULT}
+        row |= {"term": term, "candidates": list(map(vars, match.candidates))}
+        row |= {CODES + source: match.codes[source] for source in settings.to}
+        for source in settings.to:
+            row |= {CODE + source: match.code[source], CODE_NAME + source: match.code_name[source]}
+        later = [*(["rollup_ids"] if settings.rollup else []), "attributes", *ASSERTION]
+        return row | {name: getattr(match, name) for name in later}
 
 
 _FIELDS = attrgetter(*(each.name for each in fields(Answer)))
