@@ -14,11 +14,9 @@ _DESIGNATION = {"language": "Code", "use": "Coding", "value": "String"}
 def lookup(terminology: Terminology, asked: Parameters) -> Resource:
     """A code's display, designations, parents, children and properties."""
     coding = asked.coding()
-    system = terminology.system(coding.get("system"))
+    system = terminology.system_of(coding)
     found = terminology.code(system, coding["code"])
-    stated = terminology.db.run(
-        "fhir/properties", source=system.source, id=found["concept_id"], code=found["code"]
-    )
+    stated = terminology.facts(system, found)
     facts = [parameter("value", "Boolean", found["inactive"])]
     properties = [("inactive", facts)]
     for name, value, description in stated.filter(
@@ -61,12 +59,14 @@ def lookup(terminology: Terminology, asked: Parameters) -> Resource:
 def subsumes(terminology: Terminology, asked: Parameters) -> Resource:
     """Whether one code lies above or under another."""
     first, second = asked.coding("A"), asked.coding("B")
-    system = terminology.system(first.get("system"))
-    if terminology.system(second.get("system")).source != system.source:
+    system = terminology.system_of(first)
+    if terminology.system_of(second).source != system.source:
         raise CtermError("Both codes must be from one code system.")
-    one, other = (terminology.code(system, each["code"])["concept_id"] for each in (first, second))
     is_above, is_under = (
-        a in terminology.kin(system, b, upward=True)["concept_id"] for a, b in [(one, other), (other, one)]
+        not terminology.codes(system, [b["code"]])
+        .filter(terminology.is_kin(system, a["code"], "is-a"))
+        .is_empty()
+        for a, b in [(first, second), (second, first)]
     )
     outcomes = [["not-subsumed", "subsumed-by"], ["subsumes", "equivalent"]]
     return parameters(("outcome", "Code", outcomes[is_above][is_under]))

@@ -6,9 +6,11 @@ from typing import Any
 from urllib.parse import quote
 
 import polars as pl
+from polars import col
 
 from cterm.db.session import Database
 from cterm.errors import CtermError, NotFoundError
+from cterm.fhir.parameters import Resource
 
 # The source that stands for the database's own concept ids.
 OWN = "cterm"
@@ -39,6 +41,13 @@ _ADDRESSES = {
     "SO": "http://www.sequenceontology.org",
     "UMLS": "http://terminology.hl7.org/CodeSystem/umls",
 }
+# A value set's filters on the hierarchy, each with how far it reaches.
+RELATIONS = {
+    "is-a": col("distance") >= 0,
+    "descendent-of": col("distance") > 0,
+    "child-of": col("distance") == 1,
+    "generalizes": col("distance") >= 0,
+}
 
 
 @dataclass(frozen=True)
@@ -48,6 +57,13 @@ class System:
     source: str
     url: str
     version: str | None
+
+    def check(self, *versions: str | None) -> None:
+        """Refuse any version but the loaded one."""
+        for version in versions:
+            if version and version != self.version:
+                loaded = f"Version '{self.version}' is." if self.version else "The loaded one has no version."
+                raise NotFoundError(f"Version '{version}' of '{self.url}' is not loaded. {loaded}")
 
 
 class Terminology:
@@ -77,15 +93,25 @@ class Terminology:
         """The system of an address, which may end in |VERSION."""
         return next((each for each in self.systems if each.url == url.partition("|")[0]), None)
 
-    def system(self, url: str | None) -> System:
-        """The same, which must exist."""
+    def system(self, url: str | None, version: str | None = None) -> System:
+        """The same, which must be loaded in the version that is named."""
         if url is None:
             raise CtermError("Say which code system the code is from, in system.")
         if found := self.find(url):
+            found.check(url.partition("|")[2], version)
             return found
         raise NotFoundError(
             f"The code system '{url}' is not loaded. /fhir/metadata?mode=terminology lists those that are."
         )
+
+    def system_of(self, coding: Resource) -> System:
+        """That of a coding."""
+        return self.system(coding.get("system"), coding.get("version"))
+
+    def is_in(self, coding: Resource, system: System) -> bool:
+        """Whether a coding names a system, by any of its addresses."""
+        own = self.find(coding.get("system", ""))
+        return own is not None and own.source == system.source
 
     def codes(self, system: System, codes: list[str] | None = None) -> pl.DataFrame:
         """All or some of a system's codes, as sql/fhir/codes.sql describes them."""
@@ -98,19 +124,35 @@ class Terminology:
         raise NotFoundError(f"The code system '{system.url}' has no code '{code}'.")
 
     def names(self, system: System, found: dict[str, Any]) -> list[str]:
-        """The names of a code: its source's own, or else its concept's."""
-        sql = (
-            "SELECT name FROM names WHERE concept_id = $id QUALIFY rank() OVER (ORDER BY source "
-            "<> $source) = 1 ORDER BY name"
-        )
-        return (
-            self.db.query(sql, id=found["concept_id"], source=system.source)["name"]
-            .unique(maintain_order=True)
-            .to_list()
+        """The names of a code: its own, or else those that its concept has from no other of the system's."""
+        rows = self.db.run("fhir/names", id=found["concept_id"], source=system.source, code=found["code"])
+        return rows["name"].to_list()
+
+    def facts(self, system: System, found: dict[str, Any]) -> pl.DataFrame:
+        """A code's parents, children and properties, as sql/fhir/properties.sql describes them."""
+        return self.db.run(
+            "fhir/properties", source=system.source, id=found["concept_id"], code=found["code"]
         )
 
-    def kin(self, system: System, concept_id: str, *, upward: bool) -> pl.DataFrame:
-        """The `concept_id` and `distance` of a concept and of those above or under it, by the system's
-        own links if it has any.
+    def is_kin(self, system: System, code: str, relation: str) -> pl.Expr:
+        """Which of the system's codes stand in one of RELATIONS to a code.
+
+        The links are the system's own if it has any. They join concepts, and one concept may hold both a
+        category of ICD and a code under it, so ICD's codes are placed by how they begin.
         """
-        return self.db.run("fhir/kin", source=system.source, id=concept_id, upward=upward)
+        root, upward = self.code(system, code)["concept_id"], relation == "generalizes"
+        kin = self.db.run("fhir/kin", source=system.source, id=root, upward=upward).filter(
+            RELATIONS[relation]
+        )
+        is_linked = col("concept_id").is_in(kin["concept_id"].implode())
+        if not system.source.startswith(("ICD9", "ICD10")) or "-" in code:
+            return is_linked
+        if upward:
+            return pl.lit(code).str.starts_with(col("code")) | (is_linked & col("code").str.contains("-"))
+        is_under = col("code").str.starts_with(code) & ~col("code").str.contains("-")
+        if relation == "child-of":
+            under = self.codes(system).filter(is_under, col("code") != code)["code"].to_list()
+            known = set(under)
+            children = [each for each in under if known.isdisjoint(each[:end] for end in range(len(each)))]
+            return col("code").is_in(children)
+        return is_under if relation == "is-a" else is_under & (col("code") != code)

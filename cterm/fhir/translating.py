@@ -18,13 +18,22 @@ Match = tuple[str, System, str, str]  # the equivalence, and the target's system
 
 def translate(terminology: Terminology, asked: Parameters) -> Resource:
     """The codes in `targetsystem` for a code, or for the text of a codeableConcept."""
-    url = asked.get("targetsystem", "targetSystem", "target")
-    target = None if url is None else terminology.system(re.sub(r"\?fhir_vs$|/vs$", "", url))
-    concept = asked.get("codeableConcept") or {}
-    text = asked.get("text") or concept.get("text")
-    if len(concept.get("coding", [])) > 20:
-        raise CtermError("The codeableConcept may have at most 20 codings.")
-    codings = concept.get("coding") or ([] if text else [asked.coding()])
+    if asked.flag("reverse"):
+        raise CtermError("reverse is not supported. Send the target's code, and the source in targetsystem.")
+    source = _whole(terminology, asked.get("source"))
+    target = _whole(terminology, asked.one_of("targetsystem", "targetSystem", "target"))
+    if concept := asked.get("codeableConcept"):
+        codings, text = asked.concept_codings("version", "text"), concept.get("text")
+    elif text := asked.get("text"):
+        codings = []
+        for name in "code", "coding", "system", "version":
+            asked.one_of("text", name)
+    else:
+        codings = [asked.coding()]
+    if source:
+        codings = [each for each in codings if terminology.is_in(each, source)]
+    if not codings and (source or not text):
+        raise CtermError("Send a code that is in source." if source else "Send a coding or a text.")
     matches = [match for coding in codings for match in _of_code(terminology, coding, target)]
     message = None if matches else "The code's concept has no code there."
     if text and not matches:
@@ -46,9 +55,14 @@ def translate(terminology: Terminology, asked: Parameters) -> Resource:
     )
 
 
+def _whole(terminology: Terminology, url: str | None) -> System | None:
+    """The code system of an address: its own, or that of the value set of all its codes."""
+    return None if url is None else terminology.system(re.sub(r"(\?fhir_vs|/vs)(?=\||$)", "", url))
+
+
 def _of_code(terminology: Terminology, coding: Resource, target: System | None) -> list[Match]:
-    own = terminology.system(coding.get("system"))
-    found = terminology.code(own, str(coding["code"]))
+    own = terminology.system_of(coding)
+    found = terminology.code(own, coding["code"])
     others = terminology.db.run(
         "fhir/translations", source=own.source, code=found["code"], id=found["concept_id"]
     )
@@ -59,7 +73,11 @@ def _of_code(terminology: Terminology, coding: Resource, target: System | None) 
             displays = dict(
                 terminology.codes(system, rows["code"].to_list()).select("code", "display").rows()
             )
-            matches += [(equivalence, system, code, displays[code]) for _, code, equivalence in rows.rows()]
+            matches += [
+                (equivalence, system, code, displays[code])
+                for _, code, equivalence in rows.rows()
+                if code in displays
+            ]
     return matches
 
 

@@ -10,32 +10,32 @@ from polars import col
 
 from cterm.errors import CtermError, NotFoundError
 from cterm.fhir.parameters import Parameters, Resource, parameter
-from cterm.fhir.systems import System, Terminology
+from cterm.fhir.systems import RELATIONS, System, Terminology
 from cterm.normalize.search import search
 from cterm.settings import Settings
 
 MAX_COUNT, _DEFAULT_COUNT = 10_000, 100
 # A text filter ranks this many concepts, and a value set may have this many rules.
 _MOST_FOUND, _MOST_RULES = 5_000, 50
-_MEMBER = ["system", "code"]
-_DISTANCES = {
-    "is-a": col("distance") >= 0,
-    "descendent-of": col("distance") > 0,
-    "child-of": col("distance") == 1,
-}
+_MEMBER = ["source", "code"]
+_VERSIONS = ("system-version", "check-system-version", "force-system-version")
+_FLAGS: tuple[str, ...] = ("excludeNested", "activeOnly", "excludeNotForUI", "excludePostCoordinated")
+_FLAGS += ("includeDefinition", "includeDesignations")
 
 
 class ValueSet:
     """The one that an operation names: sent with it, or implicit in a code system."""
 
     def __init__(self, terminology: Terminology, asked: Parameters) -> None:
-        self._terminology, self._rules = terminology, 0
-        self._sent = [each for each in asked.all("tx-resource") if each["resourceType"] == "ValueSet"]
-        if not asked.all("url", "valueSet"):
+        self._terminology, self._asked, self._rules = terminology, asked, 0
+        inline, url, version = map(asked.get, ("valueSet", "url", "valueSetVersion"))
+        if inline is None and url is None:
             raise CtermError(
                 "Name a value set in url, such as SYSTEM?fhir_vs=isa/CODE, or send one in valueSet."
             )
-        self.resource: Resource = asked.get("valueSet") or self.named(asked.get("url"))
+        self.resource: Resource = inline or self.named(url, version)
+        if inline and not _is_named(inline, url, version):
+            raise CtermError("The valueSet is not the one that url or valueSetVersion names.")
         self.used: dict[
             str, str
         ] = {}  # the address of each code system and value set that was read, and which it is
@@ -43,14 +43,17 @@ class ValueSet:
     def __str__(self) -> str:
         return _versioned(self.resource.get("url", "(unnamed)"), self.resource.get("version"))
 
-    def named(self, url: str) -> Resource:
-        """The value set of an address."""
-        for each in self._sent:
-            if url in (each.get("url"), _versioned(each.get("url"), each.get("version"))):
+    def named(self, url: str, version: str | None = None) -> Resource:
+        """The value set of an address. An implicit one has the version of its code system."""
+        for each in self._asked.all("tx-resource"):
+            if _is_named(each, url, version):
                 return dict(each)
+        url, _, own_version = url.partition("|")
         implicit = re.fullmatch(r"(.+?)(?:\?fhir_vs(?:=isa/(.+))?|[/?]vs(?:/(.+))?)?", url, re.DOTALL)
-        if not implicit or not self._terminology.find(implicit[1]):
-            raise NotFoundError(f"The value set '{url}' is not known. Send it in tx-resource.")
+        if not implicit or not (system := self._terminology.find(implicit[1])):
+            wanted = _versioned(url, version or own_version)
+            raise NotFoundError(f"The value set '{wanted}' is not known. Send it in tx-resource.")
+        system.check(own_version, version)
         root = implicit[2] or implicit[3]
         rule = {"filter": [{"property": "concept", "op": "is-a", "value": unquote(root)}]} if root else {}
         return {
@@ -65,6 +68,8 @@ class ValueSet:
         compose = (resource or self.resource)["compose"]
         if not compose["include"]:
             raise CtermError("The value set includes nothing.")
+        if "lockedDate" in compose:
+            raise CtermError("compose.lockedDate is not supported. Name each system's version.")
         members = pl.concat(self._selected(each, codes) for each in compose["include"]).unique(
             _MEMBER, maintain_order=True
         )
@@ -78,19 +83,27 @@ class ValueSet:
             raise CtermError(f"The value set has more than {_MOST_RULES} rules, or includes itself.")
         parts = []
         if "system" in rule:
-            system = self._terminology.system(rule["system"])
+            system = self._system(rule)
             self.used[_versioned(system.url, system.version)] = "used-codesystem"
             listed = [str(each["code"]) for each in rule["concept"]] if "concept" in rule else None
             found = self._terminology.codes(system, codes or listed or None).with_columns(
-                system=pl.lit(system.url)
+                system=pl.lit(system.url), source=pl.lit(system.source)
             )
             if listed is not None:
+                displays = [each.get("display") for each in rule["concept"]]
+                given = pl.DataFrame(
+                    {"code": listed, "given": displays},
+                    dict.fromkeys(["code", "given"], pl.String),
+                    strict=False,
+                )
                 found = (
-                    pl.Series("code", listed, pl.String)
-                    .to_frame()
-                    .join(found, on="code", maintain_order="left")
+                    given.join(found, on="code", maintain_order="left")
+                    .with_columns(display=pl.coalesce("given", "display"))
+                    .select(found.columns)
                 )
             parts.append(found.filter(True, *(self._test(system, each) for each in rule.get("filter", []))))
+        elif rule.keys() & {"concept", "filter", "version"}:
+            raise CtermError("An include or exclude with a concept, filter or version needs a system.")
         for url in rule.get("valueSet", []):
             inner = next(
                 (each for each in self.resource.get("contained", []) if f"#{each.get('id')}" == url), None
@@ -105,14 +118,28 @@ class ValueSet:
             parts[0] = parts[0].join(other, on=_MEMBER, how="semi", maintain_order="left")
         return parts[0]
 
+    def _system(self, rule: Resource) -> System:
+        """That of a rule, in the version that the rule and the request come to."""
+        url, _, in_url = rule["system"].partition("|")
+        system = self._terminology.system(url)
+        default, checked, forced = (
+            [
+                each.partition("|")[2]
+                for each in self._asked.all(name)
+                if self._terminology.is_in({"system": each}, system)
+            ]
+            for name in _VERSIONS
+        )
+        own = [each for each in (in_url, rule.get("version")) if each]
+        system.check(*checked, *(each for each in forced or own or default if each != "*"))
+        return system
+
     def _test(self, system: System, rule: Resource) -> pl.Expr:
         name, operator, value = str(rule["property"]), rule["op"], str(rule["value"])
-        if operator in (*_DISTANCES, "is-not-a", "generalizes"):
-            root = self._terminology.code(system, value)["concept_id"]
-            kin = self._terminology.kin(system, root, upward=operator == "generalizes").filter(
-                _DISTANCES.get(operator, True)
-            )
-            is_kin = col("concept_id").is_in(kin["concept_id"].implode())
+        if operator in (*RELATIONS, "is-not-a"):
+            if name not in ("concept", "code"):
+                raise CtermError(f"The filter operator '{operator}' needs the property 'concept'.")
+            is_kin = self._terminology.is_kin(system, value, operator.replace("is-not-a", "is-a"))
             return ~is_kin if operator == "is-not-a" else is_kin
         if name in ("code", "concept", "display"):
             values = self._terminology.codes(system).select("code", value=name.replace("concept", "code"))
@@ -123,6 +150,8 @@ class ValueSet:
             values = self._terminology.db.query(sql, source=system.source, name=name)
         if operator not in ("=", "in", "regex"):
             raise CtermError(f"The filter operator '{operator}' is not supported.")
+        if values.is_empty():
+            raise CtermError(f"The code system '{system.url}' has no property '{name}' to filter by.")
         try:
             is_listed = col("value").is_in(value.split(",") if operator == "in" else [value])
             passing = values.filter(
@@ -136,10 +165,17 @@ class ValueSet:
 def expand(terminology: Terminology, asked: Parameters) -> Resource:
     """A page of a value set's codes. With a text `filter`, those with such a name, best first."""
     count, offset = asked.number("count", MAX_COUNT), asked.number("offset", 10**9)
+    if asked.flag("includeDesignations"):
+        raise CtermError("includeDesignations is not supported. $lookup gives a code's designations.")
     value_set = ValueSet(terminology, asked)
     members = value_set.members()
     if asked.flag("activeOnly"):
         members = members.filter(~col("inactive"))
+    if asked.flag("excludeNotForUI"):
+        members = members.filter(~col("abstract"))
+    for url in asked.all("exclude-system"):
+        if (system := terminology.find(url)) and url.partition("|")[2] in ("", system.version):
+            members = members.filter(col("source") != system.source)
     if text := str(asked.get("filter") or "").strip():
         found = search(terminology.db, text, Settings(), _MOST_FOUND, among=members["concept_id"])
         members = found.select("concept_id").join(members, on="concept_id", maintain_order="left_right")
@@ -150,7 +186,9 @@ def expand(terminology: Terminology, asked: Parameters) -> Resource:
             for name, value in [("count", count), ("offset", offset)]
             if value is not None
         ),
-        *(("Boolean", name, asked.flag(name)) for name in ("excludeNested", "activeOnly") if asked.all(name)),
+        *(("Boolean", name, asked.flag(name)) for name in _FLAGS if asked.all(name)),
+        *(("Uri", name, url) for name, url in asked.pairs if name in (*_VERSIONS, "exclude-system")),
+        *(("Code", "displayLanguage", each) for each in asked.all("displayLanguage")),
         *([("String", "filter", text)] if text else []),
         *(("Uri", name, url) for url, name in value_set.used.items()),
     ]
@@ -165,9 +203,14 @@ def expand(terminology: Terminology, asked: Parameters) -> Resource:
     if shown.height:
         rows = shown.select("system", "abstract", "inactive", "code", "display").to_dicts()
         expansion["contains"] = [{name: value for name, value in row.items() if value} for row in rows]
-    return {
-        name: value for name, value in value_set.resource.items() if name not in ("compose", "contained")
-    } | {"expansion": expansion}
+    left_out = () if asked.flag("includeDefinition") else ("compose", "contained")
+    kept = {name: value for name, value in value_set.resource.items() if name not in left_out}
+    return kept | {"expansion": expansion}
+
+
+def _is_named(resource: Resource, url: str | None, version: str | None) -> bool:
+    own_url, own_version = resource.get("url", ""), resource.get("version")
+    return url in (None, own_url, _versioned(own_url, own_version)) and version in (None, own_version)
 
 
 def _versioned(url: str, version: str | None) -> str:
