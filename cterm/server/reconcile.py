@@ -2,7 +2,6 @@
 
 from typing import Annotated, Any, TypeVar
 
-import polars as pl
 from fastapi import APIRouter, Form, Query, Request, Response
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
@@ -11,9 +10,13 @@ from cterm.api.browse import code_sources, concept_in, search_with
 from cterm.api.live import LiveDatabase
 from cterm.errors import CtermError
 from cterm.files.results import STATUS
-from cterm.normalize.targets import concept_codes
+from cterm.normalize.answer import Answer
+from cterm.normalize.engine import engine_of
+from cterm.normalize.tables import tables_of
+from cterm.normalize.targets import queried_codes
+from cterm.normalize.terms import Question
 from cterm.server.common import MAX_PAGE, Live, page
-from cterm.settings import MAX_TERM_LENGTH
+from cterm.settings import MAX_TERM_LENGTH, Settings
 
 router = APIRouter(prefix="/reconcile", tags=["Reconciliation"])
 
@@ -77,6 +80,7 @@ def get(request: Request, live: Live, queries: str = "", extend: str = "") -> Js
         "versions": ["0.2"],
         "name": "cterm",
         "serviceVersion": cterm.__version__,
+        "batchSize": MAX_PAGE,
         "identifierSpace": f"{base}/concepts/",
         "schemaSpace": "http://www.w3.org/2004/02/skos/core#Concept",
         "defaultTypes": _types(live)[:30],
@@ -203,14 +207,15 @@ def _reconciled(live: LiveDatabase, queries: dict[str, _Query]) -> Json:
 
 
 def _extended(live: LiveDatabase, asked: _Extension) -> Json:
-    concepts = pl.DataFrame(
-        {"concept_id": asked.ids, "matched_name": ""},
-        dict.fromkeys(["concept_id", "matched_name"], pl.String),
-    )
+    db = live.normalizer().db
+
+    def read(texts: list[str], to: tuple[str, ...]) -> list[Answer]:
+        return engine_of(db, Settings(to=to)).in_batches([Question(text) for text in texts])
+
     rows: Json = {id: {} for id in asked.ids}
     for each in asked.properties:
-        normalizer = live.normalizer(to=(each.id,))
-        with normalizer.db.reused() as db:
-            for id, code in zip(asked.ids, concept_codes(db, concepts, normalizer.settings.to), strict=True):
-                rows[id][each.id] = [{"str": code.partition(":")[2]}] if code else []
+        (source,) = live.normalizer(to=(each.id,)).settings.to
+        codes = queried_codes(asked.ids, source, tables_of(db), read)
+        for id, row in rows.items():
+            row[each.id] = [{"str": code} for code in codes.get(id, ())]
     return {"meta": [{"id": each.id, "name": f"{each.id} code"} for each in asked.properties], "rows": rows}

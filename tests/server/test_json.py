@@ -2,8 +2,12 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from fastapi.testclient import TestClient
+from support import write_rrf
 
 import cterm
+from cterm.api.live import LiveDatabase
+from cterm.server.app import make_app
 
 
 def test_normalize_has_the_commands_columns(client, cli, served):
@@ -76,7 +80,7 @@ def test_a_rebuilt_file_is_taken_up(client, served, tmp_path):
 
 def test_reconciliation(client):
     manifest = client.get("/reconcile").json()
-    assert manifest["versions"] == ["0.2"]
+    assert (manifest["versions"], manifest["batchSize"]) == (["0.2"], 1_000)
     queries = {
         "a": {"query": "heart attacks"},
         "b": {"query": "cold", "type": "T070", "limit": 1},
@@ -90,7 +94,37 @@ def test_reconciliation(client):
     assert client.get("/reconcile/suggest/entity?prefix=pleu").json()["result"][0]["id"] == "C26"
     assert client.get("/reconcile/suggest/type?prefix=diso").json()["result"][0]["id"] == "DISO"
     assert "Heart Attack" in client.get(manifest["preview"]["url"].replace("{{id}}", "C01")).text
-    extension = json.dumps({"ids": ["C05", "C10"], "properties": [{"id": "ICD10CM"}]})
+    extension = json.dumps({"ids": ["C05", "C16"], "properties": [{"id": "ICD10CM"}]})
     rows = client.get("/reconcile", params={"extend": extension}).json()["rows"]
-    assert rows == {"C05": {"ICD10CM": [{"str": "I10"}]}, "C10": {"ICD10CM": []}}
+    assert rows == {"C05": {"ICD10CM": [{"str": "I10"}]}, "C16": {"ICD10CM": []}}
     assert client.post("/reconcile", data={"queries": "[1]"}).status_code == 400
+
+
+def extended(db, source, ids):
+    client = TestClient(make_app(LiveDatabase(db)), base_url="http://localhost")
+    asked = json.dumps({"ids": list(ids), "properties": [{"id": source}]})
+    rows = client.post("/reconcile", data={"extend": asked}).json()["rows"]
+    return {id: [cell["str"] for cell in row[source]] for id, row in rows.items()}
+
+
+def test_an_extension_gives_the_coders_code():
+    wanted = {
+        "C0004096": ["J45.909"],  # asthma, whose cross-reference is a category
+        "C0011849": ["E11.9"],  # diabetes: a range
+        "C0032285": ["J18.9"],  # pneumonia: J15
+        "D005234": ["K76.0"],  # fatty liver: K70.0, which is alcoholic
+        "ICD10CM:M13.111": ["M13.111"],
+        "ICD10CM:S56.496S": ["S56.496S"],
+        "ICD10CM:F01-F99": [],
+        "D001241": [],  # aspirin
+        "nothing": [],
+    }
+    assert extended(None, "ICD10CM", wanted) == wanted
+
+
+def test_an_extension_does_not_give_a_namesakes_code(tmp_path):
+    concepts = [("C1", "T047", ["Cold"]), ("C2", "T070", ["Cold"])]
+    titles = [("C1", "ICD10CM", "PT", "J00", "Acute nasopharyngitis")]
+    db = cterm.build([write_rrf(tmp_path, concepts, (), titles)], db=tmp_path / "v.duckdb", borrow=False).path
+    assert extended(db, "TEST", ["C1", "C2"]) == {"C1": ["code-C1"], "C2": ["code-C2"]}
+    assert extended(db, "icd10cm", ["C1", "C2"]) == {"C1": ["J00"], "C2": []}
