@@ -56,7 +56,7 @@ class Parameters:
         if "json" not in (self.get("_format") or "json"):
             raise CtermError("The only _format is json.")
         if any(each["resourceType"] != "ValueSet" for each in self.all("tx-resource")):
-            raise CtermError("A tx-resource must be a ValueSet. Load a CodeSystem with cterm build.")
+            raise CtermError("A tx-resource must be a ValueSet. Load a CodeSystem with cterm build-db.")
         if not ENGLISH.fullmatch(self.get("displayLanguage") or "en"):
             raise CtermError("The only displayLanguage is en.")
 

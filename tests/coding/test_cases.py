@@ -193,3 +193,10 @@ def test_a_site_does_not_turn_a_line_of_the_index_into_another_disease(coder, te
 def test_a_side_is_missing_only_where_the_list_has_a_code_for_each(coder):
     assert coder.normalize("knee pain").attributes["missing"] == "side"
     assert "missing" not in coder.normalize("congestive heart failure").attributes
+
+
+@pytest.mark.parametrize("code", ["M13.111", "O41.1233", "S56.496S", "M87.229", "S06.814S"])
+def test_the_title_of_a_billable_code_is_that_code(coder, code):
+    title = coder.normalize(code).code_name["ICD10CM"]
+    match = coder.normalize(title.upper())
+    assert (match.code["ICD10CM"], match.relation) == (code, "same")

@@ -70,7 +70,7 @@ class Cutter:
             words: "uncertain" for rule in guidelines().of("uncertain") for words in rule.when.split("|")
         }
         self._contexts = {_key(words): kind for words, kind in (after | before).items()}
-        self._opens = re.compile(rf"(?ai)[^\w?]*({_any_of(before)})[\s:.-]*")
+        self._opens = re.compile(rf"(?ai)[^\w?]*(?!not (?:elsewhere|otherwise) )({_any_of(before)})[\s:.-]*")
         self._closes = re.compile(rf"(?ai)(?:(?<!\w)|(?=\?))({_any_of(after)})\W*$")
         # These also open an item in the middle of a text: "chest pain likely GERD".
         inside = [

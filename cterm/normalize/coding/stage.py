@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from cterm.normalize.answer import Answer, Coded, Listed
+from cterm.normalize.codes.classification import classification_of
+from cterm.normalize.codes.meanings import as_answer, of_entry
 from cterm.normalize.coding import explain
 from cterm.normalize.coding.assignment import Assignment
 from cterm.normalize.coding.cells import Cell, code_cells
@@ -13,11 +15,12 @@ from cterm.normalize.coding.sequencing import sequenced
 from cterm.normalize.kinds import DISORDERS
 from cterm.normalize.matching import Matcher
 from cterm.settings import ICD10CM
+from cterm.text.words import fold
 
 # No diagnosis, or list of them, is longer.
 LONGEST_CELL = 400
 _AT_ONCE = 500
-_LEAST_SHOWN = 0.02
+_LEAST_SHOWN, _TITLED = 0.02, 0.99
 
 
 def with_codes(
@@ -52,12 +55,30 @@ def with_codes(
         )
         for place, cell, assigned in zip(some, cells, listed, strict=True):
             answer = _answer(answers[place], cell, assigned, coder)
+            if not added[place]:
+                answer = _by_title(terms[place], answers[place], answer, coder) or answer
             concepts = coder.tables.concepts(answer.concept_ids).values()
             if any(each and matcher.restrictions.allows(each, types[place]) for each in concepts):
                 answers[place] = answer
     for answer in answers:  # only the coder speaks: a concept's own code may be another side's
         is_wanted = ICD10CM in matcher.settings.to
         answer.coded = (answer.coded or {ICD10CM: Coded([], None, None)}) if is_wanted else None
+
+
+def _by_title(term: str, whole: Answer, coded: Answer, coder: Coder) -> Answer | None:
+    """The very title of a billable code is that code, however its words read one by one."""
+    classification, key = classification_of(coder.tables.db), fold(term)
+    listed = coder.tables.codes(each.concept_id for each in whole.candidates if each.stage == "exact")
+    codes = {each.code for own in listed.values() for each in own if each.source == ICD10CM}
+    if coded.is_same and codes.issubset(coded.best_codes(ICD10CM)):
+        return None
+    entries = [each for each in map(classification.find, codes) if each and fold(each.title) == key]
+    entry, *others = [each for each in entries if each.is_billable] or [None]
+    if entry is None or others or (coded.is_same and entry.code in coded.best_codes(ICD10CM)):
+        return None
+    meaning = replace(of_entry(entry, classification), confidence=_TITLED)
+    answer = as_answer(meaning, coder.tables, coder.top, f"The term is the title of {entry.code}.")
+    return replace(answer, stage="exact", matched_name=entry.title).listing_itself(coder.top, whole.candidates)
 
 
 def _with_details(answer: Answer, details: str) -> Answer:
