@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from cterm.api.annotate import annotate as annotate
     from cterm.api.browse import search as search
     from cterm.api.build import build as build
+    from cterm.api.diff import diff as diff
     from cterm.api.evaluate import compare as compare
     from cterm.api.evaluate import evaluate as evaluate
     from cterm.api.expand import expand as expand
@@ -50,6 +51,7 @@ _HOMES = {
     "search": "cterm.api.browse",
     "build": "cterm.api.build",
     "compare": "cterm.api.evaluate",
+    "diff": "cterm.api.diff",
     "evaluate": "cterm.api.evaluate",
     "expand": "cterm.api.expand",
     "list_corpora": "cterm.api.train",

@@ -15,9 +15,9 @@ from cterm.derive.running import stale_steps
 from cterm.derive.steps import STEPS
 from cterm.errors import CtermError, NotFoundError
 from cterm.normalize.codes.titles import titles_of
+from cterm.normalize.concept_codes import concept_codes
 from cterm.normalize.search import search as find_concepts
 from cterm.normalize.tables import tables_of
-from cterm.normalize.targets import concept_codes
 
 # The other keys of `meta` are cterm's own notes.
 _FACTS = ("release", "format", "options", "build_id", "built_at", "cterm_version")

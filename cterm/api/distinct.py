@@ -10,8 +10,9 @@ from cterm.api.job import Job
 from cterm.api.normalizer import Normalizer
 from cterm.files.results import STATUS
 from cterm.files.terms import QUESTION, Batch
+from cterm.normalize.concept_codes import concept_codes
 from cterm.normalize.scope import NONE, PARTS, Scope
-from cterm.normalize.targets import concept_codes, prefixed_codes
+from cterm.normalize.targets import prefixed_codes
 from cterm.settings import MAX_TERM_LENGTH
 from cterm.text.words import fold
 
@@ -94,13 +95,13 @@ def sources_of(target: str | None) -> tuple[str, ...]:
 
 def with_candidate_codes(job: Job, terms: pl.DataFrame) -> pl.DataFrame:
     """Add `candidate_codes`: the target codes of each candidate."""
-    each = terms.select("place", "target", "candidates").explode("candidates").drop_nulls("candidates")
-    with job.db.scratch() as db:
-        coded = [
-            part.select("place", candidate_codes=concept_codes(db, part, sources_of(part["target"].first())))  # type: ignore[arg-type]
-            for part in each.unnest("candidates").partition_by("target") or [each.unnest("candidates")]
-        ]
-    codes = pl.concat(coded).group_by("place").agg("candidate_codes")
+    listed = terms.select("place", "target", "candidates").explode("candidates").drop_nulls("candidates")
+    coded = [
+        part.select("place", candidate_codes=concept_codes(job.db, part, sources_of(target)))
+        for (target,), part in listed.unnest("candidates").group_by("target")
+    ]
+    none = listed.clear().select("place", candidate_codes=pl.lit(None, pl.String))
+    codes = pl.concat([none, *coded]).group_by("place").agg("candidate_codes")
     return terms.join(codes, on="place", how="left", maintain_order="left")
 
 

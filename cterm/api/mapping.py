@@ -14,7 +14,7 @@ from cterm.api.locate import StrPath
 from cterm.api.normalizer import Normalizer
 from cterm.errors import CtermError
 from cterm.files.header import Layout
-from cterm.files.output import TABLE_FORMATS, format_of, replacing, write_batches
+from cterm.files.output import TABLE_FORMATS, format_of, is_private, replacing, write_batches
 from cterm.files.results import as_json, beside, explanation, flattened, json_lines
 from cterm.files.terms import from_file
 from cterm.records import CODE, CODE_NAME, CODES, LATER_COLUMNS
@@ -121,7 +121,7 @@ def output_format(path: Path) -> str:
 def output_file(job: Job, export: Export, path: Path) -> Iterator[IO[bytes]]:
     """A file that appears on success. It is private when the input is."""
     inputs = [*job.terms.files, job.normalizer.path]
-    private = any(each.is_file() and not each.stat().st_mode & 0o077 for each in job.terms.files)
+    private = is_private(job.terms.files)
     with ExitStack() as stack:
         if export.format == "omop" and (path.is_file() or not path.exists()):
             # The table has fixed columns, and none for the release.

@@ -1,6 +1,7 @@
 """The command line: each module parses, calls the API and prints."""
 
 import errno
+import io
 import logging
 import os
 import re
@@ -20,6 +21,7 @@ from cterm.errors import CtermError
 COMMANDS = {
     "build-db": ("build", "build_db"),
     "query": ("query", "query"),
+    "diff": ("diff", "diff"),
     "search": ("browse", "search"),
     "annotate": ("annotate", "annotate"),
     "abstract": ("annotate", "abstract"),
@@ -77,6 +79,9 @@ def main() -> None:
     """Run the command in `sys.argv`: results on standard output, messages on standard error."""
     log = logging.getLogger("cterm")
     log.handlers = [_Messages()]
+    # Windows would write a pipe or a file in its code page, which lacks most signs, and results are UTF-8.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
     stops: list[int] = []
 
     def stop(number: int, _: object) -> None:

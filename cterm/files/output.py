@@ -57,9 +57,17 @@ def replacing(path: Path, *, inputs: Iterable[Path] = (), private: bool = False)
 
 def _clear_dead_drafts(place: Path, prefix: str) -> None:
     """Remove what killed writers of the same file left. A live one holds its folder's lock."""
+    dead = []
     for lock in place.glob(f"{glob.escape(prefix)}{'?' * 12}.draft/.lock"):
         with suppress(Timeout, OSError), FileLock(lock, timeout=0):
-            shutil.rmtree(lock.parent)
+            dead.append(lock.parent)
+    for folder in dead:  # only now: Windows removes no file that is open
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def is_private(inputs: Iterable[Path]) -> bool:
+    """Whether only its owner can read one of some files, as then holds for what is made from them."""
+    return any(each.is_file() and not each.stat().st_mode & 0o077 for each in inputs)
 
 
 def format_of(path: Path, formats: Iterable[str] = TABLE_FORMATS) -> str:

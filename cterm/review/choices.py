@@ -2,14 +2,16 @@
 
 from typing import NamedTuple
 
+import polars as pl
+
 from cterm.db.session import Database, literal
 from cterm.errors import CtermError
 from cterm.normalize.answer import Answer
 from cterm.normalize.codes.resolving import listed_meanings
 from cterm.normalize.codes.titles import titles_of
+from cterm.normalize.concept_codes import concept_codes
 from cterm.normalize.stages.code import coded_answers
 from cterm.normalize.tables import Tables, tables_of
-from cterm.normalize.targets import add_codes
 from cterm.settings import ICD10CM, Settings
 
 
@@ -28,14 +30,16 @@ def chosen(db: Database, shown: Choice, typed: list[str], to: tuple[str, ...]) -
     # A code in the place of an id has replaced the codes that the row still shows.
     if shown.codes and not all(each.codes for each in picked):
         picked = [Choice([], [*shown.codes, *(code for each in picked for code in each.codes)])]
-    sources = tuple(dict.fromkeys(code.partition(":")[0] for each in picked + added for code in each.codes))
-    codes = [code for each in picked + added for code in each.codes or _best_codes(each, tables, sources)]
+    named = [code.partition(":")[0] for each in picked + added for code in each.codes]
+    codes = [code for each in picked for code in each.codes or _best_codes(db, each, named)]
+    codes += [code for each in added for code in each.codes or _best_codes(db, each, [*to, *named])]
     return Choice(ids, list(titles_of(codes, ids, tables)))
 
 
-def _best_codes(choice: Choice, tables: Tables, sources: tuple[str, ...]) -> list[str]:
-    add_codes([answer := Answer(concept_ids=choice.concept_ids)], tables, sources)
-    return _codes(answer, *sources)
+def _best_codes(db: Database, choice: Choice, sources: list[str]) -> list[str]:
+    concepts = pl.DataFrame({"concept_id": choice.concept_ids}).with_columns(matched_name=None)
+    listed = concept_codes(db, concepts, tuple(dict.fromkeys(sources))) if sources else ()
+    return [code for each in listed if each for code in each.split("|")]
 
 
 def _meant(text: str, tables: Tables, to: tuple[str, ...]) -> Choice:
@@ -52,7 +56,7 @@ def _meant(text: str, tables: Tables, to: tuple[str, ...]) -> Choice:
                 raise CtermError(
                     f'"{text[:60]}" is no one code. Type each with its source, as in ICD10CM:I10.'
                 )
-            return Choice(answer.concept_ids, _codes(answer, ICD10CM))
+            return Choice(answer.concept_ids, [f"{ICD10CM}:{each}" for each in answer.best_codes(ICD10CM)])
     if listed is None or not listed.concept_ids:
         raise CtermError(
             f'the vocabulary has no concept or code "{text[:60]}". Look one up with cterm search.'
@@ -64,7 +68,3 @@ def _meant(text: str, tables: Tables, to: tuple[str, ...]) -> Choice:
         if sources[1:]:
             raise CtermError(f'several sources have the code "{text}". Type it as in {sources[0][0]}:{text}.')
     return Choice(listed.concept_ids, [f"{listed.source}:{listed.code}"] if listed.source else [])
-
-
-def _codes(answer: Answer, *sources: str) -> list[str]:
-    return [f"{source}:{code}" for source in sources for code in answer.best_codes(source)]

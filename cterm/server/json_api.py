@@ -1,5 +1,6 @@
 """The commands as JSON, with their columns."""
 
+import json
 from typing import Annotated, Any, Literal
 
 import polars as pl
@@ -11,6 +12,9 @@ from cterm.api.annotate import abstract_in_batches, annotate_in_batches, gathere
 from cterm.api.browse import concept_in, search_with
 from cterm.api.expand import numbered_notes
 from cterm.errors import CtermError
+from cterm.evaluation.changes import Output, changes
+from cterm.files.header import ROW
+from cterm.files.json_lines import read_json_lines
 from cterm.files.notes import NoteText
 from cterm.files.results import STATUS
 from cterm.server.common import MAX_NOTE_CHARACTERS, MAX_NOTES, MAX_PAGE, MAX_TERMS, Live
@@ -92,6 +96,16 @@ class NotesToExpand(_Notes):
     lay: bool = False
 
 
+class Outputs(BaseModel):
+    """Two lists of the rows that /api/normalize gave, with any columns of your own before theirs."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    old: list[dict[str, Any]] = Field(max_length=MAX_TERMS)
+    new: list[dict[str, Any]] = Field(max_length=MAX_TERMS)
+    detail_columns: list[str] = []
+
+
 class Results(BaseModel):
     """Rows, with the columns of the command of the same name."""
 
@@ -138,6 +152,16 @@ def expand(body: NotesToExpand, live: Live) -> JSONResponse:
     """One row for each short form."""
     with live.normalizer().db.scratch() as db:
         return _results(expand_notes(db, [note.text for note in body.read()], body.method, body.lay))
+
+
+@router.post("/diff", response_model=Results)
+def diff(body: Outputs) -> JSONResponse:
+    """One row for each term whose concept, code or status changed."""
+    old, new = (
+        Output(read_json_lines("\n".join(map(json.dumps, rows)), name)[0].drop(ROW), name)
+        for name, rows in [('"old"', body.old), ('"new"', body.new)]
+    )
+    return _results(changes(old, new, body.detail_columns).terms)
 
 
 @router.get("/search", response_model=Results)

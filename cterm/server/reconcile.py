@@ -10,13 +10,9 @@ from cterm.api.browse import code_sources, concept_in, search_with
 from cterm.api.live import LiveDatabase
 from cterm.errors import CtermError
 from cterm.files.results import STATUS
-from cterm.normalize.answer import Answer
-from cterm.normalize.engine import engine_of
-from cterm.normalize.tables import tables_of
-from cterm.normalize.targets import queried_codes
-from cterm.normalize.terms import Question
+from cterm.normalize.concept_codes import queried_codes
 from cterm.server.common import MAX_PAGE, Live, page
-from cterm.settings import MAX_TERM_LENGTH, Settings
+from cterm.settings import MAX_TERM_LENGTH
 
 router = APIRouter(prefix="/reconcile", tags=["Reconciliation"])
 
@@ -207,15 +203,10 @@ def _reconciled(live: LiveDatabase, queries: dict[str, _Query]) -> Json:
 
 
 def _extended(live: LiveDatabase, asked: _Extension) -> Json:
-    db = live.normalizer().db
-
-    def read(texts: list[str], to: tuple[str, ...]) -> list[Answer]:
-        return engine_of(db, Settings(to=to)).in_batches([Question(text) for text in texts])
-
     rows: Json = {id: {} for id in asked.ids}
     for each in asked.properties:
         (source,) = live.normalizer(to=(each.id,)).settings.to
-        codes = queried_codes(asked.ids, source, tables_of(db), read)
+        codes = queried_codes(live.normalizer().db, asked.ids, source)
         for id, row in rows.items():
             row[each.id] = [{"str": code} for code in codes.get(id, ())]
     return {"meta": [{"id": each.id, "name": f"{each.id} code"} for each in asked.properties], "rows": rows}

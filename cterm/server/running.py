@@ -28,11 +28,6 @@ def run(db: Path | None, host: str, port: int, token: str | None, hosts: Iterabl
         is_everywhere = ipaddress.ip_address(address).is_unspecified
         shown = socket.gethostname() if is_everywhere else host
         app = make_app(live, token=token, hosts=[shown, *hosts])
-        listener.listen()
-        url = (
-            f"http://{f'[{shown}]' if ':' in shown else shown}:{port}/{'?token=YOUR_TOKEN' if token else ''}"
-        )
-        print(f"cterm is at {url}  (Ctrl-C stops it)", flush=True)
         config = uvicorn.Config(
             app,
             log_level="error",
@@ -41,7 +36,11 @@ def run(db: Path | None, host: str, port: int, token: str | None, hosts: Iterabl
             proxy_headers=False,
             timeout_graceful_shutdown=5,
         )
-        _serve(uvicorn.Server(config), listener)
+        listener.listen()
+        url = (
+            f"http://{f'[{shown}]' if ':' in shown else shown}:{port}/{'?token=YOUR_TOKEN' if token else ''}"
+        )
+        _serve(uvicorn.Server(config), listener, url)
     if live.has_journal():
         print(f"Writing the decisions into {live.path}. They are safe if you stop this.", flush=True)
         try:
@@ -50,7 +49,7 @@ def run(db: Path | None, host: str, port: int, token: str | None, hosts: Iterabl
             raise CtermError(f"{error} {IN_THE_JOURNAL}") from error
 
 
-def _serve(server: uvicorn.Server, listener: socket.socket) -> None:
+def _serve(server: uvicorn.Server, listener: socket.socket, url: str) -> None:
     """Return when told to stop: that is no failure, and what follows may yet be one."""
 
     def is_error(record: logging.LogRecord) -> bool:  # a warning about a file or a request may quote a term
@@ -62,6 +61,7 @@ def _serve(server: uvicorn.Server, listener: socket.socket) -> None:
             stack.callback(handler.removeFilter, is_error)
         for number in signal.SIGINT, signal.SIGTERM:
             stack.callback(signal.signal, number, signal.signal(number, server.handle_exit))
+        print(f"cterm is at {url}  (Ctrl-C stops it)", flush=True)
         server.run([listener])
 
 

@@ -16,9 +16,9 @@ from cterm.api.live import LiveDatabase
 from cterm.api.normalizer import Normalizer
 from cterm.db.lookup import Cache
 from cterm.db.reading import stamp
+from cterm.normalize.concept_codes import concept_codes
 from cterm.normalize.reviewed import Event, decisions_on, events_on, history_of
 from cterm.normalize.scope import PARTS, Scope
-from cterm.normalize.targets import concept_codes
 from cterm.review.decisions import is_same
 from cterm.server.uploads import Upload
 from cterm.text.words import fold
@@ -101,10 +101,10 @@ class Review:
         eager = self.normalizer.varied(stages=stages, min_confidence=0)
         asked = self._mapped.filter(place=term["place"]).collect()
         concepts = answers_to(asked, eager)["candidates"].explode(empty_as_null=False).struct.unnest()
-        with self.normalizer.db.reused() as db:
-            found = concepts.with_columns(
-                codes=concept_codes(db, concepts, sources_of(term["target"]))
-            ).to_dicts()
+        db = self.normalizer.db
+        found = concepts.with_columns(
+            codes=concept_codes(db, concepts, sources_of(term["target"]))
+        ).to_dicts()
         if not term["concept_ids"]:
             return found
         own = next((each for each in found if each["concept_id"] == term["concept_ids"][0]), {"evidence": ""})

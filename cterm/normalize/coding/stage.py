@@ -72,13 +72,19 @@ def _by_title(term: str, whole: Answer, coded: Answer, coder: Coder) -> Answer |
     codes = {each.code for own in listed.values() for each in own if each.source == ICD10CM}
     if coded.is_same and codes.issubset(coded.best_codes(ICD10CM)):
         return None
-    entries = [each for each in map(classification.find, codes) if each and fold(each.title) == key]
-    entry, *others = [each for each in entries if each.is_billable] or [None]
-    if entry is None or others or (coded.is_same and entry.code in coded.best_codes(ICD10CM)):
+    entries = [
+        each
+        for each in map(classification.find, codes)
+        if each and each.is_billable and fold(each.title) == key
+    ]
+    if len(entries) != 1 or (coded.is_same and entries[0].code in coded.best_codes(ICD10CM)):
         return None
+    (entry,) = entries
     meaning = replace(of_entry(entry, classification), confidence=_TITLED)
     answer = as_answer(meaning, coder.tables, coder.top, f"The term is the title of {entry.code}.")
-    return replace(answer, stage="exact", matched_name=entry.title).listing_itself(coder.top, whole.candidates)
+    return replace(answer, stage="exact", matched_name=entry.title).listing_itself(
+        coder.top, whole.candidates
+    )
 
 
 def _with_details(answer: Answer, details: str) -> Answer:
