@@ -31,7 +31,8 @@ def concept_codes(db: Database, concepts: pl.DataFrame, sources: tuple[str, ...]
         queried_codes(db, [each.concept_id for each in categories.values()], ICD10CM) if categories else {}
     )
     for at, entry in categories.items():
-        own[at] |= {ICD10CM: code for code in billable[entry.concept_id][:1] if code.startswith(entry.code)}
+        under = (code for code in billable[entry.concept_id] if code.startswith(entry.code))
+        own[at][ICD10CM] = next(under, entry.code)
     return pl.Series("codes", ["|".join(map(":".join, each.items())) or None for each in own], pl.String)
 
 

@@ -21,7 +21,7 @@ def outputs(tree_db, tmp_path_factory):
     folder = tmp_path_factory.mktemp("diff")
     (folder / "in.csv").write_text(VISITS)
     (db := folder / "own.duckdb").write_bytes(tree_db.read_bytes())
-    decisions = {"zorblax": "J45.909|C10", "=wheeze": "C04", "asthma": "ICD10CM:J45"}
+    decisions = {"zorblax": "J45.909|C10", "=wheeze": "J45.909", "asthma": "ICD10CM:J45"}
     for age in "old", "new":
         with cterm.Normalizer(db, to="ICD10CM") as normalizer:
             for format in "csv", "tsv", "xlsx", "parquet", "jsonl":
