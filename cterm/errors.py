@@ -1,4 +1,6 @@
-"""The one exception that cterm raises for bad input."""
+"""The one exception that cterm raises for bad input, and the lists in messages."""
+
+_SHOWN = 20
 
 
 class CtermError(Exception):
@@ -7,3 +9,8 @@ class CtermError(Exception):
 
 class NotFoundError(CtermError):
     """What was asked for by its id does not exist."""
+
+
+def first_few(lines: list[str]) -> list[str]:
+    """Lines of a message, cut short when they are many."""
+    return lines[:_SHOWN] + [f"  and {len(lines) - _SHOWN:,} more"] * (len(lines) > _SHOWN)

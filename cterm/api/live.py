@@ -19,8 +19,6 @@ from cterm.review.decisions import Cells, Decision, mark, read_decision
 
 # What follows the message of a write that failed.
 IN_THE_JOURNAL = "The decisions themselves are safe in its journal, and every query applies them."
-# How many seconds a decision waits for the file to be marked as having a journal, which means copying it.
-_PATIENCE = 1.5
 
 
 class ClashError(CtermError):
@@ -36,7 +34,6 @@ class LiveDatabase:
         self._lock = threading.Lock()
         self._stamps: tuple[object, ...] = ()
         self._noted: object = None  # the stamp of the file that was last to be told of the journal
-        self._noting: threading.Thread | None = None
         self._refresh()
 
     def normalizer(self, **settings: Any) -> Normalizer:
@@ -88,7 +85,7 @@ class LiveDatabase:
     def fold(self) -> None:
         """Write the journal's decisions into the file. Nothing is learned, so no other answer changes."""
         if self.has_journal():
-            self._finish()
+            self.close()
             with updating(self.path):
                 pass
 
@@ -106,7 +103,7 @@ class LiveDatabase:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._finish()
+        self.close()
 
     def _saved_unless_overtaken(self, decided: Sequence[Decision]) -> str:
         def check(db: Database) -> None:
@@ -122,25 +119,10 @@ class LiveDatabase:
             raise CtermError("There is nothing to save. Choose a term first.")
         action = self.save(decided, check)
         if self._noted != stamp(self.path):
-            self._noted, self._noting = (
-                stamp(self.path),
-                threading.Thread(target=self._note, args=[self._noting]),
-            )
-            self._noting.start()
-            self._noting.join(_PATIENCE)
+            with suppress(CtermError):  # the decision is safe without it
+                note_journal(self.path, self.close)
+            self._noted = stamp(self.path)
         return action
-
-    def _note(self, former: threading.Thread | None) -> None:
-        if former:
-            former.join()
-        with suppress(CtermError):  # the decision is safe without it
-            note_journal(self.path, self.close)
-        self._noted = stamp(self.path)
-
-    def _finish(self) -> None:
-        if self._noting:
-            self._noting.join()
-        self.close()
 
     def _stamp(self) -> tuple[object, ...]:
         return stamp(self.path), stamp(self._journal)

@@ -193,6 +193,9 @@ def _write_mappings(job: Job, export: Export, file: IO[bytes]) -> None:
     for batch, part in job.answers(lambda results: results.select(kept)):
         if export.code_column is not None:
             part = part.with_columns(batch.mentions["code"])
+        if export.format == "sssom" and "details" in batch.mentions.columns:
+            details = " (" + batch.mentions["details"].str.replace_all("|", ", ", literal=True) + ")"
+            part = part.with_columns(pl.col("term") + details.fill_null(""))
         if "to" in batch.mentions.columns:
             part = part.with_columns(job.targets.meant(batch.mentions["to"]))
         results = pl.concat([results, part] if results.width else [part]).unique(maintain_order=True)

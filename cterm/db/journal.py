@@ -12,6 +12,7 @@ import uuid
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -64,7 +65,9 @@ def read(path: Path) -> pl.DataFrame:
             if (found := _events(line)) is None:
                 _report_damage(journal, number, line)
             events += found or []
-        events += _events(last) or []  # with no line end, a kill cut it short, and it was never acknowledged
+        if (found := _events(last)) is None:  # with no line end, a kill may have cut it short, unacknowledged
+            _report_cut(journal, len(lines) + 1, last)
+        events += found or []
     return pl.DataFrame(events, EVENT)
 
 
@@ -175,12 +178,17 @@ def _events(line: bytes) -> list[dict[str, Any]] | None:
 def _report_damage(journal: Path, number: int, line: bytes) -> None:
     # The first journals kept a line that a kill had cut short, and went on after it.
     if line.startswith(b"[") and not line.rstrip().endswith(b"}]"):
-        log.warning("%s, line %d is cut short, and is left out. Check the latest decisions.", journal, number)
+        _report_cut(journal, number, line)
         return
     raise CtermError(
         f"{journal}, line {number} is damaged, so a decision would be lost. Restore the journal from a copy, "
         "or note the line's terms to decide again, and delete the line."
     )
+
+
+@cache  # once
+def _report_cut(journal: Path, number: int, _: bytes) -> None:
+    log.warning("%s, line %d is cut short, and is left out. Check the latest decisions.", journal, number)
 
 
 def _write(journal: Path, events: pl.DataFrame) -> None:

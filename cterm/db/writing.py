@@ -91,11 +91,13 @@ def updating(path: Path, *, source: Path | None = None) -> Iterator[Database]:
 
 
 def copy_database(source: Path, path: Path) -> None:
-    """Make a database that does not exist yet a copy of another."""
+    """Make a database that does not exist yet a copy of another, ready for a journal."""
     with writer_lock(path):
         if not path.exists():
             with _workshop(path) as draft:
-                _publish(Path(shutil.copyfile(source, draft)), path)
+                _noted_copy(source, draft)
+                journal.journal_of(path).touch(0o600)
+                _publish(draft, path)
 
 
 def note_journal(path: Path, let_go: Callable[[], None]) -> None:
@@ -106,13 +108,15 @@ def note_journal(path: Path, let_go: Callable[[], None]) -> None:
             if journal.HAS_JOURNAL in db.meta() or not journal.journal_of(path).exists():
                 return
         with _workshop(path) as draft:
-            with connect(draft.with_name("spill")) as connection:
-                connection.execute(
-                    f"ATTACH {literal(shutil.copyfile(path, draft))} AS {CATALOG} (TYPE duckdb)"
-                )
-                Database(connection).set_meta(**{journal.HAS_JOURNAL: "yes"})
-                connection.execute(f"CHECKPOINT {CATALOG}")
+            _noted_copy(path, draft)
             _publish(draft, path, let_go=let_go)
+
+
+def _noted_copy(source: Path, draft: Path) -> None:
+    with connect(draft.with_name("spill")) as connection:
+        connection.execute(f"ATTACH {literal(shutil.copyfile(source, draft))} AS {CATALOG} (TYPE duckdb)")
+        Database(connection).set_meta(**{journal.HAS_JOURNAL: "yes"})
+        connection.execute(f"CHECKPOINT {CATALOG}")
 
 
 @contextmanager

@@ -20,6 +20,7 @@ class Changes:
     terms: pl.DataFrame
     rows: int
     unpaired: int  # those whose terms the old one lacks
+    unsure: int  # those that are taken as unchanged for having one of their term's several old answers
     uncompared: list[str]  # the sources whose codes only one of the two has
 
     def __str__(self) -> str:
@@ -28,6 +29,10 @@ class Changes:
             f"(distinct terms: {self.terms['term'].n_unique():,})."
         ]
         lines += [f"Rows with new terms, which are not listed: {self.unpaired:,}."] * bool(self.unpaired)
+        lines += [
+            f"Rows that have one of their term's several old answers, and are not listed: {self.unsure:,}. "
+            "Name the columns that tell them apart with --detail-column."
+        ] * bool(self.unsure)
         lines += [f"Only one of the two has codes of {each}." for each in self.uncompared]
         return "\n".join(lines)
 
@@ -84,6 +89,7 @@ def changes(old: Output, new: Output, details: Sequence[str]) -> Changes:
     answer = [name for name in before.columns if name not in ("term", "details", "row")]
     compared = [name for name in answer if name != "name"]
     paired, left = [], after.drop_nulls("term")
+    unsure = 0
     for key in ["term", "row"], ["term", "details"]:
         # Of several old answers, a row that has one of them has not changed, and any other had the commonest.
         commonest = (
@@ -94,6 +100,8 @@ def changes(old: Output, new: Output, details: Sequence[str]) -> Changes:
         )
         other = left.join(before, on=[*key, *compared], how="anti", nulls_equal=True)
         paired.append(other.join(commonest.select(*key, *answer), on=key, suffix=" before", nulls_equal=True))
+        several = before.unique([*key, *compared]).filter(pl.len().over(key) > 1)
+        unsure += left.join(several, on=[*key, *compared], how="semi", nulls_equal=True).height
         left = left.join(before, on=key, how="anti", nulls_equal=True)
     both = {
         f"{age}_{name}": col(name + suffix)
@@ -103,7 +111,7 @@ def changes(old: Output, new: Output, details: Sequence[str]) -> Changes:
     kept = ["term", *["details"] * bool(details)]
     counted = pl.concat(paired).select(*kept, **both).group_by(pl.all()).agg(rows=pl.len().cast(pl.Int64))
     terms = counted.select(*kept, "rows", *both).sort(-col("rows"), pl.all(), nulls_last=True)
-    return Changes(terms, after.height, left.height, sorted({*old.sources} ^ {*new.sources}))
+    return Changes(terms, after.height, left.height, unsure, sorted({*old.sources} ^ {*new.sources}))
 
 
 def _unprefixed(name: str) -> str:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Collection, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 import polars as pl
@@ -91,7 +92,12 @@ def find_header(rows: Sequence[Cells], columns: Collection[str]) -> int:
     early = [count for count, cells in zip(filled, rows, strict=False) if count and not _is_comment(cells)]
     fullest = max(early[:_LONGEST_TITLE], default=max(filled))
     full = [place for place, count in enumerate(filled) if 2 * count > fullest]
-    return next((place for place in full if not (is_title(place) and place < 5)), 0)
+    header = next((place for place in full if not (is_title(place) and place < 5)), 0)
+    # Three rows of several cells that run on into it are a header and its data.
+    run = len(
+        list(takewhile(lambda at: filled[at] > 1 and not _is_comment(rows[at]), range(header - 1, -1, -1)))
+    )
+    return header - run if run > 2 else header
 
 
 def header_row_of(rows: Sequence[Cells], columns: Collection[str], given: int | None) -> int:

@@ -105,9 +105,10 @@ def write_sssom(
 
 
 def _codes(source: str) -> pl.Expr:
-    """The best code, then the concept's others."""
+    """The best code, then the concept's others, which no reviewer has vouched for."""
     best = pl.col(CODE + source).str.split("|").fill_null([])
-    return pl.concat_list(best, CODES + source).list.unique(maintain_order=True)
+    every = pl.concat_list(best, CODES + source).list.unique(maintain_order=True)
+    return pl.when(stage="reviewed").then(best).otherwise(every)
 
 
 def _rows(results: pl.DataFrame, targets: pl.DataFrame) -> pl.DataFrame:

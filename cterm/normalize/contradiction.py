@@ -6,15 +6,15 @@ from functools import cached_property
 
 from cterm.normalize.answer import Answer
 from cterm.normalize.by_parts import kinds_of
+from cterm.normalize.coding.explain import attributes_of
 from cterm.normalize.labs.analytes import tests_of
 from cterm.normalize.labs.matching import lab_options
 from cterm.normalize.matching import Matcher
-from cterm.normalize.read import read
+from cterm.normalize.orders.reading import read_order
+from cterm.normalize.read import cued_long_forms
 from cterm.normalize.terms import Question
+from cterm.settings import ICD10CM
 from cterm.shortforms.mentions import Placed
-
-# A context that adds so much to a sense's probability speaks for it.
-_CUED = 0.05
 
 
 @dataclass
@@ -55,36 +55,62 @@ def _wants_other_code(decided: Answer, row: Reading) -> bool:
 
 
 def _has_other_details(decided: Answer, seen: str | None, row: Reading) -> bool:
-    """A test is compared by its specimen and unit.
-
-    Any other concept, by whether the details change the answer.
-    """
-    tables, concept = row.matcher.tables, decided.concept
+    """They state another value than the concept has, or they alone lead cterm to another answer."""
+    tables, concept, details = row.matcher.tables, decided.concept, row.question.details or ""
     if concept and tests_of(tables.db).is_test([concept.id])[concept.id]:
         bare, detailed = (
             any(each.concept_ids == [concept.id] and not each.is_wrong for each in options)
-            for options in lab_options([concept.name] * 2, [None, row.question.details], tables)
+            for options in lab_options([concept.name] * 2, [None, details], tables)
         )
         if bare:
             return not detailed
+    titles = [title for each in (decided.coded or {}).values() for title in (each.title or "").split("|")]
+    names = [*titles, *(each.name for each in tables.concepts(decided.concept_ids).values() if each)]
+    if _states_otherwise(details.replace("|", " "), names):
+        return True
     without = row.untrained(row.question._replace(details=seen))
     return _differs(row.own, decided) and _differs(row.own, without)
+
+
+def _states_otherwise(details: str, names: list[str]) -> bool:
+    """Whether they give a side, acuity, severity, encounter or strength that no name has, where one has
+    any.
+    """
+    stated = list(map(attributes_of, names))
+    for attribute, value in attributes_of(details).items():
+        if (own := {each[attribute] for each in stated if attribute in each}) and value not in own:
+            return True
+    theirs, ours = (
+        [
+            each
+            for text in texts
+            for each in read_order(text).quantities
+            if each.is_amount and not each.is_dose
+        ]
+        for texts in ([details], names)
+    )
+    strengths = [strength for each in ours if not each.is_bare for strength in each.readings]
+    return bool(theirs and strengths) and not any(each.gives(strengths) for each in theirs)
 
 
 def _has_other_sense(decided: Answer, row: Reading) -> bool:
     """A short form's commonest sense says nothing against a decision, unless the context speaks for it."""
     term, context, start, end, *_ = row.question
-    if not context or not term:
+    tables = row.matcher.tables
+    if not cued_long_forms([Placed(term or "", context, start, end)], tables)[0]:
         return False
-    placed = [Placed(term, context, start, end), Placed(term)]
-    here, alone = (
-        each.written_out for each in read(placed, [None] * 2, row.matcher.tables, short_forms=True)
+    # A concept and one of its category's codes are one sense.
+    ours, theirs = (
+        {*each.concept_ids, *(code[:3] for code in each.best_codes(ICD10CM))}
+        | {
+            one.code[:3]
+            for own in tables.codes(each.concept_ids).values()
+            for one in own
+            if one.source == ICD10CM
+        }
+        for each in (row.own, decided)
     )
-    if here is None or (
-        alone and alone.long_form == here.long_form and here.confidence < alone.confidence + _CUED
-    ):
-        return False
-    return row.own.concept_ids != decided.concept_ids
+    return ours.isdisjoint(theirs)
 
 
 def _differs(answer: Answer, other: Answer) -> bool:

@@ -11,7 +11,7 @@ from cterm.normalize.answer import Answer, as_frame
 from cterm.normalize.asserted import follow_assertions, is_drug
 from cterm.normalize.by_parts import add_ingredients, with_parts
 from cterm.normalize.coding.coder import Coder
-from cterm.normalize.coding.stage import with_codes
+from cterm.normalize.coding.stage import as_meant, with_codes
 from cterm.normalize.context import assertions
 from cterm.normalize.lab_results import with_results
 from cterm.normalize.matching import Matcher
@@ -136,6 +136,9 @@ class Engine:
             types = [types[place] for place in left]
         details = [asked[place].details for place in left]
         answers = self._matcher.match(placed, types, [asked[place].names for place in left])
+        if self.codes_diagnoses:
+            placed = as_meant(placed, types, answers, self._matcher)
+            terms = [each.term for each in placed]
         if "parts" in stages:
             with_parts(placed, details, types, answers, self._matcher)
             with_results(terms, details, types, answers, self._matcher)

@@ -22,6 +22,8 @@ _PREDICATE = re.compile(r"(?i)(\w) (?:appear(?:s|ing)?|noted)(?: to be)?\b|\b((?
 _SAID_TWICE = re.compile(r"^(.{4,200}) ?[-:(] ?\1\)?$")
 # "hepatitisA" is not misspelled "hepatitis".
 _GLUED_LETTER = re.compile(r"(?<=[a-z]{4})([A-Z])\b")
+# A context that adds so much to a sense's probability speaks for it.
+_CUED = 0.05
 
 
 def read(
@@ -43,6 +45,19 @@ def read(
         for each, long_form, around, allowed in zip(
             placed, written, surroundings(tidied, tables), types, strict=True
         )
+    ]
+
+
+def cued_long_forms(placed: Sequence[Placed], tables: Tables) -> list[str | None]:
+    """Each term written out, if its context speaks for that reading: it is likelier there than alone."""
+    both = [*placed, *(Placed(each.term) for each in placed)]
+    written = [each.written_out for each in read(both, [None] * len(both), tables, short_forms=True)]
+    return [
+        here.long_form
+        if here
+        and (not alone or alone.long_form != here.long_form or here.confidence >= alone.confidence + _CUED)
+        else None
+        for here, alone in zip(written, written[len(placed) :], strict=False)
     ]
 
 

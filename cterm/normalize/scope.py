@@ -35,8 +35,8 @@ class Scope(NamedTuple):
 
     @property
     def narrowness(self) -> int:
-        """Of two decisions that hold for a row, the narrower wins."""
-        return len(self.details - _MARKS) + bool(self.target - _MARKS) + bool(self.long_form - _MARKS)
+        """Of two decisions that hold for a row, the one that asks more of it wins."""
+        return len(self.details - {ANY}) + bool(self.target - {ANY}) + bool(self.long_form - {ANY})
 
     def covers(self, row: "Scope") -> bool:
         """Whether a row has what it asks for: all its details, one of its targets, and its long form."""

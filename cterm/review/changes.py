@@ -4,9 +4,10 @@ import logging
 from collections.abc import Sequence
 
 from cterm.db.session import Database
+from cterm.errors import first_few
 from cterm.normalize.reviewed import Event, events_on
 from cterm.normalize.scope import Scope, described
-from cterm.review.decisions import Decision, first_few, is_same, mark
+from cterm.review.decisions import Decision, is_same, mark
 
 log = logging.getLogger("cterm")
 
@@ -40,10 +41,9 @@ def report_replaced(db: Database, decided: Sequence[Decision]) -> int:
 
 def told(decision: Decision) -> str:
     """A decision's answer in a few words."""
-    relation = [] if decision["relation"] in (None, "same") else [decision["relation"]]
-    return " ".join(
-        [", ".join(decision["concept_ids"]) or "no concept", *(decision["codes"] or ()), *relation]
-    )
+    ids, relation = decision["concept_ids"], decision["relation"]
+    named = ", ".join(dict.fromkeys([*ids, *(decision["codes"] or ())])) or "no concept"
+    return named if relation in (None, "same") else f"{named} ({relation})"
 
 
 def overtaking(db: Database, decided: Sequence[Decision]) -> Event | None:

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from cterm.db.session import Database
-from cterm.errors import CtermError
+from cterm.errors import CtermError, first_few
 from cterm.normalize.engine import engine_of
 from cterm.normalize.scope import ANY, NONE, Scope
 from cterm.review.choices import Choice, chosen
@@ -18,8 +18,6 @@ from cterm.text.words import fold
 
 Cells = Mapping[str, Any]  # any of the workbook's columns, and what is `typed` beside a page's ticks
 Decision = dict[str, Any]  # the columns of an event in the journal, and its `key`
-
-_SHOWN = 20
 
 
 def login_name() -> str | None:
@@ -122,11 +120,6 @@ def is_same(one: Cells, other: Cells) -> bool:
     """Whether two decisions give the same answer. One without codes has its concepts' own."""
     has_same_codes = not (one["codes"] and other["codes"]) or one["codes"] == other["codes"]
     return has_same_codes and all(one[name] == other[name] for name in ("concept_ids", "relation"))
-
-
-def first_few(lines: list[str]) -> list[str]:
-    """Lines of a message, cut short when they are many."""
-    return lines[:_SHOWN] + [f"  and {len(lines) - _SHOWN:,} more"] * (len(lines) > _SHOWN)
 
 
 def _split(cell: str | None) -> list[str]:

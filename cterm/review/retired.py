@@ -3,7 +3,7 @@
 import logging
 
 from cterm.db.session import Database
-from cterm.review.decisions import first_few
+from cterm.errors import first_few
 
 log = logging.getLogger("cterm")
 

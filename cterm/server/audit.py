@@ -93,14 +93,16 @@ def precision(sample: pl.DataFrame, queue: pl.LazyFrame) -> dict[str, Estimate]:
         return {}
     return {
         "terms": estimate(
-            [(right, 1, chance) for right, chance in judged["verdict", "chance"].rows()], terms.height
+            [(right, 1, chance) for right, chance in judged["verdict", "chance"].rows()],
+            terms.height,
+            terms.height,
         ),
-        "rows": estimate(judged["verdict", "rows", "chance"].rows(), int(terms["rows"].sum())),
+        "rows": estimate(judged["verdict", "rows", "chance"].rows(), terms.height, int(terms["rows"].sum())),
     }
 
 
-def estimate(judged: list[tuple[Any, ...]], total: int) -> Estimate:
-    """The share of a total that is right, from the verdict, size and chance of some of its parts.
+def estimate(judged: list[tuple[Any, ...]], parts: int, total: int) -> Estimate:
+    """The share of a total that is right, from the verdict, size and chance of some of its `parts`.
 
     A part that was certain to be drawn counts as it is. The rest is a weighted mean, with Wilson's interval
     at Kish's effective sample size.
@@ -113,6 +115,8 @@ def estimate(judged: list[tuple[Any, ...]], total: int) -> Estimate:
     whole = sum(weight for _, weight in weights)
     share = sum(weight for is_right, weight in weights if is_right) / whole
     count = whole**2 / sum(weight**2 for _, weight in weights)
+    if len(certain) == len(judged) < parts:  # the rest is then a few other parts, which vary too
+        count = 1 / (1 / count + 1 / (parts - len(judged)))
     return Estimate(
         *(
             (right + each * (total - known)) / total

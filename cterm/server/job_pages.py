@@ -126,8 +126,10 @@ def start(request: Request, job: Job, live: Live, form: Annotated[_MapForm, Form
     )
     names = ("to", "from_source", "types", "within", "rollup", "min_confidence")
     roles = {"term": form.column, "context": form.context, "types": form.type_column, "to": form.to_column}
+    if (shown := job.preview(form.layout(), form.column)).problem:
+        raise CtermError(shown.problem)
     chosen = {
-        **job.preview(form.layout(), form.column).layout._asdict(),
+        **shown.layout._asdict(),
         "columns": {role: name or None for role, name in roles.items()},
         "details": form.details,
         "settings": {name: getattr(asked.settings, name) for name in names},

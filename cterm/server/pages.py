@@ -90,11 +90,6 @@ def _answer(term: str, context: str | None, normalizer: Normalizer, coder: Norma
     A drug or a test keeps its own answer.
     """
     plain, coded = (each.answer_row(term, context, None) for each in (normalizer, coder))
-    is_other = plain["status"] == "matched" and set(DISORDERS).isdisjoint(
-        plain["semantic_types"] or DISORDERS
-    )
-    if coded["stage"] == "reviewed" or (
-        coded.get(f"code_{ICD10CM}") and (not is_other or plain["stage"] == "code")
-    ):
-        return coded
-    return plain if plain["concept_id"] else coded
+    is_diagnosis = not set(DISORDERS).isdisjoint(plain["semantic_types"] or DISORDERS)
+    is_better = plain["status"] != "matched" and coded.get(f"code_{ICD10CM}")
+    return coded if is_diagnosis or is_better or coded["stage"] in ("reviewed", "code") else plain

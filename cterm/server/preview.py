@@ -37,7 +37,7 @@ def preview_of(path: Path, layout: Layout, column: str | None) -> Preview:
     """A text that is no CSV or TSV by its name has one term a line, unless it starts with a line that has
     tabs.
     """
-    kind = table_format(path)
+    kind, named = table_format(path), [column] if column else []
     preview = Preview(layout, kind in ("csv", "tsv", None), kind not in ("parquet", "jsonl"))
     try:
         preview.sheets = sheets_of(path) if kind == "xlsx" else {}
@@ -46,13 +46,13 @@ def preview_of(path: Path, layout: Layout, column: str | None) -> Preview:
             if "\t" not in first.strip():
                 layout = layout._replace(separator="none", header_row=layout.header_row or 0)
         if preview.has_header:
-            grid = grid_of(path, [column] if column else [], layout)
+            grid = grid_of(path, named, layout)
             preview.layout, header = grid.layout, grid.layout.header_row or 0
             rows = grid.cells.with_row_index(ROW, 1).filter(pl.any_horizontal(pl.exclude(ROW).is_not_null()))
             above, rest = rows.filter(pl.col(ROW) < header), rows.filter(pl.col(ROW) >= header)
             preview.above = above.height
             preview.first_rows = _numbered(pl.concat([above.head(_SHOWN_ABOVE), rest.head(_SHOWN_ROWS)]))
-            table = under_header(grid, (), path, is_guess=False)
+            table = under_header(grid, named, path, is_guess=False)
         else:
             table = numbered_table(path, (), layout)
             preview.first_rows = [(0, [*table.drop(ROW).columns]), *_numbered(table.head(_SHOWN_ROWS))]

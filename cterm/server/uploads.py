@@ -102,8 +102,10 @@ class Upload:
         return from_file(self.source, self.columns if is_table else {}, self.layout, self.details)
 
     def in_own_words(self, message: object) -> str:
-        """A message that calls the file by the name that its user knows."""
-        return str(message).replace(str(self.source), self.name)
+        """A message that calls the file by the name that its user knows, and names no option."""
+        return re.sub(
+            r" with --(encoding|sheet)\b", " here", str(message).replace(str(self.source), self.name)
+        )
 
 
 class Uploads:

@@ -200,3 +200,11 @@ def test_the_title_of_a_billable_code_is_that_code(coder, code):
     title = coder.normalize(code).code_name["ICD10CM"]
     match = coder.normalize(title.upper())
     assert (match.code["ICD10CM"], match.relation) == (code, "same")
+
+
+@pytest.mark.parametrize(
+    ("term", "context", "code"),
+    [("RA", "sats 98% on RA", None), ("RA", "RA flare", "M06.9"), ("MS", "MS 4 mg IV given for pain", None)],
+)
+def test_a_sense_that_the_context_rules_out_is_not_coded(coder, term, context, code):
+    assert coder.normalize(term, context).code["ICD10CM"] == code

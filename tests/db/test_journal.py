@@ -26,11 +26,11 @@ def concepts(db, *terms):
         return normalizer.normalize_batch(terms)["concept_id"].to_list()
 
 
-def test_a_line_that_a_kill_cut_short_costs_no_other(own_db):
+def test_a_line_that_a_kill_cut_short_costs_no_other(own_db, caplog):
     decide(own_db, "asthma", "C01")
     with journal.journal_of(own_db).open("ab") as file:
         file.write(b'{"checksum": 1, "events": [{"term": "fev')
-    assert concepts(own_db, "Asthma") == ["C01"]
+    assert concepts(own_db, "Asthma") == ["C01"] and "line 2 is cut short" in caplog.text
     decide(own_db, "glimmer", "C02")
     assert concepts(own_db, "Asthma", "glimmer", "fever") == ["C01", "C02", "C10"]
 
@@ -50,9 +50,9 @@ def test_a_damaged_line_is_named_and_kept(cli, own_db, old, new):
 def test_a_first_journal_with_a_cut_line_opens_and_says_so(cli, own_db):
     event = '{"event_id": "a-0", "term": "quux", "decision": "none", "concept_ids": []}'
     journal.journal_of(own_db).write_text(f'\n[{{"event_id": "b\n[{event}]')
+    assert "line 2 is cut short" in cli("review", "list", "--db", own_db).err
     decide(own_db, "glimmer", "C02")
-    run = cli("review", "list", "--db", own_db)
-    assert "line 2 is cut short" in run.err and "quux" in run.out and "glimmer" in run.out
+    assert cterm.list_reviews(db=own_db)["term"].to_list() == ["glimmer", "quux"]
 
 
 def test_a_full_disk_saves_nothing_and_costs_nothing(own_db, monkeypatch):

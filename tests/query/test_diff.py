@@ -116,3 +116,5 @@ def test_it_agrees_with_comparing_each_row(is_same_input):
         counted = found.group_by("term", "old_concept_id", "new_concept_id").agg(pl.col("rows").sum())
         assert {tuple(row[:3]): row[3] for row in counted.rows()} == expected
         assert found["rows"].is_sorted(descending=True)
+    summary = str(changes(output(first, before), output(second, after), []))
+    assert ("several old answers" in summary) != is_same_input

@@ -150,3 +150,29 @@ def test_omop_with_source_codes(cli, athena, tmp_path):
         "008,0,Clinic,asthma,0,None,1970-01-01,2099-12-31,",
     ]
     assert "different answers" in run.err
+
+
+def test_sssom_tells_details_apart_and_lists_only_the_code_that_a_reviewer_chose(cli, tree_db, tmp_path):
+    (db := tmp_path / "own.duckdb").write_bytes(tree_db.read_bytes())
+    (table := tmp_path / "t.csv").write_text(
+        "term,decision,concept_id,details\npuffs,another,J45.909,nightly\npuffs,none,,daily\n"
+    )
+    cterm.import_review(table, db=db)
+    run = cli(
+        "query",
+        "--db",
+        db,
+        "--input",
+        table,
+        "--detail-column",
+        "details",
+        "--to",
+        "ICD10CM",
+        "--format",
+        "sssom",
+    )
+    rows = [line.split("\t") for line in run.out.splitlines() if line.startswith("rdfs")]
+    assert [(row[1], row[3]) for row in rows[1:]] == [
+        ("puffs (nightly)", "ICD10CM:J45.909"),
+        ("puffs (daily)", "sssom:NoTermFound"),
+    ]

@@ -9,6 +9,7 @@ import pytest
 
 import cterm
 from cterm.api.live import LiveDatabase
+from cterm.normalize.contradiction import _states_otherwise
 from cterm.normalize.scope import ANY, NONE, Scope
 
 FLARE, ECHO = "RA flare with joint swelling; on methotrexate", "Echo: dilated RA and RV"
@@ -65,11 +66,11 @@ def test_a_decision_with_no_scope_holds_unless_the_row_contradicts_it(db):
 
 def test_the_narrowest_wins_and_a_list_can_be_imported_again(cli, db, mixed_db, tmp_path):
     assert (
-        imported(db, "Glucose,another,4,Urine,,\nGlucose,another,3,(any),,\nGlucose,none,,CSF,,\n").another
+        imported(db, "Glucose,another,4,Urine,,\nGlucose,none,,(none),,\nGlucose,another,3,(any),,\n").another
         == 2
     )
-    rows = ("Glucose", "Urine"), ("Glucose", "Sweat"), ("Glucose", "CSF"), ("Glucose",)
-    assert answers(db, *rows) == ["4!", "3!", "!", "3!"]
+    rows = ("Glucose", "Urine"), ("Glucose", "Sweat"), ("Glucose",)
+    assert answers(db, *rows) == ["4!", "3!", "!"]
     other = shutil.copy(mixed_db, tmp_path / "other.duckdb")
     cli("review", "list", "--db", db, "--output", tmp_path / "list.xlsx")
     cterm.import_review(tmp_path / "list.xlsx", db=other)
@@ -103,27 +104,54 @@ def test_a_workbook_has_a_row_for_each_unit(cli, db, tmp_path):
     assert ['"stage":"reviewed"' in each for each in found] == [True, True, False, False, True]
 
 
-def test_a_typed_code_is_read_as_a_query_reads_it(tmp_path):
-    with LiveDatabase(None) as starter:
-        db = shutil.copy(starter.normalizer().path, tmp_path / "starter.duckdb")
-    with LiveDatabase(db) as live:
-        for code in "I10", "e119", "ICD10CM:M25.561|M25.562", "401.9", "S72.001A":
-            live.decide(
-                [{"term": "zorblax", "decision": "another", "concept_id": code, "seen": _seen(live)}], "A"
-            )
-            coder = live.normalizer(to=("ICD10CM",))
-            decided, asked = coder.normalize("zorblax"), coder.normalize(code)
-            assert (decided.concept_ids, decided.code, decided.code_name) == (
-                asked.concept_ids,
-                asked.code,
-                asked.code_name,
-            )
-        with pytest.raises(cterm.CtermError, match="is no one code"):
-            live.decide([{"term": "other", "decision": "another", "concept_id": "V70.0"}], "A")
+@pytest.fixture(scope="module")
+def starter(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
+        with LiveDatabase(None) as live:
+            yield live
+        shutil.rmtree(live.path.parent)
+
+
+@pytest.mark.parametrize(
+    ("term", "code", "agrees", "contradicts"),
+    [
+        ("dicky hip", "M16.11", {"details": "R"}, {"details": "L"}),
+        ("bad tummy", "K35.80", {"details": "ward 4"}, {"details": "chronic"}),
+        ("MS", "G35.D", {"context": "MS, relapsing"}, {"context": "MS 4 mg IV given for pain"}),
+    ],
+)
+def test_a_row_may_contradict_a_term_that_cterm_cannot_map(starter, term, code, agrees, contradicts):
+    starter.decide([{"term": term, "decision": "another", "concept_id": code}], "A")
+    coder = starter.normalizer(to=("ICD10CM",))
+    assert [coder.normalize(term, **row).code["ICD10CM"] for row in (agrees, contradicts)] == [code, None]
+
+
+@pytest.mark.parametrize(("details", "is_other"), [("1000 mg", True), ("0.5 g tab", False), ("oral", False)])
+def test_another_strength_contradicts(details, is_other):
+    assert _states_otherwise(details, ["metformin hydrochloride 500 MG Oral Tablet"]) == is_other
+
+
+def test_a_typed_code_is_read_as_a_query_reads_it(starter):
+    for code in "I10", "e119", "ICD10CM:M25.561|M25.562", "401.9", "S72.001A":
+        starter.decide(
+            [{"term": "zorblax", "decision": "another", "concept_id": code, "seen": _seen(starter)}], "A"
+        )
+        coder = starter.normalizer(to=("ICD10CM",))
+        decided, asked = coder.normalize("zorblax"), coder.normalize(code)
+        assert (decided.concept_ids, decided.code, decided.code_name) == (
+            asked.concept_ids,
+            asked.code,
+            asked.code_name,
+        )
+    with pytest.raises(cterm.CtermError, match="is no one code"):
+        starter.decide([{"term": "other", "decision": "another", "concept_id": "V70.0"}], "A")
 
 
 def _seen(live):
-    return live.normalizer().db.read("SELECT arg_max(event_id, sequence) FROM review_history")[0][0]
+    return live.normalizer().db.read(
+        "SELECT arg_max(event_id, sequence) FROM review_history WHERE key = 'zorblax'"
+    )[0][0]
 
 
 def test_a_scope_covers_the_rows_that_its_cells_name():

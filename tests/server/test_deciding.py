@@ -142,7 +142,7 @@ def test_the_estimates_cover_the_truth_when_a_few_terms_have_most_rows():
     for _ in range(200):
         right = [chance.random() < 0.85 for _ in rows]
         drawn = sorted(range(len(rows)), key=lambda at: chance.random() / sizes[at])[:60]
-        found = audit.estimate([(right[at], rows[at], chances[at]) for at in drawn], sum(rows))
+        found = audit.estimate([(right[at], rows[at], chances[at]) for at in drawn], len(rows), sum(rows))
         covered += (
             found.low
             <= sum(each for each, is_right in zip(rows, right, strict=True) if is_right) / sum(rows)

@@ -44,6 +44,8 @@ def test_fuller_rows_far_down_are_no_header(client):
     job = Job(client, workbook(data=rows), "a.xlsx")
     layout, count = shown(job.page)
     assert (layout["header_row"], count) == ("1", 100)
+    ragged = Job(client, "id,dx\n1,asthma\n2,fever\n3,cold,a,b,c\n").page.text
+    assert "row 4 has more cells than the header in row 1" in ragged
     assert len(job.mapped(**layout, column="dx").rows()) == 100
 
 

@@ -85,11 +85,10 @@ def test_obo_syntax_and_cross_references(db):
     assert (match.name, match.codes) == ("Heron cough", {"SNOMEDCT_US": ["555001"], "OMIM": ["900001"]})
 
 
-def test_sssom_keeps_labels_and_gives_ontologies_their_addresses(cli, db):
+def test_sssom_defuses_labels_and_gives_ontologies_their_addresses(cli, db):
     text = cli("query", "+heron bark", "pond louse", "--db", db, "--format", "sssom").out
     assert "http://purl.obolibrary.org/obo/NCBITaxon_" in text
-    assert "+heron bark\t" in text
-    assert "'+heron" not in text
+    assert "\t'+heron bark\t" in text
 
 
 def test_a_label_may_have_the_prefix_that_an_export_gives_it(db, tmp_path):

@@ -14,13 +14,31 @@ from cterm.normalize.coding.ranking import Ranked
 from cterm.normalize.coding.sequencing import sequenced
 from cterm.normalize.kinds import DISORDERS
 from cterm.normalize.matching import Matcher
+from cterm.normalize.read import cued_long_forms
 from cterm.settings import ICD10CM
+from cterm.shortforms.mentions import Placed
 from cterm.text.words import fold
 
 # No diagnosis, or list of them, is longer.
 LONGEST_CELL = 400
 _AT_ONCE = 500
 _LEAST_SHOWN, _TITLED = 0.02, 0.99
+
+
+def as_meant(
+    placed: Sequence[Placed], types: Sequence[frozenset[str] | None], answers: list[Answer], matcher: Matcher
+) -> list[Placed]:
+    """The terms to code. Where a context has settled a short form's sense, no other sense may be coded."""
+    meant = list(placed)
+    places = [at for at, each in enumerate(placed) if each.context and answers[at].long_form]
+    cued = cued_long_forms([placed[at] for at in places], matcher.tables) if places else []
+    for at, long_form in zip(places, cued, strict=True):
+        meant[at] = Placed(long_form) if long_form else meant[at]
+    if left := [at for at in places if meant[at] != placed[at] and not answers[at].is_same]:
+        again = matcher.match([meant[at] for at in left], [types[at] for at in left])
+        for at, answer in zip(left, again, strict=True):
+            answers[at] = replace(answer, long_form=answers[at].long_form)
+    return meant
 
 
 def with_codes(
