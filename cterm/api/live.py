@@ -91,7 +91,7 @@ class LiveDatabase:
 
     def has_journal(self) -> bool:
         """Whether some decisions are not in the file yet."""
-        return self._journal.exists()
+        return self._journal.exists() and self.path.exists()
 
     def close(self) -> None:
         """Let go of the file, until it is next asked for."""

@@ -34,10 +34,8 @@ class Reading:
 
 
 def contradiction(decided: Answer, parts: Sequence[str], seen: str | None, row: Reading) -> str | None:
-    """How one of some parts of a row rules a decided concept out. `seen` are the details that it was for."""
-    if decided.concept is None:
-        return None
-    if "target" in parts and _wants_other_code(decided, row):
+    """How one of some parts of a row rules a decision out. `seen` are the details that it was for."""
+    if "target" in parts and decided.concept and _wants_other_code(decided, row):
         return f"that has no code in {' or '.join(row.to)}"
     if "details" in parts and _has_other_details(decided, seen, row):
         return f"this row has {row.question.details}"
@@ -110,7 +108,7 @@ def _has_other_sense(decided: Answer, row: Reading) -> bool:
         }
         for each in (row.own, decided)
     )
-    return ours.isdisjoint(theirs)
+    return ours.isdisjoint(theirs) and bool(decided.concept or row.own.is_sure)
 
 
 def _differs(answer: Answer, other: Answer) -> bool:

@@ -117,7 +117,8 @@ def _decided(row: Scope, events: list[Event], reading: Reading, tables: Tables) 
         answer = _answer(decision, tables)
         if not (reason := contradiction(answer, decision.scope.silent_on(row), decision.details, reading)):
             return answer
-        dispute = dispute or f'a reviewer decided on "{answer.concept and answer.concept.name}", but {reason}'
+        name = f'"{answer.concept.name}"' if answer.concept else "no concept"
+        dispute = dispute or f"a reviewer decided on {name}, but {reason}"
     if dispute:
         return _held_back(reading.own, DOUBTFUL, dispute)
     if (history := history_of(row, events)) and history[-1].decision == "flag":

@@ -112,8 +112,9 @@ def read_workbook(path: Path, encoding: str | None) -> tuple[pl.DataFrame, str]:
     table = read_table(path, columns=["term", "decision"], sheet=sheet, encoding=encoding, row_numbers=ROW)
     cells = {"row": table[ROW]}
     for name in CELLS:
-        if has_columns(table.columns, [name]):
-            cells[name] = table[find_column(table, name, path)].cast(pl.String)
+        # "Long form" must not be passed over: its decision would then hold for more rows.
+        if spelled := [each for each in (name, name.replace("_", " ")) if has_columns(table.columns, [each])]:
+            cells[name] = table[find_column(table, spelled[0], path)].cast(pl.String)
         else:
             cells[name] = pl.repeat(None, table.height, dtype=pl.String, eager=True)
     return pl.DataFrame(cells), f'{path}, sheet "{sheet}"' if sheet else str(path)

@@ -21,6 +21,7 @@ class DecisionForm(BaseModel):
     place: int = Field(0, ge=0, le=10**9)
     then: int | None = None  # the term to show next
     seen: str = ""
+    mapping: str = ""  # that which the page showed
     reviewer: str = Field("", max_length=100)
     ticked: list[str] = Field([], max_length=MAX_PAGE)  # candidates; for `many`, PLACE:SEEN
     typed: str = Field("", max_length=500)

@@ -8,6 +8,7 @@ from fastapi.responses import RedirectResponse
 from pydantic import BaseModel, Field
 
 from cterm.api.browse import concept_names
+from cterm.api.live import ClashError
 from cterm.errors import CtermError
 from cterm.server import audit
 from cterm.server.common import MAX_PAGE, page, reviewer_of, signed
@@ -82,6 +83,10 @@ def draw(review: Mapped, size: Annotated[int, Form(ge=1, le=MAX_PAGE)] = 30) -> 
 @router.post("/review")
 def decide(request: Request, review: Mapped, view: View, form: Annotated[DecisionForm, Form()]) -> Response:
     live, reviewer = review.live, form.reviewer.strip() or reviewer_of(request)
+    if form.mapping not in ("", review.mapping):
+        raise ClashError(
+            "Nothing was saved: the file was mapped again since this page was loaded. Open its review anew."
+        )
     here = view.model_copy(update={"place": form.place, "done": ""})
     try:
         if form.action == "find":
@@ -129,6 +134,7 @@ def _shown(request: Request, review: Review, view: _View, status: int = 200, **v
         "review",
         status,
         job=review.upload,
+        mapping=review.mapping,
         view=view,
         filters=FILTERS,
         totals=review.totals(),

@@ -71,6 +71,11 @@ class Review:
             touched.select("place", *added), on="place", how="left"
         )
 
+    @property
+    def mapping(self) -> str:
+        """What changes when the file is mapped again, and with it the terms' places."""
+        return "-".join(map(str, stamp(self.upload.folder / "terms.parquet") or ()))
+
     def totals(self) -> Row:
         """How many terms each filter shows, how many `rows` have a term, and how many are `settled`."""
         counts = {name: test.sum() for name, (_, test) in FILTERS.items()}
@@ -145,7 +150,7 @@ class Review:
             terms = self._mapped.join(work.query(_LATEST).lazy(), on="key").collect()
         name = (
             self.upload.folder,
-            stamp(self.upload.folder / "terms.parquet"),
+            self.mapping,
             db.snapshot and db.snapshot.stamp,
         )
         if (known := _TOUCHED.get(name)) is None:

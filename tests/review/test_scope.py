@@ -13,7 +13,7 @@ from cterm.normalize.contradiction import _states_otherwise
 from cterm.normalize.scope import ANY, NONE, Scope
 
 FLARE, ECHO = "RA flare with joint swelling; on methotrexate", "Echo: dilated RA and RV"
-HEADER = "term,decision,concept_id,details,target,long_form\n"
+HEADER = "term,decision,concept_id,details,Target,Long form\n"
 
 
 @pytest.fixture
@@ -62,6 +62,12 @@ def test_a_decision_with_no_scope_holds_unless_the_row_contradicts_it(db):
     ]
     match = cterm.Normalizer(db, to="LOINC").normalize("Glucose", details="Urine")
     assert match.candidates[0].concept_id == "4" and "but this row has Urine" in match.evidence
+
+
+def test_no_concept_is_contradicted_only_by_what_gives_the_row_one(db):
+    imported(db, "RA,none,,,,\ncalcium,none,,,,\n")
+    rows = ("RA",), ("RA", None, None, ECHO), ("calcium", None, "LOINC"), ("calcium", "ward 4")
+    assert answers(db, *rows) == ["!", "", "!", "!"]
 
 
 def test_the_narrowest_wins_and_a_list_can_be_imported_again(cli, db, mixed_db, tmp_path):

@@ -128,7 +128,9 @@ def test_the_audit_has_automatic_matches_and_agrees_with_the_data(client, served
     job.undo(job.decide("heart", action="accept"))
     job.decide("asthma", action="none")
     assert "1 right of 4" in job.get("review", show="audit").text
+    stale = {"mapping": field(job.get("review"), "mapping"), **job.form("zorblax")}
     assert "1 right of 4" in job.mapped(column="term").get("review", show="audit").text
+    assert "was mapped again" in job.post("review", **stale, action="none").text
     cterm.forget_reviews("heart attack", db=served)
     assert "1 right of 3" in job.get("review", show="audit").text
 
