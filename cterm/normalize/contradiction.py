@@ -18,7 +18,7 @@ from cterm.shortforms.mentions import Placed
 
 
 @dataclass
-class Reading:
+class OwnAnswer:
     """A row, and what cterm makes of it by itself."""
 
     question: Question
@@ -33,9 +33,9 @@ class Reading:
         return self.untrained(self.question)
 
 
-def contradiction(decided: Answer, parts: Sequence[str], seen: str | None, row: Reading) -> str | None:
+def contradiction(decided: Answer, parts: Sequence[str], seen: str | None, row: OwnAnswer) -> str | None:
     """How one of some parts of a row rules a decision out. `seen` are the details that it was for."""
-    if "target" in parts and decided.concept and _wants_other_code(decided, row):
+    if "target" in parts and row.to and decided.concept and _wants_other_code(decided, row):
         return f"that has no code in {' or '.join(row.to)}"
     if "details" in parts and _has_other_details(decided, seen, row):
         return f"this row has {row.question.details}"
@@ -44,7 +44,7 @@ def contradiction(decided: Answer, parts: Sequence[str], seen: str | None, row: 
     return None
 
 
-def _wants_other_code(decided: Answer, row: Reading) -> bool:
+def _wants_other_code(decided: Answer, row: OwnAnswer) -> bool:
     """A procedure among diagnoses needs no code, unless the term is a diagnosis too."""
     listed = row.matcher.tables.codes(decided.concept_ids).values()
     if not {*(decided.coded or ()), *(each.source for own in listed for each in own)}.isdisjoint(row.to):
@@ -52,7 +52,7 @@ def _wants_other_code(decided: Answer, row: Reading) -> bool:
     return bool(kinds_of(row.matcher).asked) or (row.own.is_sure and any(map(row.own.best_codes, row.to)))
 
 
-def _has_other_details(decided: Answer, seen: str | None, row: Reading) -> bool:
+def _has_other_details(decided: Answer, seen: str | None, row: OwnAnswer) -> bool:
     """They state another value than the concept has, or they alone lead cterm to another answer."""
     tables, concept, details = row.matcher.tables, decided.concept, row.question.details or ""
     if concept and tests_of(tables.db).is_test([concept.id])[concept.id]:
@@ -91,7 +91,7 @@ def _states_otherwise(details: str, names: list[str]) -> bool:
     return bool(theirs and strengths) and not any(each.gives(strengths) for each in theirs)
 
 
-def _has_other_sense(decided: Answer, row: Reading) -> bool:
+def _has_other_sense(decided: Answer, row: OwnAnswer) -> bool:
     """A short form's commonest sense says nothing against a decision, unless the context speaks for it."""
     term, context, start, end, *_ = row.question
     tables = row.matcher.tables

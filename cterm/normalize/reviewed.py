@@ -7,10 +7,10 @@ from cterm.db.lookup import Lookup, Row
 from cterm.db.session import Database
 from cterm.normalize.answer import Answer, Coded
 from cterm.normalize.codes.titles import titles_of
-from cterm.normalize.contradiction import Reading, contradiction
+from cterm.normalize.contradiction import OwnAnswer, contradiction
 from cterm.normalize.matching import Matcher
 from cterm.normalize.rules import DOUBTFUL, WRONG
-from cterm.normalize.scope import Scope, described
+from cterm.normalize.scope import NONE, Scope, described
 from cterm.normalize.tables import Tables
 from cterm.normalize.terms import Question
 from cterm.text.words import fold
@@ -95,20 +95,22 @@ def with_decisions(
 ) -> None:
     """Replace the answers that were decided, and hold back those that were flagged or are in dispute.
 
-    `to` is the rows' target. `untrained` answers without what was learned, and so without the decisions.
+    `to` is the target that was asked for. `untrained` answers without what was learned, and so without the decisions.
     """
     tables = matcher.tables
     keys = decided_keys([each.term or "" for each in questions], tables)
     events = events_on(keys.values(), tables.db)
     tables.concepts(id for own in events.values() for each in own for id in each.concept_ids)
+    # A cohort of ICD-10-CM codes has that target too, though it may ask for none.
+    target = Scope.of(None, "|".join([*matcher.settings.to, *[NONE] * (not to)]), None).target
     for place, question in enumerate(questions if keys else ()):
         if key := keys.get(question.term or ""):
-            row = Scope.of_row(question.details, "|".join(to), answers[place].long_form)
-            reading = Reading(question, answers[place], to, untrained, matcher)
+            row = Scope.of_row(question.details, None, answers[place].long_form)._replace(target=target)
+            reading = OwnAnswer(question, answers[place], to, untrained, matcher)
             answers[place] = _decided(row, events[key], reading, tables)
 
 
-def _decided(row: Scope, events: list[Event], reading: Reading, tables: Tables) -> Answer:
+def _decided(row: Scope, events: list[Event], reading: OwnAnswer, tables: Tables) -> Answer:
     events = [
         each for each in events if not each.is_standing or all(tables.concepts(each.concept_ids).values())
     ]

@@ -11,7 +11,7 @@ from cterm.db.session import Database
 from cterm.errors import CtermError, first_few
 from cterm.normalize.engine import engine_of
 from cterm.normalize.scope import ANY, NONE, Scope
-from cterm.review.choices import Choice, chosen
+from cterm.review.choices import Picks, chosen
 from cterm.review.workbook import DECISIONS, RELATIONS, SEPARATOR
 from cterm.settings import Settings
 from cterm.text.words import fold
@@ -81,7 +81,7 @@ def read_decision(db: Database, cells: Cells, reviewer: str | None) -> Decision 
             if said == "another"
             else f"the decision is {said}, but the row has no such concept. Choose another or none."
         )
-    choice = chosen(db, Choice(ids, codes), added, to)
+    choice = chosen(db, Picks(ids, codes), added, to)
     suggested = cells.get("suggested_relation") if said == "accept" else None
     return (
         decision
@@ -126,7 +126,7 @@ def _split(cell: str | None) -> list[str]:
     return [each for part in (cell or "").split("|") if (each := part.strip())]
 
 
-def _named(cells: Cells, said: str) -> Choice:
+def _named(cells: Cells, said: str) -> Picks:
     """The ids and codes that a decision points to."""
     if said.startswith("candidate"):
         cell = cells.get(said.replace(" ", "_")) or ""
@@ -134,7 +134,7 @@ def _named(cells: Cells, said: str) -> Choice:
     else:
         names = {"accept": ("suggested_id", "suggested_codes"), "another": ("concept_id", "codes")}
         ids, codes = (cells.get(each) or "" for each in names.get(said, ("", "")))
-    return Choice(_split(ids), [each for each in _split(codes) if ":" in each])
+    return Picks(_split(ids), [each for each in _split(codes) if ":" in each])
 
 
 def _target(db: Database, cell: str | None) -> list[str]:

@@ -133,6 +133,14 @@ def test_a_row_may_contradict_a_term_that_cterm_cannot_map(starter, term, code, 
     assert [coder.normalize(term, **row).code["ICD10CM"] for row in (agrees, contradicts)] == [code, None]
 
 
+def test_a_cohort_by_code_has_the_decisions_made_for_icd10cm(starter):
+    starter.decide(
+        [{"term": "the sugars", "decision": "another", "concept_id": "E11.9", "target": "ICD10CM"}], "A"
+    )
+    assert starter.normalizer(rollup=("E08-E13",)).normalize("the sugars").rollup_ids == ["E08-E13"]
+    assert starter.normalizer().normalize("the sugars").stage != "reviewed"
+
+
 @pytest.mark.parametrize(("details", "is_other"), [("1000 mg", True), ("0.5 g tab", False), ("oral", False)])
 def test_another_strength_contradicts(details, is_other):
     assert _states_otherwise(details, ["metformin hydrochloride 500 MG Oral Tablet"]) == is_other
