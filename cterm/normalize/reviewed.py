@@ -95,7 +95,7 @@ def with_decisions(
 ) -> None:
     """Replace the answers that were decided, and hold back those that were flagged or are in dispute.
 
-    `to` is the target that was asked for. `untrained` answers without what was learned, and so without the decisions.
+    `to` is the target that was asked for. `untrained` answers without the decisions, or what they taught.
     """
     tables = matcher.tables
     keys = decided_keys([each.term or "" for each in questions], tables)

@@ -55,6 +55,7 @@ document.querySelector("[data-search]")?.addEventListener("input", ({ target }) 
     }
     found.querySelector("tbody")?.append(...rows);
     place.replaceChildren(...found.childNodes);
+    place.querySelector("tbody tr")?.scrollIntoView({ block: "nearest" });
     if (new URL(address).pathname === location.pathname) history.replaceState(null, "", address);
   });
 });
