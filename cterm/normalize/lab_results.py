@@ -52,7 +52,16 @@ def with_results(
         found = near.match([Placed(texts[place]) for place in left], [TESTS] * len(left))
         named.update((place, each) for place, each in zip(left, found, strict=True) if _is_test(each))
     for place, test in named.items():
-        if test.concept and _is_test(test) and matcher.restrictions.allows(test.concept, types[place]):
+        # A percentage is not the count, which is another test.
+        is_count = (
+            results[place].unit == "%" and test.concept and "count" in test.concept.name.lower().split()
+        )
+        if (
+            test.concept
+            and _is_test(test)
+            and not is_count
+            and matcher.restrictions.allows(test.concept, types[place])
+        ):
             answers[place] = _as_result(test, results[place]).listing_itself(matcher.settings.top)
 
 

@@ -68,3 +68,9 @@ def test_a_note_tells_results_from_orders():
         ("calcium", False),
         ("potassium 20 mEq", False),
     ]
+
+
+def test_a_percentage_is_no_count_and_a_types_number_is_no_strength():
+    with cterm.Normalizer() as normalizer:
+        assert normalizer.normalize("CD4 28%").relation != "same"
+        assert "strength" not in normalizer.normalize("diclofenac sodium type 3").attributes

@@ -113,7 +113,7 @@ def _without_attributes(text: str) -> tuple[list[list[str]], dict[str, str]]:
         ways += [[" ".join(pieces)], pieces, list(map(_as_listed, pieces))]
     attributes = attributes_of(order, values)
     if not order.amounts and (numbers := [each.text for each in order.quantities if each.is_bare]):
-        attributes.setdefault("strength", "/".join(numbers))
+        attributes.setdefault("dose" if attributes.keys() <= _WEAK else "strength", "/".join(numbers))
     return [way for way in ways if way and all(way)], attributes
 
 
