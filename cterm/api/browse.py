@@ -16,6 +16,7 @@ from cterm.derive.steps import STEPS
 from cterm.errors import CtermError, NotFoundError
 from cterm.normalize.codes.titles import titles_of
 from cterm.normalize.concept_codes import concept_codes
+from cterm.normalize.matching import FAR
 from cterm.normalize.search import search as find_concepts
 from cterm.normalize.tables import tables_of
 
@@ -35,6 +36,7 @@ _PLAIN_TYPES = {
 # ...but for sums and decimals, which should stay numbers in JSON.
 _NUMBER_CASTS = {"hugeint": "::BIGINT", "decimal": "::DOUBLE"}
 _BATCH_ROWS = 50_000
+_FAR = (*FAR, "double_edit", "slip", "composite", "parts")
 
 
 def info(path: StrPath | None) -> dict[str, Any]:
@@ -145,7 +147,9 @@ def found_with_codes(normalizer: Normalizer, text: str, limit: int) -> pl.DataFr
     with normalizer.db.reused() as db:
         found = find_concepts(db, text, normalizer.settings, limit)
         found = found.with_columns(codes=concept_codes(db, found, to) if to else pl.lit(None, pl.String))
-    match = normalizer.normalize(text)
+    # A text that starts some names may be half typed, and the stages that look far would take long over it.
+    near = normalizer.settings.without(_FAR if found.height and not to else ())
+    match = normalizer.varied(stages=near.stages).normalize(text)
     if match.relation != "same" or len(match.concept_ids) != 1:
         return found
     codes = "|".join(
