@@ -179,7 +179,7 @@ def test_the_rows_that_are_shown_are_mapped_and_no_screen_scrolls_sideways(page,
             page.goto(job + path)
             fits()
         page.goto(f"{address}/jobs")
-        expect(page.get_by_role("row")).to_have_count(2)
+        expect(page.locator("td a")).to_have_count(1)
         for path in "/jobs", "/search?q=a", "/concepts/C04", "/patterns", "/nowhere", "/":
             page.goto(address + path)
             fits()
