@@ -15,7 +15,7 @@ from cterm.api.normalizer import Normalizer
 from cterm.cli import job_options as options
 from cterm.cli import notes as given
 from cterm.cli.common import DbOption, aligned_table
-from cterm.cli.job_options import joined
+from cterm.cli.job_options import Output, joined
 from cterm.collector import own_process
 from cterm.errors import CtermError
 from cterm.files.notes import NoteText, other_columns
@@ -44,7 +44,7 @@ def annotate(
     encoding: options.Encoding = None,
     jobs: options.Jobs = None,
     format: given.Format = None,
-    output: given.Output = None,
+    output: Output = None,
 ) -> None:
     """Find the concepts in notes, and say whether they are negated, past or someone else's."""
     format = given.chosen_format(format, output, "table")
@@ -72,7 +72,7 @@ def abstract(
     encoding: options.Encoding = None,
     jobs: options.Jobs = None,
     format: given.Format = None,
-    output: given.Output = None,
+    output: Output = None,
 ) -> None:
     """List each note's problems, medications and allergies, with their states and codes."""
     format = given.chosen_format(format, output, "table")

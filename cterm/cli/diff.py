@@ -9,8 +9,7 @@ import typer
 
 from cterm.api.diff import changes_between
 from cterm.cli.common import aligned_table
-from cterm.cli.job_options import DetailColumns, standard_output
-from cterm.errors import CtermError
+from cterm.cli.job_options import DetailColumns, Output, check_output, standard_output
 from cterm.files.output import TABLE_FORMATS, is_private, write_batches, write_table
 
 log = logging.getLogger("cterm")
@@ -27,13 +26,10 @@ def diff(
             help=f"{', '.join(TABLE_FORMATS)}. Default: what the output's name says, else a table.",
         ),
     ] = None,
-    output: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write to this file instead of standard output.")
-    ] = None,
+    output: Output = None,
 ) -> None:
     """List the terms whose concept, code or status changed, the most rows first, with both answers."""
-    if format in ("xlsx", "parquet") and not output:
-        raise CtermError(f"The {format} format needs a file. Name it with --output.")
+    check_output(format, output)
     changes = changes_between(old, new, detail_columns or ())
     if output:
         write_table(changes.terms, output, format, inputs=[old, new], private=is_private([old, new]))

@@ -9,7 +9,7 @@ from cterm.api.expand import expand_in_batches
 from cterm.api.locate import database_to_build
 from cterm.cli import notes as given
 from cterm.cli.common import DbOption
-from cterm.cli.job_options import Encoding, Sheet
+from cterm.cli.job_options import Encoding, Output, Sheet
 from cterm.files.output import TABLE_FORMATS, write_batches
 from cterm.shortforms.choosing import METHODS
 from cterm.shortforms.rendering import as_html, as_text
@@ -31,7 +31,7 @@ def expand(
             help=f"text, html, {', '.join(TABLE_FORMATS)}. Default: what the output's name says, else text.",
         ),
     ] = None,
-    output: given.Output = None,
+    output: Output = None,
 ) -> None:
     """Find the short forms of notes, and say what each stands for."""
     format = given.chosen_format(format, output, "text")

@@ -1,15 +1,17 @@
-"""The options that `cterm query` and `cterm review export` share, their progress bar and their output."""
+"""The options that the commands for files share, their progress bar and their output."""
 
 import io
 import logging
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import IO, Annotated
 
 import typer
 
 from cterm.cli.common import printable
+from cterm.errors import CtermError
 from cterm.files.terms import BATCH_ROWS
 from cterm.settings import DEFAULT_MIN_CONFIDENCE, STAGES
 
@@ -85,11 +87,20 @@ Jobs = Annotated[
     int | None,
     typer.Option(metavar="N", help="How many processes share a large job. Default: one for each core."),
 ]
+Output = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Write to this file instead of standard output.")
+]
 
 
 def joined(lists: list[str] | None) -> str | None:
     """The values of an option that may be given several times, as one comma-separated list."""
     return ",".join(lists) if lists else None
+
+
+def check_output(format: str | None, output: Path | None) -> None:
+    """Refuse a format that standard output cannot take."""
+    if format in ("xlsx", "parquet") and not output:
+        raise CtermError(f"The {format} format needs a file. Name it with --output.")
 
 
 @contextmanager

@@ -12,7 +12,7 @@ import polars as pl
 import typer
 
 from cterm.cli.common import printable
-from cterm.cli.job_options import standard_output
+from cterm.cli.job_options import check_output, standard_output
 from cterm.errors import CtermError
 from cterm.files.notes import NoteText, checked, notes_in, read_note, read_notes
 from cterm.files.output import TABLE_FORMATS, format_of, replacing
@@ -36,9 +36,6 @@ Format = Annotated[
         help=f"table, html, {', '.join(TABLE_FORMATS)}. Default: what the output's name says, else table.",
     ),
 ]
-Output = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Write to this file instead of standard output.")
-]
 
 
 def chosen_format(format: str | None, output: Path | None, plain: str) -> str:
@@ -49,8 +46,7 @@ def chosen_format(format: str | None, output: Path | None, plain: str) -> str:
         return {"txt": plain, "htm": "html"}.get(named, named)
     if format is not None and format not in formats:
         raise CtermError(f'There is no format "{format}". The formats: {", ".join(formats)}.')
-    if format in ("xlsx", "parquet") and not output:
-        raise CtermError(f"The {format} format needs a file. Name it with --output.")
+    check_output(format, output)
     return format or plain
 
 

@@ -71,9 +71,7 @@ def query(
             help=f"table, {', '.join(FORMATS)}. Default: what the output's name says, else table.",
         ),
     ] = None,
-    output: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write to this file instead of standard output.")
-    ] = None,
+    output: options.Output = None,
     code_column: Annotated[
         str | None, typer.Option(metavar="NAME", help="For omop: the column of source codes.")
     ] = None,
@@ -113,10 +111,7 @@ def query(
         export.format == "n2c2" and not corpus,
         "An n2c2 submission is made from a corpus. Pass one with --corpus.",
     )
-    _refuse(
-        export.format in ("xlsx", "parquet") and not output,
-        f"The {format} format needs a file. Name it with --output.",
-    )
+    options.check_output(export.format, output)
     _refuse(
         top is not None and export.format in ("sssom", "omop", "n2c2"),
         f"The {export.format} format lists no candidates. Leave out --top.",

@@ -45,8 +45,7 @@ class Output:
         if not {"concept_id", "concept_ids", "status"} <= {_unprefixed(name) for name in table.columns}:
             raise CtermError(
                 f"{origin} is not a table that cterm query wrote: it lacks concept_id, concept_ids or "
-                "status. "
-                "Write one as CSV, TSV, Excel, Parquet or JSON Lines."
+                "status. Write one as CSV, TSV, Excel, Parquet or JSON Lines."
             )
         names = list(map(_unprefixed, table.columns))
         self.sources = [name.removeprefix(CODE_NAME) for name in names if name.startswith(CODE_NAME)]

@@ -99,11 +99,13 @@ def with_decisions(
     """
     tables = matcher.tables
     keys = decided_keys([each.term or "" for each in questions], tables)
+    if not keys:
+        return
     events = events_on(keys.values(), tables.db)
     tables.concepts(id for own in events.values() for each in own for id in each.concept_ids)
     # A cohort of ICD-10-CM codes has that target too, though it may ask for none.
     target = Scope.of(None, "|".join([*matcher.settings.to, *[NONE] * (not to)]), None).target
-    for place, question in enumerate(questions if keys else ()):
+    for place, question in enumerate(questions):
         if key := keys.get(question.term or ""):
             row = Scope.of_row(question.details, None, answers[place].long_form)._replace(target=target)
             reading = OwnAnswer(question, answers[place], to, untrained, matcher)

@@ -26,10 +26,12 @@ def report_replaced(db: Database, decided: Sequence[Decision]) -> int:
                 line = f'  "{decision["term"][:80]}"{_for(other)}: {was}'
                 if other.scope == scope:
                     replaced.append(f"{line}, now {told(decision)}")
-                elif (decision["key"], other.scope.key) not in arriving:
-                    is_narrower = other.scope.narrowness > scope.narrowness
-                    kept += [line] * is_narrower
-                    replaced += [f"{line}, now {told(decision)} for some of its rows"] * (not is_narrower)
+                elif (decision["key"], other.scope.key) in arriving:
+                    continue
+                elif other.scope.narrowness > scope.narrowness:
+                    kept.append(line)
+                else:
+                    replaced.append(f"{line}, now {told(decision)} for some of its rows")
     for lines, message in [
         (replaced, "These replace other decisions, which cterm review list --history keeps:"),
         (kept, "These other decisions are narrower, and still hold for their rows:"),
@@ -47,9 +49,7 @@ def told(decision: Decision) -> str:
 
 
 def overtaking(db: Database, decided: Sequence[Decision]) -> Event | None:
-    """What someone did to the same rows after the event that a decision's reviewer had last `seen` on the
-    term.
-    """
+    """What someone did to the same rows after the event that a decision's reviewer had last `seen`."""
     events = events_on((each["key"] for each in decided), db)
     for decision in decided:
         for other in reversed(events[decision["key"]]):

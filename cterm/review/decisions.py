@@ -10,7 +10,7 @@ from typing import Any
 from cterm.db.session import Database
 from cterm.errors import CtermError, first_few
 from cterm.normalize.engine import engine_of
-from cterm.normalize.scope import ANY, NONE, Scope
+from cterm.normalize.scope import ANY, NONE, PARTS, Scope
 from cterm.review.choices import Picks, chosen
 from cterm.review.workbook import DECISIONS, RELATIONS, SEPARATOR
 from cterm.settings import Settings
@@ -29,7 +29,7 @@ def login_name() -> str | None:
 
 def mark(cells: Cells, decision: str, reviewer: str | None) -> Decision:
     """What a reviewer does now to a term's rows, with no concept: `flag`, `forget` or `none`."""
-    scope = {name: (cells.get(name) or "").strip() or None for name in ("details", "target", "long_form")}
+    scope = {name: (cells.get(name) or "").strip() or None for name in PARTS}
     return {
         "term": cells["term"],
         "key": fold(cells["term"]),

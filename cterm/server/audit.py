@@ -88,9 +88,10 @@ def draw(upload: Upload, queue: pl.LazyFrame, size: int) -> None:
 
 def precision(sample: pl.DataFrame, queue: pl.LazyFrame) -> dict[str, Estimate]:
     """That of the automatic matches, by `terms` and by `rows`. Empty until a term is judged."""
-    judged, terms = sample.drop_nulls("verdict"), _population(sample, queue)
+    judged = sample.drop_nulls("verdict")
     if judged.is_empty():
         return {}
+    terms = _population(sample, queue)
     return {
         "terms": estimate(
             [(right, 1, chance) for right, chance in judged["verdict", "chance"].rows()],
@@ -134,9 +135,7 @@ def wilson_interval(right: float, judged: float) -> tuple[float, float]:
 
 @contextmanager
 def converting_first_sample(upload: Upload) -> Iterator[None]:
-    """While terms.parquet is replaced, carry over a sample of cterm 0.1.0, which named terms by their
-    places.
-    """
+    """While terms.parquet is replaced, carry over a sample of cterm 0.1.0, which named terms by place."""
     first, terms = upload.folder / "audit.json", upload.folder / "terms.parquet"
     former = pl.read_parquet(terms, glob=False) if first.exists() else None
     yield

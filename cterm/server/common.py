@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import quote, unquote
 
-from fastapi import Depends, Request, Response
+from fastapi import Depends, Form, Request, Response
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader
 
@@ -13,6 +13,7 @@ from cterm.api.live import LiveDatabase
 from cterm.normalize.scope import described
 from cterm.resources import resource
 from cterm.review.decisions import login_name
+from cterm.settings import MAX_TERM_LENGTH
 
 MAX_BODY_BYTES = 10_000_000
 MAX_UPLOAD_BYTES = 200_000_000
@@ -21,13 +22,26 @@ MAX_NOTES = 1_000
 MAX_NOTE_CHARACTERS = 1_000_000  # in one request
 MAX_PAGE = 1_000
 
+Typed = Annotated[str, Form(max_length=MAX_TERM_LENGTH)]
+
+
+def candidate_value(ids: str, codes: str | None) -> str:
+    """A candidate as a form sends it: its ids, a tab and its codes."""
+    return f"{ids}\t{codes or ''}"
+
+
 _TEMPLATES = Environment(
     loader=FileSystemLoader([Path(__file__).with_name("templates"), resource("data", "notes")]),
     autoescape=True,
     trim_blocks=True,
     finalize=lambda value: "" if value is None else value,
 )
-_TEMPLATES.globals |= {"pieces": pieces, "asserted": asserted, "described": described}
+_TEMPLATES.globals |= {
+    "pieces": pieces,
+    "asserted": asserted,
+    "described": described,
+    "candidate_value": candidate_value,
+}
 _TEMPLATES.filters |= {"thousands": "{:,}".format, "segment": lambda text: quote(text, safe=":")}
 
 

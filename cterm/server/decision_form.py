@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from cterm.errors import CtermError, NotFoundError
 from cterm.normalize.scope import ANY, PARTS, Scope
-from cterm.server.common import MAX_PAGE
+from cterm.server.common import MAX_PAGE, candidate_value
 from cterm.server.upload_review import Review, Row
 from cterm.settings import MAX_TERM_LENGTH
 
@@ -14,7 +14,7 @@ _PLAIN = {"accept": "accept", "right": "accept", "flag": "flag", "wrong": "flag"
 
 
 class DecisionForm(BaseModel):
-    """A candidate is written as its ids, a tab and its codes."""
+    """A candidate is written as its `candidate_value`."""
 
     # One of _PLAIN; chosen, many, undo or find; or a candidate.
     action: str = Field(max_length=2_000)
@@ -55,7 +55,7 @@ class DecisionForm(BaseModel):
 
     def _answer(self, term: Row) -> Row:
         typed = self.typed.strip()
-        suggested = f"{'|'.join(term['concept_ids'] or ())}\t{term['codes'] or ''}"
+        suggested = candidate_value("|".join(term["concept_ids"] or ()), term["codes"])
         if self.action in _PLAIN:
             if typed or set(self.ticked) - ({suggested} if _PLAIN[self.action] == "accept" else set()):
                 raise CtermError(

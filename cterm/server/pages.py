@@ -10,14 +10,13 @@ from cterm.api.browse import code_sources, concept_in, patterns_in, search_with,
 from cterm.api.expand import numbered_notes
 from cterm.api.normalizer import Normalizer
 from cterm.normalize.kinds import DISORDERS
-from cterm.server.common import Live, page, signed
+from cterm.server.common import Live, Typed, page, signed
 from cterm.server.remembered import recall, remember
 from cterm.settings import ICD10CM, MAX_TERM_LENGTH, listed
 
 router = APIRouter(include_in_schema=False)
 
 Text = Annotated[str, Query(max_length=MAX_TERM_LENGTH)]
-Typed = Annotated[str, Form(max_length=MAX_TERM_LENGTH)]
 Pasted = Annotated[str, Form(max_length=100_000)]
 
 

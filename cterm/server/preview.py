@@ -24,9 +24,7 @@ class Preview:
     has_separator: bool
     has_header: bool
     sheets: dict[str, bool] = field(default_factory=dict)  # each with whether it is hidden
-    first_rows: list[tuple[int, list[str | None]]] = field(
-        default_factory=list
-    )  # by their numbers in the file
+    first_rows: list[tuple[int, list[str | None]]] = field(default_factory=list)  # with their numbers
     columns: list[str] = field(default_factory=list)
     count: int = 0
     above: int = 0  # the rows over the header that are not empty
@@ -34,9 +32,7 @@ class Preview:
 
 
 def preview_of(path: Path, layout: Layout, column: str | None) -> Preview:
-    """A text that is no CSV or TSV by its name has one term a line, unless it starts with a line that has
-    tabs.
-    """
+    """A text that is no CSV or TSV by its name has one term a line, unless its first line has tabs."""
     kind, named = table_format(path), [column] if column else []
     preview = Preview(layout, kind in ("csv", "tsv", None), kind not in ("parquet", "jsonl"))
     try:

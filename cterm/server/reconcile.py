@@ -205,8 +205,9 @@ def _reconciled(live: LiveDatabase, queries: dict[str, _Query]) -> Json:
 def _extended(live: LiveDatabase, asked: _Extension) -> Json:
     rows: Json = {id: {} for id in asked.ids}
     for each in asked.properties:
-        (source,) = live.normalizer(to=(each.id,)).settings.to
-        codes = queried_codes(live.normalizer().db, asked.ids, source)
+        normalizer = live.normalizer(to=(each.id,))
+        (source,) = normalizer.settings.to
+        codes = queried_codes(normalizer.db, asked.ids, source)
         for id, row in rows.items():
             row[each.id] = [{"str": code} for code in codes.get(id, ())]
     return {"meta": [{"id": each.id, "name": f"{each.id} code"} for each in asked.properties], "rows": rows}

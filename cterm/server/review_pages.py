@@ -11,7 +11,7 @@ from cterm.api.browse import concept_names
 from cterm.api.live import ClashError
 from cterm.errors import CtermError
 from cterm.server import audit
-from cterm.server.common import MAX_PAGE, page, reviewer_of, signed
+from cterm.server.common import MAX_PAGE, Typed, candidate_value, page, reviewer_of, signed
 from cterm.server.decision_form import DecisionForm
 from cterm.server.faults import status_of
 from cterm.server.job_pages import Mapped
@@ -20,8 +20,6 @@ from cterm.server.upload_review import FILTERS, Review, Row
 from cterm.settings import MAX_TERM_LENGTH
 
 router = APIRouter(prefix="/jobs/{id}", include_in_schema=False)
-
-Text = Annotated[str, Form(max_length=MAX_TERM_LENGTH)]
 
 
 class _View(BaseModel):
@@ -62,13 +60,13 @@ def review_page(request: Request, review: Mapped, view: View) -> Response:
 
 
 @router.post("/filter")
-def filter_terms(view: View, q: Text = "") -> Response:
+def filter_terms(view: View, q: Typed = "") -> Response:
     return RedirectResponse("review" + view.model_copy(update={"q": q}).link(page=None), 303)
 
 
 @router.post("/found")
 def found(
-    request: Request, review: Mapped, find: Text = "", place: Annotated[int, Form(ge=0, le=10**9)] = 0
+    request: Request, review: Mapped, find: Typed = "", place: Annotated[int, Form(ge=0, le=10**9)] = 0
 ) -> Response:
     concepts = [each for term in review.terms([place]) for each in review.search(find, term)]
     return page(request, "found", find=find, found=concepts, titles=review.titles)
@@ -151,9 +149,8 @@ def _choices(review: Review, term: Row, form: DecisionForm | None) -> dict[str, 
     candidates = review.candidates(term)
     if form is None or form.action == "many":
         return {"candidates": candidates}
-    shown = {f"{each['concept_id']}\t{each['codes'] or ''}" for each in candidates}
     found = review.search(form.find, term) if form.find else []
-    shown |= {f"{each['concept_id']}\t{each['codes'] or ''}" for each in found}
+    shown = {candidate_value(each["concept_id"], each["codes"]) for each in candidates + found}
     others = [each.partition("\t") for each in form.ticked if each not in shown]
     names = concept_names(review.normalizer, [ids.partition("|")[0] for ids, _, _ in others])
     ticked = [
